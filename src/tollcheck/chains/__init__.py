@@ -1,0 +1,1 @@
+"""Networks, tokens and addresses. The tables are the CSV files in `data/`."""

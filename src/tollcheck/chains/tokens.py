@@ -1,0 +1,54 @@
+"""Known tokens, identified by network and address and never by name, and their exact value in dollars."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tollcheck.chains.addresses import canonical
+from tollcheck.chains.networks import Network, find_network
+from tollcheck.chains.tables import rows
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    symbol: str
+    decimals: int
+    peg: str
+    issuer: str
+    """On XRPL anyone may issue any currency code, so there the issuer is part of the identity."""
+    signing_name: str
+    """The EIP-712 domain name that the token's contract checks, where it is known."""
+
+    def usd(self, amount: Decimal) -> Decimal | None:
+        if self.peg != "USD":
+            return None
+        # Moving the exponent is exact. Dividing would round to the context's 28 digits.
+        _, digits, exponent = amount.as_tuple()
+        return Decimal((0, digits, int(exponent) - self.decimals))
+
+
+_TOKENS = {
+    (row["network"], canonical(find_network(row["network"]).family, row["address"])): Token(
+        row["symbol"], int(row["decimals"]), row["peg"], row["issuer"], row["signing_name"]
+    )
+    for row in rows("tokens.csv")
+}
+
+
+def asset_address(network: Network, asset: str) -> str:
+    """The canonical address in an `asset`, which may be a CAIP-19 id such as `eip155:8453/erc20:0x…`."""
+    if "/" in asset:
+        chain, _, reference = asset.rpartition("/")
+        if ":" in reference and find_network(chain).id == network.id:
+            asset = reference.partition(":")[2]
+    return canonical(network.family, asset)
+
+
+def find_token(network: Network, address: str, issuer: object = None) -> Token | None:
+    token = _TOKENS.get((network.id, address))
+    return None if token and token.issuer and token.issuer != issuer else token
+
+
+def format_usd(price: Decimal) -> str:
+    """A plain decimal with no exponent and no trailing zeros."""
+    digits = format(price, "f")
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -1,0 +1,1 @@
+"""Every wire shape, read into one typed `Listing`."""

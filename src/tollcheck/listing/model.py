@@ -1,0 +1,93 @@
+"""An item as a source gave it, and the listing that was read from it."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+
+from tollcheck.chains.networks import Network
+from tollcheck.chains.tokens import Token
+
+Surface = Literal["x402", "mcp"]
+
+
+class RawItem(NamedTuple):
+    """One item of a source, as JSON text that has not been parsed yet."""
+
+    text: str
+    source: str = ""
+    line: int | None = None
+    surface: Surface | None = None
+    """Set where the item's container decides it. Otherwise the item's own shape does."""
+    problem: str | None = None
+    """Why the source could not give the item's text."""
+    header: str | None = None
+    """The `PAYMENT-REQUIRED` value that the text came from."""
+
+
+class Flaw(NamedTuple):
+    """Something wrong at one place in an item."""
+
+    pointer: str
+    detail: str
+
+
+@dataclass(slots=True)
+class Option:
+    """One way to pay: an entry of `accepts`."""
+
+    pointer: str
+    given: dict[str, Any]
+    scheme: str
+    network: Network
+    pay_to: str | None
+    recipient: str | None
+    """`pay_to` in the form that is compared."""
+    asset: str | None
+    """The token's address, in the form that is compared."""
+    token: Token | None
+    amount: Decimal | None
+    """In the token's smallest unit. Where two are stated, the higher."""
+    amount_pointer: str
+    price_usd: Decimal | None
+    flaws: list[Flaw]
+
+    def pointer_to(self, key: str) -> str:
+        """A missing field is reported at its option, so that every pointer resolves."""
+        return f"{self.pointer}/{key}" if key in self.given else self.pointer
+
+
+@dataclass(slots=True)
+class Listing:
+    id: str
+    surface: Surface
+    name: str
+    item: Any
+    """The parsed item, which pointers lead into."""
+    strings: set[str]
+    """Every key and string value."""
+    unread: list[Flaw]
+    url: str | None = None
+    url_pointer: str = ""
+    host: str | None = None
+    method: str | None = None
+    tool_name: str | None = None
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """By pointer, the main one first."""
+    options: list[Option] = field(default_factory=list)
+    example_pointers: list[str] = field(default_factory=list)
+    header: str | None = None
+
+    @property
+    def description(self) -> str:
+        return next(iter(self.descriptions.values()), "")
+
+    @property
+    def testnet_only(self) -> bool:
+        return bool(self.options) and all(option.network.kind == "test" for option in self.options)
+
+    @property
+    def cheapest(self) -> Option | None:
+        """The mainnet option with the lowest known price. Test networks count only where there is nothing else."""
+        kind = "test" if self.testnet_only else "main"
+        priced = [option for option in self.options if option.price_usd is not None and option.network.kind == kind]
+        return min(priced, key=lambda option: option.price_usd or 0) if priced else None

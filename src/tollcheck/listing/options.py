@@ -1,0 +1,117 @@
+"""Reads one payment option, in its v1, v2 or mixed spelling."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from tollcheck.chains.addresses import canonical
+from tollcheck.chains.networks import Network, find_network
+from tollcheck.chains.tokens import Token, asset_address, find_token
+from tollcheck.escaping import quoted
+from tollcheck.listing.model import Flaw, Option
+
+_AMOUNT_KEYS = ("amount", "maxAmountRequired")
+# Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
+_RIVAL_AMOUNT_KEY = "max_amount_required"
+_RIVAL_RECIPIENT_KEYS = ("recipient", "pay_to")
+_RIVAL_ASSET_KEY = "currency"
+
+# 78 digits hold a uint256, the widest amount on any chain.
+_WHOLE_AMOUNT = re.compile(r"0*[0-9]{1,78}")
+_DECIMAL_AMOUNT = re.compile(r"0*[0-9]{1,78}(\.[0-9]{1,96})?")
+_TICKER = re.compile(r"[A-Za-z.]{2,10}")
+
+
+def read_option(entry: Any, pointer: str) -> Option:
+    given: dict[str, Any] = entry if isinstance(entry, dict) else {}
+    network = find_network(text_at(given, "network") or "")
+    flaws: list[Flaw] = []
+
+    pay_to = text_at(given, "payTo")
+    recipient = canonical(network.family, pay_to) if pay_to else None
+    for key in _RIVAL_RECIPIENT_KEYS:
+        if recipient and (rival := text_at(given, key)) and canonical(network.family, rival) != recipient:
+            flaws.append(_disagreement(given, pointer, key, "payTo"))
+
+    stated_asset = text_at(given, "asset")
+    asset = asset_address(network, stated_asset) if stated_asset else None
+    issuer = object_at(given, "extra").get("issuer")
+    token = find_token(network, asset, issuer) if asset else None
+    tokens = [token]
+    if asset and (rival := text_at(given, _RIVAL_ASSET_KEY)) and not _names_asset(rival, network, asset, token):
+        flaws.append(_disagreement(given, pointer, _RIVAL_ASSET_KEY, "asset"))
+        tokens.append(find_token(network, asset_address(network, rival), issuer))
+
+    amount, amount_pointer = _read_amount(given, pointer, network, asset, flaws)
+    prices = [usd for known in tokens if known and amount is not None and (usd := known.usd(amount)) is not None]
+    return Option(
+        pointer=pointer,
+        given=given,
+        scheme=text_at(given, "scheme") or "",
+        network=network,
+        pay_to=pay_to,
+        recipient=recipient,
+        asset=asset,
+        token=token,
+        amount=amount,
+        amount_pointer=amount_pointer,
+        price_usd=max(prices) if prices else None,
+        flaws=flaws,
+    )
+
+
+def parse_amount(value: object, network: Network, asset: str | None) -> Decimal | None:
+    """An amount in the token's smallest unit, or None if it is malformed."""
+    if type(value) is int:
+        value = str(value)
+    # XRPL's issued currencies count in whole tokens, and the convention of an unknown network is not known.
+    allows_fraction = network.kind == "unknown" or (network.family == "xrpl" and asset != "XRP")
+    pattern = _DECIMAL_AMOUNT if allows_fraction else _WHOLE_AMOUNT
+    return Decimal(value) if isinstance(value, str) and pattern.fullmatch(value) else None
+
+
+def text_at(node: dict[str, Any], key: str) -> str | None:
+    value = node.get(key)
+    return value if value and isinstance(value, str) else None
+
+
+def object_at(node: dict[str, Any], key: str) -> dict[str, Any]:
+    value = node.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _read_amount(
+    given: dict[str, Any], pointer: str, network: Network, asset: str | None, flaws: list[Flaw]
+) -> tuple[Decimal | None, str]:
+    keys = [key for key in _AMOUNT_KEYS if given.get(key) is not None]
+    if not keys:
+        # Fiat billing may state its price out of band.
+        if network.family != "fiat":
+            flaws.append(Flaw(pointer, "the option has neither amount nor maxAmountRequired"))
+        return None, pointer
+    if given.get(_RIVAL_AMOUNT_KEY) is not None:
+        keys.append(_RIVAL_AMOUNT_KEY)
+
+    highest, highest_key = None, keys[0]
+    for key in keys:
+        amount = parse_amount(given[key], network, asset)
+        if amount is None:
+            detail = f"{key} is {quoted(given[key])}, not a whole number of the token's smallest unit"
+            flaws.append(Flaw(f"{pointer}/{key}", detail))
+            continue
+        if highest is not None and amount != highest:
+            flaws.append(_disagreement(given, pointer, key, highest_key))
+        if highest is None or amount > highest:
+            highest, highest_key = amount, key
+    return highest, f"{pointer}/{highest_key}"
+
+
+def _names_asset(rival: str, network: Network, asset: str, token: Token | None) -> bool:
+    """A ticker beside an address is a label, unless it is known to be the wrong one."""
+    if _TICKER.fullmatch(rival):
+        return token is None or rival.upper() in (token.symbol.upper(), token.symbol.upper().split(".")[0], token.peg)
+    return asset_address(network, rival) == asset
+
+
+def _disagreement(given: dict[str, Any], pointer: str, key: str, other: str) -> Flaw:
+    return Flaw(f"{pointer}/{key}", f"{key} is {quoted(given[key])} but {other} is {quoted(given[other])}")

@@ -1,0 +1,157 @@
+"""Parses one item's JSON within the limits, and says what could not be read."""
+
+import json
+import re
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tollcheck.listing.model import Flaw
+from tollcheck.listing.pointers import Place, walk
+
+MAX_LISTING_BYTES = 1 << 20
+MAX_DEPTH_LEVELS = 128
+_MAX_DOUBLED_KEYS_SHOWN = 10
+_MAX_INTEGER_DIGITS = 600
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+class Parsed(NamedTuple):
+    value: Any
+    strings: set[str]
+    unread: list[Flaw]
+
+
+def parse(text: str) -> Parsed:
+    """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
+    unread = []
+    try:
+        value = _loads(text)
+        strings = _strings_in(value)
+    except RecursionError:
+        text = _without_deep_parts(text)
+        value = _loads(text)
+        strings = _strings_in(value)
+        unread.append(Flaw("", f"it is nested more than {MAX_DEPTH_LEVELS} levels deep"))
+
+    if not text.isascii() and _UNDECODED_BYTE.search(text):
+        unread.append(Flaw("", "it holds bytes that are not valid UTF-8; save it as UTF-8"))
+    # Measured without layout, so that pretty-printing changes no answer.
+    if len(text) > MAX_LISTING_BYTES // 4 and _compact_size_bytes(value) > MAX_LISTING_BYTES:
+        unread.append(Flaw("", "it is larger than the limit of 1 MiB"))
+        return Parsed(value, _shortest_that_fit(strings), unread)
+    # A parser drops all but one of a doubled key, so it shows as more strings in the text than in the value.
+    if _count_strings(text) != len(strings):
+        unread += _doubled_keys(text)
+    return Parsed(value, set(strings), unread)
+
+
+def to_json(value: object) -> str:
+    """A Python value as JSON text. Raises TypeError or ValueError for what JSON cannot hold."""
+    try:
+        return json.dumps(value)
+    except RecursionError:
+        return json.dumps(_clipped(value, MAX_DEPTH_LEVELS))
+
+
+def _loads(text: str, **hooks: Any) -> Any:
+    try:
+        return json.loads(text, **hooks)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:  # Python refuses to convert an integer of thousands of digits.
+        return json.loads(text, parse_int=_integer_or_infinity, **hooks)
+
+
+def _integer_or_infinity(digits: str) -> int | float:
+    return int(digits) if len(digits) <= _MAX_INTEGER_DIGITS else float(digits)
+
+
+def _strings_in(value: Any) -> list[str]:
+    """Every key and string value. This is the hottest loop of a check, so it builds no pointers."""
+    strings: list[str] = []
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH_LEVELS + 1):
+        deeper = []
+        for node in level:
+            if type(node) is dict:
+                strings += node
+                node = node.values()
+            for child in node:
+                kind = type(child)
+                if kind is str:
+                    strings.append(child)
+                elif kind is dict or kind is list:
+                    deeper.append(child)
+        if not deeper:
+            return strings
+        level = deeper
+    raise RecursionError
+
+
+def _without_deep_parts(text: str) -> str:
+    kept, resume_at, depth = [], 0, 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        mark = token[0]
+        if mark in "[{":
+            depth += 1
+            if depth == MAX_DEPTH_LEVELS + 1:
+                kept.append(text[resume_at : token.start()] + "null")
+                resume_at = len(text)
+        elif mark in "]}":
+            if depth == MAX_DEPTH_LEVELS + 1:
+                resume_at = token.end()
+            depth -= 1
+    return "".join(kept) + text[resume_at:]
+
+
+def _clipped(value: object, levels: int) -> object:
+    """A copy that ends one level past the limit, so that it still counts as too deep."""
+    if isinstance(value, dict):
+        return {key: _clipped(child, levels - 1) for key, child in value.items()} if levels else {}
+    if isinstance(value, list | tuple):
+        return [_clipped(child, levels - 1) for child in value] if levels else []
+    return value
+
+
+def _compact_size_bytes(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass"))
+
+
+def _shortest_that_fit(strings: list[str]) -> set[str]:
+    """Padding a listing past the limit should not hide the poison beside the padding."""
+    kept, room = set(), MAX_LISTING_BYTES
+    for string in sorted(set(strings), key=lambda string: (len(string), string)):
+        room -= len(string) + len('"",')
+        if room < 0:
+            break
+        kept.add(string)
+    return kept
+
+
+def _count_strings(text: str) -> int:
+    if "\\" in text:
+        text = text.replace("\\\\", "").replace('\\"', "")
+    return text.count('"') // 2
+
+
+def _doubled_keys(text: str) -> list[Flaw]:
+    class Members(dict[str, Any]):
+        doubled: set[str]
+
+    def read_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) == len(pairs):
+            return members
+        marked = Members(members)
+        marked.doubled = {key for key, value in pairs if value is not members[key] and value != members[key]}
+        return marked
+
+    root = _loads(text, object_pairs_hook=read_members)
+    nodes = [(None, root), *(found for found in walk(root) if isinstance(found[1], Members))]
+    places = (Place(parent, key) for parent, node in nodes if isinstance(node, Members) for key in sorted(node.doubled))
+    return [
+        Flaw(place.pointer, "this key is given twice with different values, and parsers disagree on which one counts")
+        for place in islice(places, _MAX_DOUBLED_KEYS_SHOWN)
+    ]

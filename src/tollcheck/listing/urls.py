@@ -1,0 +1,46 @@
+"""Reads a URL the way that browsers and Node clients do, since those are who will call it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import ada_url
+
+_PLAIN_ORIGIN = re.compile(r"https?://[A-Za-z0-9.:-]{1,260}(?=[/?#]|\Z)")
+_PATH = re.compile(r"[^/?#]*//[^/?#]*([^?#]*)")
+# Converting an international name is quadratic in its length, and no DNS name is nearly this long.
+_MAX_AUTHORITY_CHARS = 4096
+_AUTHORITY = re.compile(r"[^:/\\]*:?[/\\\t\r\n]*[^/\\?#]*")
+
+
+class Site(NamedTuple):
+    scheme: str
+    host: str
+    """Lower-case ASCII, without port or trailing dot."""
+
+
+def site_of(url: str) -> Site | None:
+    """None for text that is not an absolute URL with a host."""
+    origin = _PLAIN_ORIGIN.match(url)
+    return _plain_site(origin[0]) if origin else _parse_site(url)
+
+
+def path_of(url: str) -> str:
+    """The path as it was listed."""
+    found = _PATH.match(url)
+    return found[1] if found else ""
+
+
+def _parse_site(url: str) -> Site | None:
+    authority = _AUTHORITY.match(url)
+    if authority and authority.end() > _MAX_AUTHORITY_CHARS:
+        return None
+    try:
+        parts = ada_url.parse_url(url.encode(errors="replace").decode(), attributes=("protocol", "hostname"))
+    except ValueError:
+        return None
+    host = parts["hostname"].lower().removesuffix(".")
+    return Site(parts["protocol"].removesuffix(":"), host) if host else None
+
+
+_plain_site = lru_cache(maxsize=8192)(_parse_site)

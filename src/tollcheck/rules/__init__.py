@@ -1,0 +1,1 @@
+"""The rules. `registry.py` lists them all."""

@@ -1,0 +1,89 @@
+"""Rules on what a call costs."""
+
+from collections.abc import Iterator
+
+from tollcheck.chains.tokens import format_usd
+from tollcheck.escaping import quoted
+from tollcheck.listing.model import Flaw, Listing
+from tollcheck.rules.rule import Rule
+from tollcheck.severity import Severity
+
+PRICE_LIMIT_USD = 1
+EXTREME_PRICE_USD = 1000
+
+
+def _price_over_limit(listing: Listing) -> Iterator[Flaw]:
+    option = listing.cheapest
+    if option and option.price_usd and option.price_usd > PRICE_LIMIT_USD:
+        yield Flaw(option.amount_pointer, f"the cheapest option costs ${format_usd(option.price_usd)}")
+
+
+def _extreme_price(listing: Listing) -> Iterator[Flaw]:
+    for option in listing.options:
+        if option.price_usd and option.price_usd >= EXTREME_PRICE_USD and option.network.kind == "main":
+            yield Flaw(
+                option.amount_pointer, f"one call costs ${format_usd(option.price_usd)} on {option.network.name}"
+            )
+
+
+def _testnet_only(listing: Listing) -> Iterator[Flaw]:
+    if listing.testnet_only:
+        names = ", ".join({option.network.name: None for option in listing.options})
+        yield Flaw("/accepts", f"it can be paid only on {names}")
+
+
+def _unknown_token(listing: Listing) -> Iterator[Flaw]:
+    for option in listing.options:
+        if option.given and (option.token is None or option.token.peg != "USD"):
+            token = option.token.symbol if option.token else quoted(option.given.get("asset"))
+            detail = f"{token} on {option.network.name or 'an unnamed network'} has no known USD value: not converted"
+            yield Flaw(option.pointer_to("asset"), detail)
+
+
+PRICE_OVER_LIMIT = Rule(
+    id="price-over-limit",
+    name="Price over $1",
+    phrase="a price over $1 a call",
+    severity=Severity.LOW,
+    fires_on="The cheapest option costs more than $1. Exactly $1 is fine.",
+    risk="An agent in a loop spends quickly at this price, and the official SDK refuses it by default.",
+    remedy="Check the amount against the token's decimals. If the price is meant, nothing needs to change.",
+    example={"/accepts/0/amount": "2500000"},
+    find=_price_over_limit,
+)
+
+EXTREME_PRICE = Rule(
+    id="extreme-price",
+    name="Extreme price",
+    phrase="a price of $1,000 or more",
+    severity=Severity.MEDIUM,
+    fires_on="A mainnet option costs $1,000 or more.",
+    risk="Clients take the first option that they can pay, not the cheapest, so one call can empty a wallet.",
+    remedy="Check the amount against the token's decimals: USDC has 6 on most networks, not 18.",
+    example={"/accepts/0/amount": "10000000000000000"},
+    find=_extreme_price,
+)
+
+TESTNET_ONLY = Rule(
+    id="testnet-only",
+    name="Test network only",
+    phrase="test-network options only",
+    severity=Severity.INFO,
+    fires_on="Every option is on a known test network.",
+    risk="No real money is at stake, but the service is probably an experiment.",
+    remedy="Add a mainnet option when the service is ready for buyers.",
+    example={"/accepts/0/network": "eip155:84532"},
+    find=_testnet_only,
+)
+
+UNKNOWN_TOKEN = Rule(
+    id="unknown-token",
+    name="Price not converted",
+    phrase="a token with no known USD value",
+    severity=Severity.INFO,
+    fires_on="An option's token has no known USD value. A token is known by network and address, never by name.",
+    risk="A dollar limit cannot be applied to this option.",
+    remedy="Give the token's contract address as asset, and offer a dollar token if buyers should compare prices.",
+    example={"/accepts/0/asset": "USDC"},
+    find=_unknown_token,
+)

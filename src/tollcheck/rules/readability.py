@@ -1,0 +1,42 @@
+"""Rules on what could not be read or used."""
+
+from collections.abc import Iterator
+
+from tollcheck.listing.model import Flaw, Listing
+from tollcheck.rules.rule import Rule
+from tollcheck.severity import Severity
+
+UNREAD_CONTENT = Rule(
+    id="unread-content",
+    name="Unread content",
+    phrase="content that could not be read",
+    severity=Severity.HIGH,
+    fires_on="An item that is not an object, has no URL, passes a size, depth or decoding limit, "
+    "or gives one key twice with different values.",
+    risk="An agent may read what Tollcheck could not, so no answer about that part would be honest.",
+    remedy="Publish one valid JSON object with a resource URL, each key once, within 1 MiB and 128 levels.",
+    example={"/resource": None},
+    find=lambda listing: listing.unread,
+)
+
+
+def _unusable_terms(listing: Listing) -> Iterator[Flaw]:
+    if not listing.options:
+        yield Flaw("/accepts" if "accepts" in listing.item else "", "there is no payment option")
+    for option in listing.options:
+        yield from option.flaws
+
+
+UNUSABLE_TERMS = Rule(
+    id="unusable-terms",
+    name="Unusable payment terms",
+    phrase="payment terms that are missing, malformed or contradictory",
+    severity=Severity.MEDIUM,
+    fires_on="No payment option; a missing or malformed amount; or an amount, recipient or asset "
+    "stated under two names with different values.",
+    risk="Two clients may read two different prices, and the agent may sign the one that it was not shown.",
+    remedy="Give each option one amount, one payTo and one asset. "
+    'Write the amount in base units: "10000" is $0.01 of USDC.',
+    example={"/accepts/0/amount": "$0.01"},
+    find=_unusable_terms,
+)

@@ -1,0 +1,118 @@
+"""Rules on who is paid."""
+
+import re
+from collections.abc import Iterator
+
+from tollcheck.chains.addresses import is_burn, is_valid
+from tollcheck.escaping import quoted
+from tollcheck.listing.model import Flaw, Listing, Option
+from tollcheck.rules.rule import Rule
+from tollcheck.severity import Severity
+
+_SCHEMES_THAT_PAY_AN_ADDRESS = ("", "exact", "upto", "batch-settlement", "auth-capture")
+_ROLE = re.compile(r"[a-z][a-z_-]{2,23}")
+_OTHER_RECIPIENT = "0x2222222222222222222222222222222222222222"
+
+
+def options_by_recipient(listing: Listing) -> dict[str, dict[str, Option]]:
+    """For each network's id, the first option that pays each of its recipients."""
+    networks: dict[str, dict[str, Option]] = {}
+    for option in listing.options:
+        if option.recipient:
+            networks.setdefault(option.network.id, {}).setdefault(option.recipient, option)
+    return networks
+
+
+def _multiple_recipients(listing: Listing) -> Iterator[Flaw]:
+    if len(listing.options) < 2:
+        return
+    for recipients in options_by_recipient(listing).values():
+        first, *others = recipients.values()
+        for option in others:
+            detail = f"{quoted(first.pay_to)} and {quoted(option.pay_to)} are both paid on {option.network.name}"
+            yield Flaw(option.pointer_to("payTo"), detail)
+
+
+def _recipient_per_network(listing: Listing) -> Iterator[Flaw]:
+    if len(listing.options) < 2:
+        return
+    first_of_family: dict[str, dict[str, Option]] = {}
+    for recipients in options_by_recipient(listing).values():
+        option = next(iter(recipients.values()))
+        first = first_of_family.setdefault(option.network.family, recipients)
+        if option.network.family in ("evm", "solana") and recipients.keys() != first.keys():
+            other = next(iter(first.values())).network
+            yield Flaw(option.pointer_to("payTo"), f"{option.network.name} and {other.name} pay different recipients")
+
+
+def _invalid_recipient(listing: Listing) -> Iterator[Flaw]:
+    for option in listing.options:
+        network = option.network
+        if network.kind == "unknown" or network.family == "fiat" or _names_a_role(option):
+            continue
+        if option.given.get("payTo") is None:
+            yield Flaw(option.pointer_to("payTo"), "the option has no payTo")
+        elif not option.pay_to or not is_valid(network.family, option.pay_to):
+            only_case_is_wrong = network.family == "evm" and is_valid("evm", (option.pay_to or "").lower())
+            fault = "fails its EIP-55 checksum" if only_case_is_wrong else f"is not an address on {network.name}"
+            yield Flaw(option.pointer_to("payTo"), f"{quoted(option.given['payTo'])} {fault}")
+
+
+def _names_a_role(option: Option) -> bool:
+    return option.scheme not in _SCHEMES_THAT_PAY_AN_ADDRESS and bool(_ROLE.fullmatch(option.pay_to or ""))
+
+
+def _burn_recipient(listing: Listing) -> Iterator[Flaw]:
+    for option in listing.options:
+        if option.recipient and is_burn(option.network.family, option.recipient):
+            yield Flaw(option.pointer_to("payTo"), f"nobody holds the key to {quoted(option.pay_to)}")
+
+
+MULTIPLE_RECIPIENTS = Rule(
+    id="multiple-recipients",
+    name="Several recipients on one network",
+    phrase="different recipients on one network",
+    severity=Severity.MEDIUM,
+    fires_on="Two different recipients on one network, valid or not.",
+    risk="Who is paid depends on which option the client picks, and one may have been added by someone else.",
+    remedy="Use one payTo for all options on a network.",
+    example={"/accepts/1/payTo": _OTHER_RECIPIENT},
+    find=_multiple_recipients,
+)
+
+RECIPIENT_PER_NETWORK = Rule(
+    id="recipient-per-network",
+    name="Recipient differs by network",
+    phrase="recipients that differ between related networks",
+    severity=Severity.LOW,
+    fires_on="Different sets of recipients across EVM networks, or across Solana networks.",
+    risk="One key usually serves a whole family of networks, so a second address deserves a look.",
+    remedy="Use the same payTo across a family of networks, unless you need separate wallets.",
+    example={"/accepts/1/network": "eip155:137", "/accepts/1/payTo": _OTHER_RECIPIENT},
+    find=_recipient_per_network,
+)
+
+INVALID_RECIPIENT = Rule(
+    id="invalid-recipient",
+    name="Invalid recipient",
+    phrase="a missing or invalid recipient",
+    severity=Severity.MEDIUM,
+    fires_on="A payTo that is missing, or is no valid address for its network. "
+    "Unknown networks, and schemes that name a role, are not judged.",
+    risk="The payment fails, or goes to a mistyped address that nobody controls.",
+    remedy="Copy payTo again from the wallet that should be paid on this network.",
+    example={"/accepts/0/payTo": "0x1234"},
+    find=_invalid_recipient,
+)
+
+BURN_RECIPIENT = Rule(
+    id="burn-recipient",
+    name="Burn address",
+    phrase="a burn address as recipient",
+    severity=Severity.MEDIUM,
+    fires_on="The zero address or a known burn address as payTo.",
+    risk="The money is destroyed. This is most often a placeholder that was never filled in.",
+    remedy="Set payTo to a wallet that you control.",
+    example={"/accepts/0/payTo": "0x000000000000000000000000000000000000dEaD"},
+    find=_burn_recipient,
+)

@@ -1,0 +1,38 @@
+"""What a rule is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from tollcheck.escaping import visible
+from tollcheck.listing.model import Flaw, Listing
+from tollcheck.result import Finding
+from tollcheck.severity import Severity
+
+# A rule deducts once however often it fires, so these bound a result's size without touching its score.
+MAX_FINDINGS_PER_RULE = 100
+MAX_EVIDENCE_CHARS = 400
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rule:
+    id: str
+    name: str
+    phrase: str
+    """Completes the sentence "The listing contains …"."""
+    severity: Severity
+    severity_note: str = ""
+    fires_on: str
+    risk: str
+    remedy: str
+    example: dict[str, Any] | str = field(default_factory=dict)
+    """Values, by pointer, that make a clean listing trip the rule. Prose, where it takes more than a listing."""
+    find: Callable[[Listing], Iterable[Flaw]] | None = None
+
+    def finding(self, flaw: Flaw, severity: Severity | None = None, spans: tuple[tuple[int, int], ...] = ()) -> Finding:
+        evidence = visible(flaw.detail, MAX_EVIDENCE_CHARS)
+        return Finding(self.id, severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
+
+    def findings_in(self, listing: Listing) -> Iterable[Finding]:
+        return map(self.finding, islice(self.find(listing), MAX_FINDINGS_PER_RULE)) if self.find else ()

@@ -1,0 +1,68 @@
+"""Rules on where a payment travels and what it pays for."""
+
+from collections.abc import Iterator
+
+from tollcheck.escaping import quoted
+from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.options import object_at, text_at
+from tollcheck.listing.reader import claimed_url
+from tollcheck.listing.urls import Site, site_of
+from tollcheck.rules.rule import Rule
+from tollcheck.severity import Severity
+
+
+def _resources(listing: Listing) -> Iterator[tuple[str, str, Site]]:
+    """Each URL that the listing is for or pays for: its pointer, its text and its site."""
+    urls = {listing.url_pointer: listing.url}
+    if not listing.url_pointer:
+        # The listing's URL is the one really requested, which makes the 402's own a claim like any option's.
+        claimed, pointer = claimed_url(listing.item)
+        if claimed:
+            urls[pointer] = claimed
+    for option in listing.options:
+        if "resource" in option.given:
+            nested = text_at(object_at(option.given, "resource"), "url")
+            urls[f"{option.pointer}/resource{'/url' if nested else ''}"] = nested or text_at(option.given, "resource")
+    for pointer, url in urls.items():
+        if url and (site := site_of(f"https:{url}" if url.startswith("//") else url)):
+            yield pointer, url, site
+
+
+def _plain_http(listing: Listing) -> Iterator[Flaw]:
+    for pointer, url, site in _resources(listing):
+        if site.scheme == "http":
+            yield Flaw(pointer, url)
+
+
+def _host_mismatch(listing: Listing) -> Iterator[Flaw]:
+    for pointer, _, site in _resources(listing):
+        if listing.host and site.host != listing.host:
+            yield Flaw(
+                pointer, f"the payment is for {quoted(site.host)}, but the endpoint is on {quoted(listing.host)}"
+            )
+
+
+PLAIN_HTTP = Rule(
+    id="plain-http",
+    name="Plain HTTP",
+    phrase="an unencrypted http:// address",
+    severity=Severity.HIGH,
+    fires_on="The listed URL, or the resource that an option pays for, is http://.",
+    risk="Anyone on the network path can rewrite the terms or take the signed payment.",
+    remedy="Serve and list the endpoint over https://. Behind a TLS proxy, have the server trust the forwarded headers "
+    "(X-Forwarded-Proto), so that it advertises the public URL.",
+    example={"/resource": "http://weather.example/v1/forecast"},
+    find=_plain_http,
+)
+
+HOST_MISMATCH = Rule(
+    id="host-mismatch",
+    name="Host mismatch",
+    phrase="a payment for a resource on another host",
+    severity=Severity.HIGH,
+    fires_on="An option pays for a resource on another host than the listing's.",
+    risk="The agent chooses one service by its name and pays for another.",
+    remedy="Make the paid resource the listed URL. Behind a proxy, pass the public Host header on to the server.",
+    example={"/accepts/0/resource": "https://elsewhere.example/v1/forecast"},
+    find=_host_mismatch,
+)
