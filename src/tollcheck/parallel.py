@@ -1,0 +1,85 @@
+"""Runs a function over a stream of items on every core, in order and in bounded memory."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+from tollcheck.listing.model import RawItem
+
+_Outcome = TypeVar("_Outcome")
+
+_BATCH_ITEMS = 500
+_BATCH_CHARS = 1 << 20
+# Starting workers costs about as much as scoring this many batches.
+_BATCHES_BEFORE_WORKERS = 6
+_BATCHES_IN_FLIGHT_PER_WORKER = 2
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_items(
+    function: Callable[[RawItem], _Outcome], items: Iterable[RawItem], workers: int | None = None
+) -> Iterator[_Outcome]:
+    """`function` and its outcomes must pickle. A small source is done in this process."""
+    workers = workers or usable_cores()
+    batches = _batches(items)
+    for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
+        yield from map(function, batch)
+    if first := next(batches, None):
+        yield from _in_workers(function, chain([first], batches), workers)
+
+
+def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
+    batch: list[RawItem] = []
+    chars = 0
+    for item in items:
+        batch.append(item)
+        chars += len(item.text)
+        if len(batch) == _BATCH_ITEMS or chars >= _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
+
+
+def _in_workers(
+    function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int
+) -> Iterator[_Outcome]:
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Spawned, because forking a process that has threads (a progress bar, a web server) can deadlock.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_follow_parent)
+    in_flight: deque[Future[list[_Outcome]]] = deque()
+    try:
+        for batch in batches:
+            in_flight.append(pool.submit(_run_batch, function, batch))
+            if len(in_flight) > workers * _BATCHES_IN_FLIGHT_PER_WORKER:
+                yield from in_flight.popleft().result()
+        while in_flight:
+            yield from in_flight.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[RawItem]) -> list[_Outcome]:
+    return [function(item) for item in batch]
+
+
+def _follow_parent() -> None:
+    """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, even by `kill -9`."""
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()

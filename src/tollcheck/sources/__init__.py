@@ -1,0 +1,1 @@
+"""Files, standard input and paged discovery APIs, streamed as raw items."""

@@ -1,0 +1,147 @@
+"""Reads a stream of text as a sequence of whatever it holds: pages, arrays, listings, replies and broken lines."""
+
+import re
+from collections.abc import Iterator
+
+from tollcheck.escaping import quoted
+from tollcheck.listing.model import RawItem
+from tollcheck.listing.reader import syntax_problem
+from tollcheck.sources import containers, replies
+from tollcheck.sources.containers import ITEM_KEYS, Paging
+from tollcheck.sources.cursor import Cursor, Malformed, Value
+from tollcheck.sources.limits import MAX_KEPT_ITEM_CHARS, CutOff, SourceError
+
+_LINE_WINDOW_CHARS = 16 * 1024
+_MAX_BROKEN_LINES_AT_START = 1000
+_ARRAY_OF_VALUES = re.compile(r'\[\s*(?:[\[\]{"]|(?:null|true|false|-?[0-9.]+)\s*[,\]]|\Z)')
+_ARRAY_OF_OBJECTS = re.compile(r"\[\s*(?:[\]{]|\Z)")
+_MAY_HOLD_SEVERAL = re.compile(r'"(?:items|resources|data|tools)"\s*:\s*\[')
+_ADJACENT_OBJECTS = re.compile(r"\}\s*\{")
+_END_OF_LINE = re.compile(r"[\r\n]")
+_NEXT_UNINDENTED_OBJECT = re.compile(r"\n\{")
+
+
+class Document:
+    def __init__(self, text: Iterator[str], *, listings_only: bool = False) -> None:
+        """With `listings_only`, a document that opens with other JSON, such as an error body, is refused."""
+        self.paging = Paging()
+        self._cursor = Cursor(text)
+        self._listings_only = listings_only
+        self._has_json = False
+
+    def items(self) -> Iterator[RawItem]:
+        """Raises SourceError after the last item if the text ends early, and instead of any if none is readable."""
+        broken: list[RawItem] = []
+        try:
+            for item in self._all_items():
+                if self._has_json:
+                    yield from broken
+                    broken.clear()
+                    yield item
+                elif len(broken) < _MAX_BROKEN_LINES_AT_START:
+                    broken.append(item)
+                else:
+                    break
+        except SourceError:
+            if not broken:
+                raise
+        if broken:
+            raise self._cursor.failure or SourceError(f"{broken[0].problem}; it starts {quoted(broken[0].text[:40])}")
+        if self._cursor.failure:
+            raise self._cursor.failure
+        if not self._has_json:
+            raise SourceError("it is empty")
+
+    def _all_items(self) -> Iterator[RawItem]:
+        cursor = self._cursor
+        while mark := cursor.skip_space():
+            if mark == "{":
+                if item := self._has_json and self._take_plain_line():
+                    yield item
+                else:
+                    yield from self._object()
+            elif mark == "," and self._has_json:
+                cursor.advance(1)
+            else:
+                yield from self._other(cursor.ahead(256))
+
+    def _take_plain_line(self) -> RawItem | None:
+        """The fast path for JSON Lines: a line that can only be one item needs no parsing here."""
+        line, _, rest = self._cursor.ahead(_LINE_WINDOW_CHARS).partition("\n")
+        if not rest.startswith("{") or not line.endswith(("}", "}\r")):
+            return None
+        if _MAY_HOLD_SEVERAL.search(line) or _ADJACENT_OBJECTS.search(line):
+            return None
+        item = RawItem(line, line=self._cursor.line)
+        self._cursor.advance(len(line))
+        return item
+
+    def _object(self) -> Iterator[RawItem]:
+        cursor = self._cursor
+        found = cursor.value_ahead()
+        if containers.is_container(found.parsed) if isinstance(found, Value) else containers.opens_a_container(cursor):
+            self._has_json = True
+            yield from containers.container_items(cursor, self.paging)
+        else:
+            yield from self._one_item(found)
+
+    def _other(self, head: str) -> Iterator[RawItem]:
+        cursor = self._cursor
+        # Among JSON Lines, `[1, 2]` is one odd item, while an array of objects is another file that was appended.
+        if (_ARRAY_OF_OBJECTS if self._has_json else _ARRAY_OF_VALUES).match(head):
+            self._has_json = True
+            yield from containers.array_items(cursor, None)
+        elif replies.STATUS_LINE.match(head):
+            if item := replies.take_reply(cursor):
+                self._has_json = True
+                yield item
+        elif replies.HEADER_VALUE.match(head):
+            item = replies.take_header_value(cursor)
+            self._has_json |= item.problem is None
+            yield item
+        elif head.startswith("<") and not self._has_json:
+            raise SourceError(f"it is an HTML or XML page, not JSON{_title(cursor.ahead(_LINE_WINDOW_CHARS))}")
+        else:
+            # `2026-01-01 fetch failed` starts with a JSON number, so here the whole line is the item.
+            line, text = cursor.line, self._take_line()
+            problem = None if self._has_json else f"line {line} is not a listing, a catalogue page or a 402"
+            yield RawItem(text, line=line, problem=problem)
+
+    def _one_item(self, found: Value | Malformed | None) -> Iterator[RawItem]:
+        cursor, line = self._cursor, self._cursor.line
+        if isinstance(found, Malformed):
+            yield RawItem(self._take_broken_object(), line=line, problem=syntax_problem(found.error, line))
+            if found.cut_off and not cursor.skip_space() and not _is_one_whole_line(found.error.doc):
+                raise cursor.failure or CutOff(f"it is cut off in the item at line {line}")
+            return
+        if found and self._listings_only and not self._has_json and found.parsed.keys().isdisjoint({*ITEM_KEYS, "url"}):
+            raise SourceError(f"it is JSON but no catalogue: {quoted(found.text)}")
+        self._has_json = True
+        if found:
+            cursor.advance(len(found.text))
+        text = found.text if found else cursor.take_bracketed(stop=_NEXT_UNINDENTED_OBJECT)
+        yield RawItem(text or "", line=line, problem=None if text else containers.TOO_BIG)
+
+    def _take_broken_object(self) -> str:
+        """Takes its line and, if it is pretty-printed, the lines that continue it."""
+        cursor, indent = self._cursor, self._cursor.indent
+        first_line = self._take_line()
+        while (mark := cursor.skip_space()) and (mark in "}]" or len(cursor.indent) > len(indent)):
+            self._take_line()
+        return first_line
+
+    def _take_line(self) -> str:
+        distance = self._cursor.find(_END_OF_LINE, MAX_KEPT_ITEM_CHARS)
+        text = self._cursor.ahead(MAX_KEPT_ITEM_CHARS if distance is None else distance)
+        self._cursor.skip_to(_END_OF_LINE)
+        return text
+
+
+def _is_one_whole_line(text: str) -> bool:
+    """A broken last line that still has its newline was written that way. It was not cut."""
+    return text.endswith("\n") and "\n" not in text.rstrip()
+
+
+def _title(html: str) -> str:
+    title = re.search(r"(?i)<title>([^<]{1,200})", html)
+    return f" (its title is {quoted(title[1].strip())})" if title else ""

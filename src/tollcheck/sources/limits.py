@@ -1,0 +1,26 @@
+"""What a source may cost. Each limit is far above the real Bazaar's needs."""
+
+MAX_SOURCE_BYTES = 4 << 30
+MAX_SOURCE_ITEMS = 2_000_000
+MAX_PAGE_BYTES = 256 << 20
+MAX_PAGES = 20_000
+
+# An item up to this size is parsed although it is over the listing limit, so that its result can say whose it is.
+MAX_KEPT_ITEM_CHARS = 4 << 20
+MAX_SKIPPED_ITEM_CHARS = 64 << 20
+
+# Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
+MAX_INFLATION_RATIO = 400
+INFLATION_GRACE_BYTES = 64 << 20
+
+
+class SourceError(Exception):
+    """The source cannot be read any further. The message names the cause and, where there is one, the place."""
+
+
+class CutOff(SourceError):
+    """The text ends in the middle of something."""
+
+
+class OverLimit(SourceError):
+    """The source passed one of the limits above."""
