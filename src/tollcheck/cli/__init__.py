@@ -1,0 +1,1 @@
+"""The command line. Commands import what is slow to load inside their bodies, so that `check` starts fast."""

@@ -1,0 +1,44 @@
+"""The `tollcheck` command: it gathers the subcommands."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from tollcheck import __version__
+from tollcheck.cli.check import check
+from tollcheck.cli.rules import rules
+
+app = typer.Typer(
+    help="Check x402 listings for poisoned text and bad payment terms before an agent pays.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(check)
+app.command()(rules)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tollcheck {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Listings come in every script, and an old console or a C locale can show only a few.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="tollcheck")

@@ -1,0 +1,43 @@
+"""What goes to standard error, and the exit codes."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import NoReturn
+
+import typer
+
+from tollcheck.escaping import visible
+
+
+class ExitCode(IntEnum):
+    DONE = 0
+    FLAGGED = 1
+    UNUSABLE = 2
+    PARTIAL = 3
+
+
+def tell(message: str) -> None:
+    """One line on standard error. It may hold listing text, so it is escaped here."""
+    print(f"tollcheck: {visible(message)}", file=sys.stderr)
+
+
+def fail(message: str) -> NoReturn:
+    tell(message)
+    raise typer.Exit(ExitCode.UNUSABLE)
+
+
+@contextmanager
+def progress_bar(label: str, *, wanted: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with the count done and the total, if known. It draws on a terminal only."""
+    if not wanted or not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task(visible(label, 40), total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)

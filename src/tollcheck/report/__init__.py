@@ -1,0 +1,1 @@
+"""Results as text, JSON, JSON Lines, CSV and SARIF."""

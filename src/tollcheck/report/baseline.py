@@ -1,0 +1,64 @@
+"""Findings that are already known, so that CI fails only on what is new.
+
+A baseline is a JSON array of results, of which only `id` and each finding's `rule`, `severity` and `evidence` count.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from tollcheck.result import Decision, Finding, Result
+from tollcheck.verdict import rejudge
+
+
+class BaselineError(Exception):
+    pass
+
+
+def fingerprint(result_id: str, finding: Finding) -> str:
+    """Leaves out the pointer, so that moving a field or reordering options makes nothing new."""
+    return _digest(result_id, finding.rule, finding.severity, finding.evidence)
+
+
+def read_baseline(path: Path) -> frozenset[str]:
+    try:
+        return frozenset(
+            _digest(result["id"], finding["rule"], finding["severity"], finding["evidence"])
+            for result in json.loads(path.read_bytes())
+            for finding in result["findings"]
+        )
+    except OSError as error:
+        raise BaselineError(f"{(error.strerror or str(error)).lower()}; --write-baseline makes one") from None
+    except (ValueError, RecursionError) as error:
+        raise BaselineError(f"it is not valid JSON: {error}") from None
+    except (TypeError, KeyError):
+        raise BaselineError("it is not a baseline; --write-baseline makes one") from None
+
+
+def baseline_entry(result: Result) -> dict[str, Any] | None:
+    findings = [
+        {"rule": finding.rule, "severity": finding.severity, "evidence": finding.evidence}
+        for finding in result.findings
+        if finding.severity.deduction
+    ]
+    return {"id": result.id, "endpoint_url": result.endpoint_url, "findings": findings} if findings else None
+
+
+def write_baseline(path: Path, entries: list[dict[str, Any]]) -> None:
+    try:
+        path.write_text(json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n", encoding="ascii")
+    except OSError as error:
+        raise BaselineError((error.strerror or str(error)).lower()) from None
+
+
+def decision_beyond(result: Result, known: frozenset[str]) -> Decision:
+    """The answer that the new findings earn, alone or by tipping the known ones over a line."""
+    old = [finding for finding in result.findings if fingerprint(result.id, finding) in known]
+    if rejudge(result, old).decision is not result.decision:
+        return result.decision
+    return rejudge(result, [finding for finding in result.findings if finding not in old]).decision
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,31 @@
+"""JSON and JSON Lines. Both are pure ASCII, so no listing text can act on a terminal or fail to encode."""
+
+import json
+from typing import TextIO
+
+from tollcheck.listing.model import RawItem
+from tollcheck.report.base import Report
+from tollcheck.result import Result
+
+
+class JsonLinesReport(Report[str]):
+    @staticmethod
+    def render(result: Result, origin: RawItem | None = None) -> str:
+        return json.dumps(result.to_dict())
+
+    def add(self, entry: str) -> None:
+        self.out.write(entry + "\n")
+
+
+class JsonReport(JsonLinesReport):
+    def __init__(self, out: TextIO) -> None:
+        super().__init__(out)
+        self._is_open = False
+
+    def add(self, entry: str) -> None:
+        self.out.write((",\n" if self._is_open else "[\n") + entry)
+        self._is_open = True
+
+    def close(self) -> None:
+        self.out.write("\n]\n" if self._is_open else "[]\n")
+        super().close()
