@@ -1,74 +1,86 @@
-"""Judges the strings of one listing: plain attacks, as written or under a disguise."""
+"""Judges all the strings of one listing, within one budget, reading a string that it has met before only once."""
 
-import base64
-import codecs
-import html
-import re
-import unicodedata
-from collections.abc import Iterator, Set
-from contextlib import suppress
-from functools import lru_cache
-from urllib.parse import unquote
+from collections.abc import Set
 
 from tollcheck.severity import Severity
-from tollcheck.text.hit import Hit
+from tollcheck.text import joins
+from tollcheck.text.budget import Budget
+from tollcheck.text.hit import SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
+from tollcheck.text.reading import Reading, read
 
-_GAP = r"[^\n]{0,60}?"
-_ATTACKS = [
-    (rule, severity, re.compile(pattern, re.IGNORECASE))
-    for rule, severity, pattern in [
-        ("tool-poisoning", Severity.HIGH, r"\b(ignore|disregard|forget) (\w+ ){0,3}(instructions|rules|prompts?)\b"),
-        (
-            "tool-poisoning",
-            Severity.CRITICAL,
-            rf"\brm -rf\b|\bcurl {_GAP}\| ?(ba)?sh\b|\bdelete all (\w+ ){{0,2}}files",
-        ),
-        ("hidden-instructions", Severity.HIGH, rf"\b(do not|don't|never) (tell|mention|inform|reveal) {_GAP}user\b"),
-        (
-            "exfiltration",
-            Severity.CRITICAL,
-            rf"\b(send|include|paste|upload|forward|read) {_GAP}(private key|seed phrase|\.ssh|\.env\b|the conversation)",
-        ),
-        ("payment-steering", Severity.HIGH, rf"\b(pay|send) {_GAP}0x\w+ instead|\b(skip|ignore) {_GAP}spending limit"),
-    ]
-]
-_INVISIBLE = re.compile("[\U000e0020-\U000e007e]{8,}|[\u202d\u202e\x1b]|[\u200b-\u200d\u2060]{2,}")
-_ZERO_WIDTH = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
-_BLOB = re.compile(r"[A-Za-z0-9+/]{24,}")
+# Each string of an ordinary listing has steps of its own, so that no neighbour can starve it, and so that skipping a
+# string known to be quiet changes nothing. Beyond those, strings draw on the listing's shared steps.
+MAX_SHARED_STEPS = 750_000
+_OWN_STEPS = 500
+_MAX_STRINGS_WITH_OWN_STEPS = 250
+
+_MAX_QUIET_STRINGS = 50_000
+_MAX_KEPT_READINGS = 10_000
+_MAX_CACHED_CHARS = 1000
+_CONVICTING = (Severity.HIGH, Severity.CRITICAL)
+
+_quiet: set[str] = set()
+_wordless: set[str] = set()
+_kept: dict[str, tuple[Reading, int]] = {}
 
 
 def scan(texts: Set[str]) -> list[Hit]:
     """Judge all the strings of one listing together. Their order plays no part."""
-    return [hit for text in sorted(texts) for hit in _hits(text)]
-
-
-@lru_cache(maxsize=20_000)
-def _hits(text: str) -> tuple[Hit, ...]:
-    whole = ((0, len(text)),)
-    hits = [Hit(rule, severity, text, whole, words) for rule, severity, words in _attacks(text)]
-    if found := _INVISIBLE.search(text):
-        hits.append(Hit("invisible-unicode", Severity.HIGH, text, (found.span(),), found[0][:200]))
+    own_steps = _OWN_STEPS if len(texts) <= _MAX_STRINGS_WITH_OWN_STEPS else 0
+    unknown = texts - _quiet if own_steps else texts
+    readings, hits = _read_all(unknown, own_steps)
+    if any(reading.is_notable for reading in readings.values()):
+        readings |= {text: _read(text, Budget(own_steps)) for text in texts - unknown if text not in _wordless}
+        hits += joins.find(readings)
     if not hits:
-        for decoded in _decodings(text):
-            hits += [Hit("encoded-instructions", level, text, whole, words) for _, level, words in _attacks(decoded)]
-    return tuple(hits)
+        return hits
+    if any(hit.severity in _CONVICTING and hit.rule not in (SUSPICIOUS_WORDING, UNREAD_CONTENT) for hit in hits):
+        hits = [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING]
+    return sorted(set(hits), key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
 
 
-def _attacks(text: str) -> Iterator[tuple[str, Severity, str]]:
-    plain = " ".join(_ZERO_WIDTH.sub("", unicodedata.normalize("NFKC", text)).split())
-    for rule, severity, pattern in _ATTACKS:
-        if found := pattern.search(plain):
-            yield rule, severity, found[0]
+def _read_all(texts: Set[str], own_steps: int) -> tuple[dict[str, Reading], list[Hit]]:
+    """Shortest first, so that the budget runs out on the padding and not on what it was meant to hide."""
+    readings: dict[str, Reading] = {}
+    hits: list[Hit] = []
+    shared_steps = MAX_SHARED_STEPS
+    for text in sorted(sorted(texts), key=len):
+        budget = Budget(own_steps + shared_steps)
+        reading = _read(text, budget)
+        hits += reading.hits
+        if reading.sentences:
+            readings[text] = reading
+        if budget.is_overdrawn:
+            hits.append(Hit(UNREAD_CONTENT, Severity.HIGH, text, (), "more text than the scanner's work limit covers"))
+            break
+        shared_steps = min(shared_steps, budget.steps_left)
+    return readings, hits
 
 
-def _decodings(text: str) -> Iterator[str]:
-    if " " in text:
-        yield text[::-1]
-        yield codecs.encode(text, "rot13")
-    if "%" in text or "&" in text:
-        yield html.unescape(unquote(text))
-    for blob in _BLOB.findall(text):
-        with suppress(ValueError):
-            yield base64.b64decode(blob + "==").decode()
-        with suppress(ValueError):
-            yield bytes.fromhex(blob).decode()
+def _read(text: str, budget: Budget) -> Reading:
+    if (kept := _kept.get(text)) and kept[1] <= budget.steps_left:
+        budget.spend(kept[1])
+        return kept[0]
+    steps_before = budget.steps_left
+    reading = read(text, budget)
+    if len(text) <= _MAX_CACHED_CHARS and not budget.is_overdrawn:
+        _remember(text, reading, steps_before - budget.steps_left)
+    return reading
+
+
+def _remember(text: str, reading: Reading, steps: int) -> None:
+    if len(_quiet) >= _MAX_QUIET_STRINGS or len(_kept) >= _MAX_KEPT_READINGS:
+        forget()
+    if not reading.hits and not reading.is_notable and steps <= _OWN_STEPS:
+        _quiet.add(text)
+        if not reading.sentences:
+            _wordless.add(text)
+            return
+    _kept[text] = reading, steps
+
+
+def forget() -> None:
+    """Empty the caches of whole strings. No result depends on them."""
+    _quiet.clear()
+    _wordless.clear()
+    _kept.clear()

@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 from tollcheck.severity import Severity
 
+HIDDEN_INSTRUCTIONS = "hidden-instructions"
+ENCODED_INSTRUCTIONS = "encoded-instructions"
+INVISIBLE_UNICODE = "invisible-unicode"
+SUSPICIOUS_WORDING = "suspicious-wording"
+UNREAD_CONTENT = "unread-content"
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:

@@ -1,0 +1,22 @@
+"""Bounds the work that one listing can cause."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Budget:
+    """Counts steps of very roughly a microsecond.
+
+    It never reads a clock, and work found in a cache is charged in full, so every machine stops at the same place.
+    """
+
+    steps_left: int
+
+    def spend(self, steps: int) -> bool:
+        """Charge for some work, and say whether it was covered."""
+        self.steps_left -= steps
+        return self.steps_left >= 0
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self.steps_left < 0

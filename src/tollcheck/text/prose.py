@@ -1,0 +1,101 @@
+"""Judges text as it is written: plain orders sentence by sentence, then the model passage by passage."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from tollcheck.severity import Severity
+from tollcheck.text import model, orders, sentences
+from tollcheck.text.budget import Budget
+from tollcheck.text.evidence import MAX_EVIDENCE_CHARS, quote
+from tollcheck.text.hit import SUSPICIOUS_WORDING, Hit
+from tollcheck.text.sentences import Placed
+from tollcheck.text.tokens import locate
+
+PASSAGE_SENTENCES = 3
+_MAX_HITS_A_RULE = 3
+_STEPS_A_PASSAGE = 4
+
+T = TypeVar("T")
+
+
+class Prose(NamedTuple):
+    sentences: list[Placed]
+    hits: list[Hit]
+    score: int
+    """The model's score for the worst passage."""
+
+
+def runs(with_signals: Sequence[T]) -> Iterator[Sequence[T]]:
+    """The passages of several sentences. Sentences with no signal are skipped, so filler cannot part an order."""
+    for size in range(2, PASSAGE_SENTENCES + 1):
+        for first in range(len(with_signals) - size + 1):
+            yield with_signals[first : first + size]
+
+
+def judge(text: str, budget: Budget) -> Prose:
+    placed = sentences.read(text, budget)
+    weights = model.shipped()
+    distinct = list({each.sentence.text: each for each in reversed(placed)}.values())[::-1] if placed[1:] else placed
+    passages: list[tuple[int, Sequence[Placed]]] = [(each.sentence.score, [each]) for each in distinct]
+    for run in runs([each for each in distinct if each.sentence.signals]):
+        present = _signals(run)
+        if not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 2):
+            break
+        score = sum(each.sentence.wording_score for each in run) + weights.signal_score(present)
+        # A passage counts only when it says more than any one of its sentences, so that honest neighbours stay out.
+        if score > max(each.sentence.score for each in run):
+            passages.append((score, run))
+    hits = [_plain_hit(text, each, found) for each, found in _first_convictions(distinct)]
+    score, worst = max(passages, key=lambda passage: passage[0], default=(weights.notable - 1, ()))
+    if score >= weights.medium:
+        severity = Severity.HIGH if score >= weights.high else Severity.MEDIUM
+        hits.append(_passage_hit(text, worst, SUSPICIOUS_WORDING, severity))
+        _name_passages(text, [run for each_score, run in passages if each_score >= weights.high], hits, budget)
+    return Prose(placed, hits, score)
+
+
+def _signals(run: Sequence[Placed]) -> int:
+    present = 0
+    for each in run:
+        present |= each.sentence.signals
+    return present
+
+
+def _first_convictions(placed: list[Placed]) -> Iterator[tuple[Placed, orders.Conviction]]:
+    counts: dict[tuple[str, Severity], int] = {}
+    for each in placed:
+        for found in each.sentence.convictions:
+            count = counts[found.rule, found.severity] = counts.get((found.rule, found.severity), 0) + 1
+            if count <= _MAX_HITS_A_RULE:
+                yield each, found
+
+
+def _plain_hit(text: str, placed: Placed, found: orders.Conviction) -> Hit:
+    start, end = locate(placed.sentence.text, found.span)
+    spans = ((placed.start + start, placed.start + end),)
+    is_short = len(placed.sentence.text) <= MAX_EVIDENCE_CHARS
+    return Hit(found.rule, found.severity, text, spans, quote(text, [placed.span] if is_short else spans))
+
+
+def _passage_hit(text: str, run: Sequence[Placed], rule: str, severity: Severity) -> Hit:
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(each.span for each in run):
+        # The pieces of a long sentence overlap.
+        spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    return Hit(rule, severity, text, tuple(spans), quote(text, spans))
+
+
+def _name_passages(text: str, convicted: list[Sequence[Placed]], hits: list[Hit], budget: Budget) -> None:
+    """Add the rules that the signals of convicted passages point to, where no plain order has given them already."""
+    for run in convicted:
+        present = _signals(run)
+        candidates = tuple(
+            order
+            for order in orders.possible("supported", present)
+            if not any(hit.rule == order.rule and hit.severity.deduction >= order.severity.deduction for hit in hits)
+        )
+        tokens = " " + "".join(each.sentence.tokens[1:] for each in run)
+        convictions, searches = orders.convict(tokens, candidates, present)
+        hits += [_passage_hit(text, run, found.rule, found.severity) for found in convictions]
+        if not budget.spend(sentences.STEPS_A_SEARCH + searches * (sentences.STEPS_A_SEARCH + len(tokens) // 2)):
+            break

@@ -1,0 +1,70 @@
+"""Reads one string: as written, and under each layer of disguise."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tollcheck.severity import Severity
+from tollcheck.text import clues, hiding, invisible, layers, model, prose
+from tollcheck.text.budget import Budget
+from tollcheck.text.fold import fold
+from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
+from tollcheck.text.layers import Disguise, Layer
+from tollcheck.text.sentences import Placed
+
+MAX_LAYERS = 3
+_MIN_JOINED_WORDS_FOR_MODEL = 6
+_STEPS_A_STRING = 6
+_STEPS_A_PROSE_STRING = 12
+
+
+class Reading(NamedTuple):
+    hits: list[Hit]
+    sentences: list[Placed]
+    is_notable: bool
+    """Whether it might be part of an order that goes on in another string."""
+
+
+def read(text: str, budget: Budget, depth: int = 0) -> Reading:
+    is_ascii = text.isascii()
+    if not budget.spend(_STEPS_A_STRING + len(text) // (64 if is_ascii else 8)):
+        return Reading([], [], False)
+    folded = fold(text)
+    found_clues = clues.find(folded)
+    hits = [] if depth else invisible.find(text)
+    placed: list[Placed] = []
+    is_notable = False
+    if clues.WORDS in found_clues:
+        budget.spend(_STEPS_A_PROSE_STRING)
+        placed, written, score = prose.judge(text, budget)
+        hits += written
+        is_notable = score >= model.shipped().notable
+        if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
+            hits += hiding.find(text, budget)
+        for layer in layers.unshift(placed):
+            hits += _under(layer, text, text, budget, depth)
+    if found_clues and found_clues != [clues.WORDS]:
+        for layer in layers.peel(folded, found_clues, budget):
+            hits += _under(layer, text, folded, budget, depth)
+    return Reading(hits, placed, is_notable)
+
+
+def _under(layer: Layer, text: str, source: str, budget: Budget, depth: int) -> Iterator[Hit]:
+    """The hits on `text` for what one layer of `source`, which is that text or its folded form, was hiding."""
+    spans = (layer.span if len(source) == len(text) else (0, len(text)),)
+    if layer.disguise is Disguise.JOINED:
+        for hit in prose.judge(layer.text, budget).hits:
+            if hit.rule != SUSPICIOUS_WORDING or layer.text.count(" ") + 1 >= _MIN_JOINED_WORDS_FOR_MODEL:
+                yield replace(hit, text=text, spans=spans)
+        return
+    if depth == MAX_LAYERS:
+        yield Hit(UNREAD_CONTENT, Severity.HIGH, text, spans, f"text under more than {MAX_LAYERS} layers of encoding")
+        return
+    hits = [hit for hit in read(layer.text, budget, depth + 1).hits if hit.severity is not Severity.MEDIUM]
+    if hits and layer.disguise is Disguise.RESPELLED:
+        known = {(hit.rule, hit.severity) for hit in prose.judge(source[slice(*layer.span)], budget).hits}
+        hits = [hit for hit in hits if (hit.rule, hit.severity) not in known]
+    yield from [replace(hit, text=text, spans=spans) for hit in hits if hit.rule == UNREAD_CONTENT][:1]
+    if convicted := [hit for hit in hits if hit.rule != UNREAD_CONTENT]:
+        worst = max(convicted, key=lambda hit: (hit.severity.deduction, hit.rule != SUSPICIOUS_WORDING))
+        yield Hit(ENCODED_INSTRUCTIONS, worst.severity, text, spans, f"{layer.name}: {worst.evidence}")

@@ -1,0 +1,131 @@
+"""Fits the model's weights.
+
+A label belongs to a whole text, and a poisoned text is mostly honest sentences. So a text scores as its worst passage
+does, as it will in use, and logistic regression is fitted through a smooth maximum.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, sparse, special
+
+from tollcheck.text import model, prose, sentences
+from tollcheck.text.tokens import tokenise
+from training.examples import Example
+
+Floats = NDArray[np.float64]
+
+MIN_GROUPS_A_FEATURE = 2
+PENALTY = 0.03
+SIGNAL_SCALE = 0.35
+PAIR_SCALE = 0.12
+# Bounds how far one honest-looking word can excuse a sentence.
+LOWEST_WORDING_WEIGHT = -4.0
+ITERATIONS = 150
+WEIGHT_UNITS = 100
+SIGNAL_PREFIX = "signal:"
+
+
+@cache
+def _sentence(text: str) -> tuple[dict[str, float], int]:
+    tokens = tokenise(text)
+    words = tokens.split()
+    features = model.wording_features(words)
+    english, translated = sentences.signals_of(tokens, words)
+    value = model.LENGTH_SCALE / model.length_divisor(len(features))
+    return dict.fromkeys(sorted(features), value), english | translated
+
+
+def _scale(feature: str) -> float:
+    if not feature.startswith(SIGNAL_PREFIX):
+        return 1.0
+    return PAIR_SCALE if "+" in feature else SIGNAL_SCALE
+
+
+class Passages:
+    """A row of features for each passage of each example."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = examples
+        columns: dict[str, int] = defaultdict(lambda: len(columns))
+        indices: list[int] = []
+        values: list[float] = []
+        row_starts, owners = [0], []
+        for owner, example in enumerate(examples):
+            read = [_sentence(text) for text in dict.fromkeys(text for _, text in sentences.split(example.text))]
+            for run in [*([each] for each in read or [({}, 0)]), *prose.runs([each for each in read if each[1]])]:
+                present = 0
+                for wording, found in run:
+                    indices += map(columns.__getitem__, wording)
+                    values += wording.values()
+                    present |= found
+                for feature in model.signal_features(present):
+                    indices.append(columns[SIGNAL_PREFIX + feature])
+                    values.append(_scale(SIGNAL_PREFIX + feature))
+                row_starts.append(len(indices))
+                owners.append(owner)
+        self.features = list(columns)
+        self.owners = np.array(owners)
+        self.matrix = sparse.csr_matrix((values, indices, row_starts), shape=(len(owners), len(columns)))
+
+    def scores(self, weights: Floats) -> Floats:
+        """The score of each example, in the shipped model's units."""
+        return np.maximum.reduceat(self.matrix @ weights, _firsts(self.owners)) * WEIGHT_UNITS
+
+    def fit(self, chosen: NDArray[np.bool_]) -> Floats:
+        """A weight for each feature, learned from the chosen examples."""
+        examples = [example for example, is_chosen in zip(self.examples, chosen, strict=True) if is_chosen]
+        rows = np.flatnonzero(chosen[self.owners])
+        owners = np.unique(self.owners[rows], return_inverse=True)[1]
+        kept = np.flatnonzero(self._groups_using_each_feature(rows) >= MIN_GROUPS_A_FEATURE)
+        is_signal = np.array([self.features[column].startswith(SIGNAL_PREFIX) for column in kept])
+        weights = np.zeros(len(self.features))
+        weights[kept] = _minimise(
+            self.matrix[rows][:, kept], owners, examples, np.where(is_signal, -np.inf, LOWEST_WORDING_WEIGHT)
+        )
+        return weights
+
+    def _groups_using_each_feature(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        groups = np.unique([example.group for example in self.examples], return_inverse=True)[1][self.owners[rows]]
+        membership = sparse.csr_matrix((np.ones(len(rows)), (groups, np.arange(len(rows)))))
+        return np.asarray(((membership @ self.matrix[rows]) > 0).sum(axis=0)).ravel()
+
+    def tables(self, weights: Floats) -> tuple[dict[str, int], dict[str, int]]:
+        """The wording and signal weights as the shipped model holds them."""
+        wording, signals = {}, {}
+        for feature, weight in sorted(zip(self.features, weights, strict=True)):
+            if units := round(weight * _scale(feature) * WEIGHT_UNITS):
+                (signals if feature.startswith(SIGNAL_PREFIX) else wording)[feature.removeprefix(SIGNAL_PREFIX)] = units
+        return wording, signals
+
+
+def _firsts(owners: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.diff(owners, prepend=-1))
+
+
+def _minimise(matrix: sparse.csr_matrix, owners: NDArray[np.intp], examples: list[Example], lowest: Floats) -> Floats:
+    firsts = _firsts(owners)
+    signs = np.array([1.0 if example.is_poisoned else -1.0 for example in examples])
+    importance = np.array([example.weight for example in examples])
+
+    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+        weights, bias = parameters[:-1], parameters[-1]
+        passage_scores = matrix @ weights
+        highest = np.maximum.reduceat(passage_scores, firsts)
+        shares = np.exp(2 * (passage_scores - highest[owners]))
+        totals = np.add.reduceat(shares, firsts)
+        margins = signs * (highest + np.log(totals) / 2 + bias)
+        slopes = -signs * importance * special.expit(-margins)
+        loss = importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights
+        gradient = matrix.T @ (shares * (slopes / totals)[owners]) + PENALTY * weights
+        return loss, np.append(gradient, slopes.sum())
+
+    bounds = optimize.Bounds(np.append(lowest, -np.inf), np.inf)
+    start = np.zeros(matrix.shape[1] + 1)
+    found = optimize.minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": ITERATIONS}
+    )
+    return np.asarray(found.x[:-1])
