@@ -23,7 +23,7 @@ NETWORKS = (BASE, POLYGON)
 @contextmanager
 def serving(app, **uvicorn_options):
     """Runs an ASGI app on a free loopback port, and gives the port. `ssl_certfile` makes it speak TLS."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, **uvicorn_options))
+    server = uvicorn.Server(uvicorn.Config(app, **{"log_config": None, "lifespan": "off", **uvicorn_options}))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
