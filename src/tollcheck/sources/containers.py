@@ -40,6 +40,7 @@ def opens_a_container(cursor: Cursor) -> bool:
     """Whether the object here reaches an array of items before any key of an item. It does not move the cursor."""
     head = Cursor(iter([cursor.ahead(MAX_KEPT_ITEM_CHARS // 4)]))
     try:
+        head.skip_space()
         for key in _members(head):
             if key in ITEM_KEYS:
                 return False
