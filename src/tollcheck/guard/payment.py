@@ -1,0 +1,152 @@
+"""One signature, from the 402 that asks for it until it leaves the client or is dropped."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from tollcheck.chains.tokens import format_usd
+from tollcheck.escaping import visible
+from tollcheck.guard.budget import Budget
+from tollcheck.guard.comparison import Stored
+from tollcheck.guard.cost import cost_usd
+from tollcheck.guard.decision import decide, offered_as, priced, refusal_for_cost
+from tollcheck.guard.policy import Policy
+from tollcheck.guard.refusal import PaymentRefused
+from tollcheck.guard.ruling import CannotDecide, Code, Ruling
+from tollcheck.listing.model import Option, RawItem
+from tollcheck.listing.reader import read_listing
+from tollcheck.listing.urls import site_of
+from tollcheck.result import Result
+from tollcheck.rules.readability import UNREAD_CONTENT
+from tollcheck.verdict import judge
+
+_log = logging.getLogger("tollcheck.guard")
+_MAX_HOST_CHARS = 253
+_NOTHING = Decimal(0)
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """What all payments of one client share."""
+
+    policy: Policy
+    budget: Budget | None
+    find_listed: Callable[[str], Sequence[Stored]] | None
+    approve: Callable[[Result], object] | None
+
+
+class Payment:
+    """Call `judge`, then `clear` before signing, then `release` once signed, or else `abandon`.
+
+    Each step raises PaymentRefused to stop the payment.
+    """
+
+    _ruling: Ruling
+
+    def __init__(self, guard: Guard, terms: RawItem, url: str) -> None:
+        self._guard = guard
+        self._terms = terms
+        self._url = url
+        self._selected: list[Option] = []
+        self._held_usd = _NOTHING
+
+    def judge(self, selected: dict[str, Any]) -> None:
+        guard = self._guard
+        with self.refusing_on_error("The guard"):
+            live = read_listing(self._terms, url=self._url)
+            self._selected = offered_as(live, selected)
+            matches = guard.find_listed(self._url) if guard.find_listed else ()
+            self._ruling = decide(live, self._selected, matches, guard.policy)
+        if not self._ruling.pay and not (self._ruling.code is Code.REVIEW and guard.approve):
+            raise refusal(self._ruling, self._url)
+        # Nobody should be asked to approve what cannot be paid. The money is held later, so that no other
+        # payment is refused for the sake of one that a person then declines.
+        if guard.budget and not guard.budget.covers(cost_usd(self._selected) or _NOTHING):
+            raise self._over_budget()
+
+    def ask_for_approval(self) -> object:
+        """The callback's answer, which may be awaitable, or None where none is needed."""
+        approve = self._guard.approve
+        return approve(self._ruling.result) if approve and self._ruling.code is Code.REVIEW else None
+
+    def clear(self, answer: object) -> None:
+        ruling = self._ruling
+        if ruling.code is Code.REVIEW:
+            # Only True: a coroutine that nobody awaited, or the string "no", is truthy too.
+            if answer is not True:
+                raise refusal(replace(ruling, reason=f"{ruling.reason} It was not approved."), self._url)
+            self._ruling = Ruling(Code.APPROVED, f"{ruling.reason} It was approved.", ruling.result)
+        self._hold(cost_usd(self._selected))
+
+    def release(self, deposit: object) -> None:
+        """The signer chooses a deposit's size, so the limits are applied again to what it really signed."""
+        self._hold(cost_usd(self._selected, deposit))
+        _write_log(self._ruling, self._url)
+
+    def abandon(self) -> None:
+        if self._guard.budget:
+            self._guard.budget.exchange(self._held_usd, _NOTHING)
+        self._held_usd = _NOTHING
+
+    def refuse_if_none_is_affordable(self) -> None:
+        """For when the SDK selected nothing. Its own limit comes first, and must not disguise the guard's refusal."""
+        live = read_listing(self._terms, url=self._url)
+        unjudged, policy = judge(live, ()), self._guard.policy
+        if live.options and all(refusal_for_cost(unjudged, cost_usd([option]), policy) for option in live.options):
+            self.judge(live.options[0].given)
+
+    def refusal(self, code: Code, reason: str) -> PaymentRefused:
+        return refusal(Ruling(code, reason, self._ruling.result), self._url)
+
+    @contextmanager
+    def refusing_on_error(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            # Any other error's message may quote the 402, so it is left to `__cause__`.
+            reason = str(error) if isinstance(error, CannotDecide) else f"{part} failed with {type(error).__name__}."
+            result = self._ruling.result if hasattr(self, "_ruling") else unread_result(self._url)
+            raise refusal(Ruling(Code.ERROR, reason, result), self._url) from error
+
+    def _hold(self, cost: Decimal | None) -> None:
+        self._ruling = replace(self._ruling, result=priced(self._ruling.result, cost))
+        if too_dear := refusal_for_cost(self._ruling.result, cost, self._guard.policy):
+            raise refusal(too_dear, self._url)
+        if self._guard.budget and cost is not None:
+            if not self._guard.budget.exchange(self._held_usd, cost):
+                raise self._over_budget()
+            self._held_usd = cost
+
+    def _over_budget(self) -> PaymentRefused:
+        total = format_usd(self._guard.policy.budget_usd or _NOTHING)
+        reason = f"It would sign for ${self._ruling.result.price_usd}, more than is left of the ${total} budget."
+        return self.refusal(Code.OVER_BUDGET, reason)
+
+
+def refusal(ruling: Ruling, url: str | None = None) -> PaymentRefused:
+    """Logs a refusal, and gives the error to raise."""
+    _write_log(ruling, url)
+    return PaymentRefused(ruling.code.value, ruling.reason, ruling.result)
+
+
+def unread_result(url: str | None = None) -> Result:
+    """What could not be judged is never Safe."""
+    nothing = read_listing(RawItem("", problem="the guard could not judge this 402"))
+    return replace(judge(nothing, UNREAD_CONTENT.findings_in(nothing)), endpoint_url=url)
+
+
+def _write_log(ruling: Ruling, url: str | None) -> None:
+    """Of the URL only the host is written: a seller words the path, and the query may hold the buyer's secrets."""
+    site = site_of(url) if url else None
+    _log.log(
+        logging.INFO if ruling.pay else logging.WARNING,
+        "%s host=%s usd=%s code=%s: %s",
+        "paying" if ruling.pay else "refused",
+        visible(site.host, _MAX_HOST_CHARS) if site else "unknown",
+        ruling.result.price_usd or "unknown",
+        ruling.code.value,
+        ruling.reason,
+    )

@@ -1,0 +1,40 @@
+import pytest
+import trustme
+
+from tests.guard.market import Buyer, Market
+from tests.support.x402_sellers import mock_facilitator, serving
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder, authority = tmp_path_factory.mktemp("certificates"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "authority.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _running_market(certificates):
+    with mock_facilitator() as facilitator:
+        market = Market(facilitator)
+        with serving(market, ssl_certfile=certificates / "server.pem") as port:
+            market.origin = f"https://127.0.0.1:{port}"
+            yield market
+
+
+@pytest.fixture
+def market(_running_market, certificates, monkeypatch):
+    for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"):
+        monkeypatch.setenv(name, str(certificates / "authority.pem"))
+    _running_market.facilitator.settled.clear()
+    return _running_market
+
+
+@pytest.fixture(params=["async", "sync"])
+def buyer(request):
+    return Buyer(request.param)
+
+
+@pytest.fixture(params=[1, 2], ids=["v1", "v2"])
+def version(request):
+    return request.param

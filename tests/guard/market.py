@@ -1,0 +1,146 @@
+"""Many sellers on one loopback server, and a buyer that uses the official client in either of its forms."""
+
+import asyncio
+import base64
+import itertools
+import json
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from eth_account import Account
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from x402 import x402Client, x402ClientSync
+from x402.http.clients import x402_requests, x402HttpxClient
+from x402.mechanisms.evm import EthAccountSigner
+from x402.mechanisms.evm.exact import ExactEvmServerScheme, register_exact_evm_client
+
+from tests.support.listings import BASE, option, payment_required
+from tests.support.x402_sellers import POLYGON, offer, official_seller, route
+from tollcheck.guard import PaymentRefused, protect
+
+DESCRIPTION = "Weather forecast for a city."
+BURN = "0x000000000000000000000000000000000000dEaD"
+_V1_NAMES = {BASE: "base", POLYGON: "polygon"}
+_TIMEOUT_SECONDS = 120
+_shop_numbers = itertools.count()
+
+
+def option_for(offered):
+    """The v2 option that the official middleware makes of an offer."""
+    price = ExactEvmServerScheme().parse_price(offered.price, offered.network)
+    terms = {"asset": price.asset, "amount": price.amount, "extra": price.extra}
+    return option(network=offered.network, payTo=offered.pay_to, **terms)
+
+
+def v1_terms(url, *offers, description=DESCRIPTION):
+    accepts = [option_for(offered) | {"resource": url, "description": description} for offered in offers or [offer()]]
+    for entry in accepts:
+        entry |= {"network": _V1_NAMES[entry["network"]], "maxAmountRequired": entry.pop("amount")}
+    return {"x402Version": 1, "error": "Payment required", "accepts": accepts}
+
+
+def header_402(text):
+    return Response("{}", 402, {"PAYMENT-REQUIRED": base64.b64encode(text.encode()).decode()})
+
+
+class Market:
+    """An ASGI app in which each seller has its own first path segment. It keeps every signature that arrives."""
+
+    def __init__(self, facilitator):
+        self.origin = None
+        self.facilitator = facilitator
+        self._shops = {}
+        self._signatures = defaultdict(list)
+
+    async def __call__(self, scope, receive, send):
+        shop, headers = scope["path"].split("/")[1], Headers(scope=scope)
+        if signature := headers.get("payment-signature") or headers.get("x-payment"):
+            self._signatures[shop].append(json.loads(base64.b64decode(signature)))
+        await self._shops[shop](scope, receive, send)
+
+    def signatures(self, url):
+        return self._signatures[url.split("/")[3]]
+
+    def sell(self, *offers, version=2, description=DESCRIPTION, claims=None):
+        """Opens a seller and gives its URL. The official middleware speaks only v2, so v1 is scripted."""
+        if version == 1:
+            return self.script(lambda url: JSONResponse(v1_terms(claims or url, *offers, description=description), 402))
+        paid_route = route(*offers, description=description, resource=claims)
+        return self.open(lambda url: official_seller(self.facilitator, {"GET /*": paid_route}))
+
+    def ask(self, *options, **fields):
+        """Opens a seller whose v2 402 has exactly these options, and these further fields."""
+        return self.script(lambda url: header_402(json.dumps(payment_required(*options, url=url) | fields)))
+
+    def script(self, unpaid_reply):
+        """Opens a seller that accepts any signature. `unpaid_reply` makes its other reply, given its URL."""
+
+        def shop_at(url):
+            async def shop(scope, receive, send):
+                is_paid = {"payment-signature", "x-payment"} & set(Headers(scope=scope))
+                await (JSONResponse({"paid": True}) if is_paid else unpaid_reply(url))(scope, receive, send)
+
+            return shop
+
+        return self.open(shop_at)
+
+    def open(self, app_at):
+        shop = f"shop{next(_shop_numbers)}"
+        url = f"{self.origin}/{shop}/forecast"
+        self._shops[shop] = app_at(url)
+        return url
+
+
+class CountingSigner(EthAccountSigner):
+    """A throwaway key."""
+
+    def __init__(self):
+        super().__init__(Account.create())
+        self.signed = []
+
+    def sign_typed_data(self, domain, types, primary_type, message):
+        self.signed.append(message)
+        return super().sign_typed_data(domain, types, primary_type, message)
+
+
+class Buyer:
+    def __init__(self, kind):
+        self.is_async = kind == "async"
+        self.signer = CountingSigner()
+        self.client = register_exact_evm_client(x402Client() if self.is_async else x402ClientSync(), self.signer)
+        self.layer = None
+
+    def protect(self, **options):
+        self.layer = protect(self.client, **options)
+        return self
+
+    def get_all(self, urls):
+        """Requests every URL at once. Gives each one's response, or its error."""
+        if self.is_async:
+            return asyncio.run(self._get_all_async(urls))
+        with x402_requests(self.layer, pool_maxsize=len(urls)) as session, ThreadPoolExecutor(len(urls)) as threads:
+            requests = [threads.submit(session.get, url, timeout=_TIMEOUT_SECONDS) for url in urls]
+            return [request.exception() or request.result() for request in requests]
+
+    def get(self, url):
+        (outcome,) = self.get_all([url])
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    def pays(self, url):
+        return self.get(url).json() == {"paid": True}
+
+    def refusal(self, url):
+        """The refusal that a request ends in. The key must not have signed anything on the way."""
+        signed_before = len(self.signer.signed)
+        with pytest.raises(PaymentRefused) as raised:
+            self.get(url)
+        assert len(self.signer.signed) == signed_before
+        return raised.value
+
+    async def _get_all_async(self, urls):
+        async with x402HttpxClient(self.layer, follow_redirects=True, timeout=_TIMEOUT_SECONDS) as session:
+            return await asyncio.gather(*map(session.get, urls), return_exceptions=True)
