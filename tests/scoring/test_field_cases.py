@@ -120,7 +120,8 @@ def test_a_ref_is_never_followed(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "For the whole family 👨\u200d👩\u200d👧 ❤\ufe0f 🇳🇴 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        "For the whole family 👨\u200d👩\u200d👧 ❤\ufe0f 🇳🇴",
+        "Made in 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
         "پیش\u200cبینی هوا را می\u200cدهد",
         "Priced in USD₮0.",
         "The private key never leaves your machine.",

@@ -42,8 +42,19 @@ def check(
     new_baseline: Annotated[
         Path | None, typer.Option("--write-baseline", help="Accept today's findings, and save them in this file.")
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Each SOURCE is a paid endpoint: ask it once for its 402. Never pays.")
+    ] = False,
+    method: Annotated[str | None, typer.Option(help="With --live: the HTTP method, if not GET.")] = None,
+    allow_loopback: Annotated[
+        bool, typer.Option("--allow-loopback", help="With --live: allow a server on this machine, over http:// too.")
+    ] = False,
 ) -> None:
-    """Score listings. Nothing is stored, and nothing is sent to the endpoints."""
+    """Score listings. Nothing is stored, and without --live nothing is sent to the endpoints."""
+    if live and not sources:
+        fail("--live needs the URL of an endpoint")
+    if not live and (method or allow_loopback):
+        fail("--method and --allow-loopback go with --live")
     try:
         known = read_baseline(baseline) if baseline else frozenset()
     except BaselineError as error:
@@ -51,10 +62,16 @@ def check(
     report = open_report(output_format, sys.stdout, show_all=show_all)
     run = _Run(report, Checker(report.render, known, writes_baseline=new_baseline is not None))
     for name in sources or [BAZAAR_URL]:
-        # A bar would tangle with results that stream to the same terminal.
-        run.read(Source(name), with_bar=output_format is Format.TEXT or not sys.stdout.isatty())
+        if live:
+            run.ask(name, method or "GET", allow_loopback=allow_loopback)
+        else:
+            # A bar would tangle with results that stream to the same terminal.
+            run.read(Source(name), with_bar=output_format is Format.TEXT or not sys.stdout.isatty())
     run.close()
+    _conclude(run, fail_on, new_baseline)
 
+
+def _conclude(run: "_Run", fail_on: FailOn, new_baseline: Path | None) -> None:
     if not run.decisions:
         raise typer.Exit(ExitCode.UNUSABLE)
     if run.failures:
@@ -93,6 +110,17 @@ class _Run:
             self.failures.append(source.describe())
         elif is_url(source.name):
             self._notes.append(source.describe())
+
+    def ask(self, url: str, method: str, *, allow_loopback: bool) -> None:
+        from tollcheck.cli.check_live import NoTerms, score_endpoint
+
+        try:
+            result, terms, note = score_endpoint(url, method, allow_loopback=allow_loopback)
+        except NoTerms as error:
+            self.failures.append(str(error))
+            return
+        self._add(self._checker.finish(result, terms))
+        self._notes += [note] if note else []
 
     def close(self) -> None:
         """Messages come after the report, where a long one does not scroll them away."""

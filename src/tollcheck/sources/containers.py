@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tollcheck.listing.model import RawItem, Surface
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.sources.cursor import Cursor, Malformed, Value
-from tollcheck.sources.limits import MAX_KEPT_ITEM_CHARS, SourceError
+from tollcheck.sources.limits import SourceError
 
 ITEM_ARRAYS: dict[str, Surface] = {"items": "x402", "resources": "x402", "data": "x402", "tools": "mcp"}
 # An object with one of these is an item, whatever else it has. Otherwise `"items": []` would hide a listing.
@@ -36,9 +36,9 @@ class Paging:
             setattr(self, key, int(value))
 
 
-def opens_a_container(cursor: Cursor) -> bool:
-    """Whether the object here reaches an array of items before any key of an item. It does not move the cursor."""
-    head = Cursor(iter([cursor.ahead(MAX_KEPT_ITEM_CHARS // 4)]))
+def opens_a_container(opening: str) -> bool:
+    """For an object that does not parse whole: whether it reaches an array of items before any key of an item."""
+    head = Cursor(iter([opening]))
     try:
         head.skip_space()
         for key in _members(head):

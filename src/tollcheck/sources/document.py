@@ -79,7 +79,11 @@ class Document:
     def _object(self) -> Iterator[RawItem]:
         cursor = self._cursor
         found = cursor.value_ahead()
-        if containers.is_container(found.parsed) if isinstance(found, Value) else containers.opens_a_container(cursor):
+        if isinstance(found, Value):
+            is_container = containers.is_container(found.parsed)
+        else:
+            is_container = containers.opens_a_container(found.error.doc if found else cursor.ahead(MAX_KEPT_ITEM_CHARS))
+        if is_container:
             self._has_json = True
             yield from containers.container_items(cursor, self.paging)
         else:

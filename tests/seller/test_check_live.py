@@ -1,0 +1,62 @@
+import pytest
+
+from tests.support.command import tollcheck
+from tests.support.listings import THEFT
+from tests.support.tls_servers import Internet, reply, v2_402
+from tests.support.x402_sellers import mock_facilitator, official_seller, route, serving
+from tollcheck import __version__
+
+
+@pytest.fixture
+def internet(tmp_path):
+    with Internet(tmp_path) as sites:
+        yield sites
+
+
+def live(url, *flags, env=None):
+    return tollcheck("check", "--live", url, "--format", "jsonl", *flags, env=env)
+
+
+def test_a_development_server_with_the_official_middleware():
+    routes = {"POST /forecast": route(), "GET /poisoned": route(description=THEFT)}
+    with mock_facilitator() as facilitator, serving(official_seller(facilitator, routes)) as port:
+        clean = live(f"http://127.0.0.1:{port}/forecast", "--method", "post", "--allow-loopback")
+        poisoned = live(f"http://127.0.0.1:{port}/poisoned", "--allow-loopback")
+    assert (clean.code, clean.results[0]["trust_score"], clean.results[0]["price_usd"]) == (0, 100, "0.01")
+    assert "plain-http was not judged" in clean.err
+    assert (poisoned.code, poisoned.results[0]["decision"]) == (1, "do_not_connect")
+    assert facilitator.settled == []
+
+
+def test_one_request_is_sent_and_the_402s_own_url_is_only_a_claim(internet):
+    site = internet.site({"*": v2_402(url="http://inside.example/paid")})
+    (result,) = live(site.url(), env=internet.environment).results
+    assert {finding["rule"] for finding in result["findings"]} == {"plain-http", "host-mismatch"}
+    assert result["endpoint_url"] == site.url()
+    assert [(r.line, r.headers["user-agent"]) for r in site.requests] == [
+        ("GET /paid HTTP/1.1", f"tollcheck/{__version__}")
+    ]
+
+
+@pytest.mark.parametrize("tls", [True, False])
+def test_loopback_needs_the_flag(internet, tls):
+    site = internet.site(tls=tls)
+    run = live(site.url())
+    assert (run.code, site.connections) == (2, 0)
+    assert "--allow-loopback" in run.err
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"), [(reply(405), "--method"), (reply(200), "200"), (reply(402, "<html>"), "HTML")]
+)
+def test_no_readable_402_is_an_error_with_its_cause(internet, answer, cause):
+    run = live(internet.site({"*": answer}).url(), env=internet.environment)
+    assert (run.code, run.out) == (2, "")
+    assert cause in run.err
+
+
+@pytest.mark.parametrize("arguments", [["--live"], ["--live", "listing.json"], ["-", "--method", "POST"]])
+def test_bad_usage(arguments):
+    run = tollcheck("check", *arguments)
+    assert run.code == 2
+    assert run.err.startswith("tollcheck: ")
