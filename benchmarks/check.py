@@ -1,0 +1,104 @@
+"""Speed and memory of `tollcheck check`: python -m benchmarks.check [SIZE...]"""
+
+import gzip
+import json
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import hostile
+from benchmarks.measuring import SHARED, TOLLCHECK, Cost, cost_of, grow_catalog, print_table
+from tests.support.listings import listing
+
+SIZES = (5_000, 50_000, 500_000)
+_MIB = 1 << 20
+
+
+def check(path: Path) -> Cost:
+    return cost_of(*TOLLCHECK, "check", path, "--format", "jsonl", "--fail-on", "never")
+
+
+def parsing_seconds(path: Path) -> float:
+    """CPU time of calling `json.loads` on each line. Reading the file is left out."""
+    seconds = 0.0
+    with path.open(encoding="utf-8") as file:
+        while lines := file.readlines(8 * _MIB):
+            started = time.process_time()
+            for line in lines:
+                json.loads(line)
+            seconds += time.process_time() - started
+    return seconds
+
+
+def as_one_page(lines: Path, page: Path) -> Path:
+    with lines.open("rb") as source, page.open("wb") as out:
+        for number, line in enumerate(source):
+            out.write((b"," if number else b'{"items":[') + line.rstrip())
+        out.write(b"]}")
+    return page
+
+
+def catalogs(folder: Path, sizes: list[int]) -> None:
+    rows = []
+    for size in sizes:
+        path = grow_catalog(size, folder / "catalog.jsonl")
+        # The median of three evens out a noisy machine. The largest size is its own average.
+        runs = [(check(path), parsing_seconds(path)) for _ in range(3 if size <= 100_000 else 1)]
+        cost, parsing = sorted(runs, key=lambda run: run[0].cpu_seconds / run[1])[len(runs) // 2]
+        page = check(as_one_page(path, folder / "page.json"))
+        times = f"{cost.wall_seconds:.1f} s", f"{cost.cpu_seconds:.1f} s", f"{cost.cpu_seconds / parsing:.1f}"
+        rows.append(
+            [f"{size:,}", *times, f"{cost.peak_mb:.0f} MB", f"{page.wall_seconds:.1f} s", f"{page.peak_mb:.0f} MB"]
+        )
+    print_table(
+        ["Listings", "Wall", "CPU", "CPU over `json.loads`", "Memory", "One page: wall", "One page: memory"], rows
+    )
+
+
+def captures(folder: Path, start_seconds: float) -> None:
+    rows = []
+    for capture in sorted((SHARED / "data" / "bazaar").glob("*.json.gz")):
+        page = json.loads(gzip.decompress(capture.read_bytes()))
+        items = page.get("items") or page["resources"]
+        if len(items) < 100:
+            continue
+        path = folder / "capture.jsonl"
+        path.write_text("".join(json.dumps(item) + "\n" for item in items))
+        seconds = statistics.median(check(path).cpu_seconds for _ in range(5))
+        parsing = statistics.median(parsing_seconds(path) for _ in range(5))
+        ratios = f"{seconds / parsing:.0f}", f"{(seconds - start_seconds) / parsing:.0f}"
+        rows.append([capture.name, f"{len(items):,}", f"{seconds:.2f} s", *ratios])
+    print_table(["Capture", "Listings", "CPU", "CPU over `json.loads`", "The same, less start-up"], rows)
+
+
+def cold_start(folder: Path) -> Cost:
+    path = folder / "one.json"
+    path.write_text(json.dumps(listing()))
+    cost = sorted(check(path) for _ in range(9))[4]
+    print(f"One listing from a cold start: {cost.wall_seconds:.2f} s\n", flush=True)
+    return cost
+
+
+def worst_listings(folder: Path) -> None:
+    rows = []
+    for name, build in hostile.LISTINGS.items():
+        rows.append([name])
+        for size in (_MIB // 4, _MIB // 2, _MIB):
+            path = folder / "hostile.json"
+            path.write_text(json.dumps(build(size), ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
+            rows[-1].append(f"{check(path).wall_seconds:.2f} s")
+    print_table(["Hostile listing, start-up included", "256 KiB", "512 KiB", "1 MiB"], rows)
+
+
+def main(sizes: list[int]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        catalogs(folder, sizes)
+        captures(folder, cold_start(folder).cpu_seconds)
+        worst_listings(folder)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or list(SIZES))

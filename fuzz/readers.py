@@ -1,0 +1,86 @@
+"""Coverage-guided fuzzing of the source and listing readers. It is not part of CI.
+
+    pip install atheris
+    python -m fuzz.readers -max_total_time=300
+
+Turn each crash that it saves into a test.
+"""
+
+import base64
+import gzip
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["tollcheck"]):
+    from tollcheck.listing.pointers import resolve
+    from tollcheck.listing.reader import read_listing
+    from tollcheck.report.sarif_report import SarifReport
+    from tollcheck.scoring import score
+    from tollcheck.sources import cursor
+    from tollcheck.sources.decoding import decoded_text
+    from tollcheck.sources.document import Document
+    from tollcheck.sources.limits import MAX_SOURCE_BYTES, SourceError
+
+from tests.support.listings import POISON, listing, option, payment_required
+
+# Small windows bring the code for huge items within reach of small inputs.
+cursor._FIRST_WINDOW_CHARS = 64
+cursor._STEP_CHARS = 256
+
+
+def read(data: bytes, chunk_bytes: int) -> tuple[list, str | None]:
+    chunks = (data[start : start + chunk_bytes] for start in range(0, len(data), chunk_bytes))
+    items = []
+    try:
+        items.extend(Document(decoded_text(chunks, MAX_SOURCE_BYTES)).items())
+    except SourceError as error:
+        return items, str(error)
+    return items, None
+
+
+def check_one_input(data: bytes) -> None:
+    items, error = read(data, len(data) + 1)
+    if not error and not data.startswith(b"\x1f\x8b"):
+        assert [item.text for item in read(data, 7)[0]] == [item.text for item in items], "chunking changed the items"
+    for item in items:
+        parsed = read_listing(item)
+        result = score(parsed)
+        assert result.decision != "safe" or not parsed.unread
+        SarifReport.render(result, item)
+        for finding in result.findings:
+            resolve(parsed.item, finding.pointer)
+            assert finding.evidence.isprintable()
+    try:
+        whole = json.loads(data.decode())
+    except (ValueError, RecursionError):
+        return
+    if isinstance(whole, list) and whole and isinstance(whole[0], dict):
+        assert json.dumps([json.loads(item.text) for item in items]) == json.dumps(whole), "the parser disagrees"
+
+
+def seeds() -> list[bytes]:
+    row = listing(option(resource="http://b.example/", recipient="0x1"), description=POISON, example={"a": ["b\\"]})
+    terms = json.dumps(payment_required())
+    header = base64.b64encode(terms.encode()).decode()
+    texts = [
+        json.dumps({"items": [row, 7], "pagination": {"total": 2}}, indent=1),
+        json.dumps([row, {}]),
+        f"{json.dumps(row)}\n{{oops\n{json.dumps(row)}\n{{}}",
+        json.dumps({"result": {"tools": [{"name": "a", "inputSchema": {}}]}}),
+        f"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 402 X\r\npayment-required: {header}\r\n\r\n{{}}",
+        f"HTTP/2 402\n\n{len(terms):x}\n{terms}\n0\n",
+        header,
+    ]
+    return [*map(str.encode, texts), texts[1].encode("utf-16"), gzip.compress(texts[1].encode())]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(seeds()):
+            Path(corpus, str(number)).write_bytes(seed)
+        atheris.Setup([*sys.argv, corpus, "-timeout=10"], check_one_input)
+        atheris.Fuzz()
