@@ -1,0 +1,53 @@
+"""Puts the API and the pages together."""
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+
+from tollcheck import __version__
+from tollcheck.settings import Settings
+from tollcheck.store.catalog import Catalog
+from tollcheck.web import api, assets, badge, changes, check_route, discovery, docs, pages
+from tollcheck.web.errors import handle_errors
+from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
+
+_DESCRIPTION = """\
+Scores of x402 listings and MCP tool definitions. No account is needed.
+
+Fields marked as listing text come from strangers: escape them, and keep them away from a model.
+"""
+
+
+def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
+    app = FastAPI(
+        title="Tollcheck",
+        version=__version__,
+        description=_DESCRIPTION,
+        servers=[{"url": settings.public_url}] if settings.public_url else None,
+        generate_unique_id_function=lambda route: route.name,
+        docs_url=None,
+        redoc_url=None,
+        # That redirect would take its address from the Host header.
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        middleware=[
+            Middleware(SecurityHeaders),
+            Middleware(
+                CORSMiddleware,
+                allow_origins=["*"],
+                allow_methods=["GET", "HEAD", "POST"],
+                allow_headers=["*"],
+                expose_headers=["ETag", "Retry-After"],
+            ),
+            Middleware(GZipMiddleware, compresslevel=3),
+            Middleware(ConditionalReads),
+        ],
+    )
+    app.state.catalog = catalog
+    app.state.settings = settings
+    handle_errors(app)
+    for part in (api, discovery, pages, changes, badge, docs, assets):
+        app.include_router(part.router)
+    app.include_router(check_route.create_router())
+    return app
