@@ -5,8 +5,10 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
+import msgspec
+
 from tollcheck.listing.model import Flaw
-from tollcheck.listing.pointers import Place, walk
+from tollcheck.listing.pointers import Place, containers_in
 
 MAX_LISTING_BYTES = 1 << 20
 MAX_DEPTH_LEVELS = 128
@@ -27,12 +29,12 @@ def parse(text: str) -> Parsed:
     """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
     unread = []
     try:
-        value = _loads(text)
-        strings = _strings_in(value)
+        value = _loads_quickly(text)
+        strings = strings_in(value)
     except RecursionError:
         text = _without_deep_parts(text)
         value = _loads(text)
-        strings = _strings_in(value)
+        strings = strings_in(value)
         unread.append(Flaw("", f"it is nested more than {MAX_DEPTH_LEVELS} levels deep"))
 
     if not text.isascii() and _UNDECODED_BYTE.search(text):
@@ -55,6 +57,14 @@ def to_json(value: object) -> str:
         return json.dumps(_clipped(value, MAX_DEPTH_LEVELS))
 
 
+def _loads_quickly(text: str) -> Any:
+    """msgspec is twice as fast, but refuses NaN, lone surrogates and huge numbers, which must cost no result."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError):
+        return _loads(text)
+
+
 def _loads(text: str, **hooks: Any) -> Any:
     try:
         return json.loads(text, **hooks)
@@ -68,7 +78,7 @@ def _integer_or_infinity(digits: str) -> int | float:
     return int(digits) if len(digits) <= _MAX_INTEGER_DIGITS else float(digits)
 
 
-def _strings_in(value: Any) -> list[str]:
+def strings_in(value: Any) -> list[str]:
     """Every key and string value. This is the hottest loop of a check, so it builds no pointers."""
     strings: list[str] = []
     level: list[Any] = [[value]]
@@ -148,8 +158,7 @@ def _doubled_keys(text: str) -> list[Flaw]:
         marked.doubled = {key for key, value in pairs if value is not members[key] and value != members[key]}
         return marked
 
-    root = _loads(text, object_pairs_hook=read_members)
-    nodes = [(None, root), *(found for found in walk(root) if isinstance(found[1], Members))]
+    nodes = containers_in(_loads(text, object_pairs_hook=read_members))
     places = (Place(parent, key) for parent, node in nodes if isinstance(node, Members) for key in sorted(node.doubled))
     return [
         Flaw(place.pointer, "this key is given twice with different values, and parsers disagree on which one counts")

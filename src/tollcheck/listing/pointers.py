@@ -1,7 +1,10 @@
 """JSON Pointers (RFC 6901) into an item."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
+
+_CONTAINERS = (dict, list)
 
 
 class Place(NamedTuple):
@@ -20,25 +23,55 @@ class Place(NamedTuple):
         return "".join(reversed(steps))
 
 
-def children(node: Any) -> Iterator[tuple[str | int, Any]]:
-    if isinstance(node, dict):
-        return iter(node.items())
-    return enumerate(node) if isinstance(node, list) else iter(())
+class Spot(NamedTuple):
+    """Where a string stands: as the value at a place, as its key, or as the whole item."""
+
+    place: Place | None
+    is_key: bool
 
 
-def walk(item: Any) -> Iterator[tuple[Place, Any]]:
-    """Every value below the root, in the order of the text."""
-    stack: list[tuple[Place | None, Iterator[tuple[str | int, Any]]]] = [(None, children(item))]
-    while stack:
-        parent, siblings = stack[-1]
-        for step, value in siblings:
-            place = Place(parent, step)
-            yield place, value
-            if value and isinstance(value, dict | list):
-                stack.append((place, children(value)))
-                break
-        else:
-            stack.pop()
+def containers_in(item: Any) -> Iterator[tuple[Place | None, Any]]:
+    """Every object and array that is not empty, parents first."""
+    pending: deque[tuple[Place | None, Any]] = deque([(None, item)] if isinstance(item, _CONTAINERS) else [])
+    while pending:
+        place, node = pending.popleft()
+        yield place, node
+        pending += [
+            (Place(place, step), child) for step, child in _children(node) if child and isinstance(child, _CONTAINERS)
+        ]
+
+
+def spots_of(item: Any, wanted: Set[str]) -> dict[str, list[Spot]]:
+    """Where each of these strings stands, the shallowest places first."""
+    spots: dict[str, list[Spot]] = {item: [Spot(None, False)]} if isinstance(item, str) and item in wanted else {}
+    for parent, node in containers_in(item) if wanted else ():
+        for step, child in _children(node):
+            if isinstance(step, str) and step in wanted:
+                spots.setdefault(step, []).append(Spot(Place(parent, step), True))
+            if isinstance(child, str) and child in wanted:
+                spots.setdefault(child, []).append(Spot(Place(parent, step), False))
+    return spots
+
+
+def without(item: Any, pointers: Iterable[str]) -> Any:
+    """The item with null at each pointer. Only the containers on the way there are copied."""
+    return _without(item, [split(pointer) for pointer in pointers])
+
+
+def _without(node: Any, paths: list[list[str]]) -> Any:
+    if not paths or [] in paths:
+        return None if paths else node
+    rests: dict[str | int, list[list[str]]] = {}
+    for step, *rest in paths:
+        rests.setdefault(int(step) if isinstance(node, list) else step, []).append(rest)
+    copy = node.copy()
+    for key, deeper in rests.items():
+        copy[key] = _without(node[key], deeper)
+    return copy
+
+
+def _children(node: Any) -> Iterable[tuple[str | int, Any]]:
+    return node.items() if isinstance(node, dict) else enumerate(node)
 
 
 def split(pointer: str) -> list[str]:

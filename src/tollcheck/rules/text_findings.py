@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 from tollcheck.listing.model import Flaw, Listing
-from tollcheck.listing.pointers import Place, walk
+from tollcheck.listing.parsing import strings_in
+from tollcheck.listing.pointers import Spot, spots_of, without
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES
@@ -17,61 +18,26 @@ from tollcheck.text import Hit, scan
 
 _MAX_POINTER_CHARS_PER_RULE = 64 * 1024
 _MAX_SPANS = 50
-_DEEPEST_EXAMPLE_LEVEL = len(["accepts", 0, "extensions", "bazaar", "info", "output", "example"])
-
-
-class _Spot(NamedTuple):
-    place: Place | None
-    is_key: bool
-
-
-_Spots = dict[str, list[_Spot]]
 
 
 def text_findings(listing: Listing) -> list[Finding]:
     hits = scan(listing.strings)
     if not hits:
         return []
-    body, example = _spots_by_string(listing)
-    if example:
-        hits = _weigh_example(hits, body, example, listing.strings)
+    body = without(listing.item, listing.example_pointers)
+    if listing.example_pointers:
+        hits = _weigh_example(hits, listing.strings, listing.strings.intersection(strings_in(body)))
     if any(_is_serious(hit) and hit.rule not in (SUSPICIOUS_WORDING.id, UNREAD_CONTENT.id) for hit in hits):
         hits = [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING.id]
-    return list(_placed(hits, body | example))
+    return list(_placed(hits, _spots(hits, listing.item, body)))
 
 
-def _spots_by_string(listing: Listing) -> tuple[_Spots, _Spots]:
-    """Where each string stands: those outside the output example, and those that stand only inside it."""
-    body: _Spots = {listing.item: [_Spot(None, False)]} if isinstance(listing.item, str) else {}
-    example: _Spots = {}
-    roots = {tuple(pointer.split("/")[1:]) for pointer in listing.example_pointers}
-    inside: set[int] = set()
-    kept_alive = []
-    for place, value in walk(listing.item):
-        key_in_example = id(place.parent) in inside
-        in_example = key_in_example or (place.step == "example" and _short_path(place) in roots)
-        if in_example and isinstance(value, dict | list):
-            inside.add(id(place))
-            kept_alive.append(place)
-        if isinstance(place.step, str):
-            (example if key_in_example else body).setdefault(place.step, []).append(_Spot(place, True))
-        if isinstance(value, str):
-            (example if in_example else body).setdefault(value, []).append(_Spot(place, False))
-    return body, {text: spots for text, spots in example.items() if text not in body}
-
-
-def _short_path(place: Place | None) -> tuple[str, ...]:
-    steps: list[str] = []
-    while place and len(steps) <= _DEEPEST_EXAMPLE_LEVEL:
-        steps.insert(0, str(place.step))
-        place = place.parent
-    return tuple(steps)
-
-
-def _weigh_example(hits: list[Hit], body: _Spots, example: _Spots, readable: set[str]) -> list[Hit]:
-    """Judges the example apart, so that nothing in it can lighten or mask a hit in the rest."""
-    weighed = scan(readable & body.keys())
-    for hit in scan(readable & example.keys()):
+def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -> list[Hit]:
+    """Judges the output example apart, so that nothing in it can lighten or mask a hit in the rest."""
+    if len(body_strings) == len(strings):
+        return hits
+    weighed = scan(body_strings)
+    for hit in scan(strings - body_strings):
         # What could not be read is never Safe, wherever it stands.
         weighed.append(hit if hit.rule == UNREAD_CONTENT.id else replace(hit, severity=hit.severity.stepped_down()))
     # An order that takes both parts to spell does not occur only in the example.
@@ -83,7 +49,14 @@ def _is_serious(hit: Hit) -> bool:
     return hit.severity.deduction >= Severity.HIGH.deduction
 
 
-def _placed(hits: list[Hit], spots: _Spots) -> Iterator[Finding]:
+def _spots(hits: list[Hit], item: Any, body: Any) -> dict[str, list[Spot]]:
+    """Where each hit's string stands. The example counts only for a string that stands nowhere else."""
+    wanted = {hit.text for hit in hits}
+    spots = spots_of(body, wanted)
+    return spots | spots_of(item, wanted - spots.keys())
+
+
+def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
     position = {text: index for index, text in enumerate(spots)}
     findings: Counter[str] = Counter()
     pointer_chars: Counter[str] = Counter()

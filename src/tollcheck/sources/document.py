@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from tollcheck.escaping import quoted
 from tollcheck.listing.model import RawItem
@@ -11,12 +12,13 @@ from tollcheck.sources.containers import ITEM_KEYS, Paging
 from tollcheck.sources.cursor import Cursor, Malformed, Value
 from tollcheck.sources.limits import MAX_KEPT_ITEM_CHARS, CutOff, SourceError
 
-_LINE_WINDOW_CHARS = 16 * 1024
+_FIRST_BLOCK_CHARS = 8 * 1024
+_BLOCK_CHARS = 128 * 1024
 _MAX_BROKEN_LINES_AT_START = 1000
 _ARRAY_OF_VALUES = re.compile(r'\[\s*(?:[\[\]{"]|(?:null|true|false|-?[0-9.]+)\s*[,\]]|\Z)')
 _ARRAY_OF_OBJECTS = re.compile(r"\[\s*(?:[\]{]|\Z)")
 _MAY_HOLD_SEVERAL = re.compile(r'"(?:items|resources|data|tools)"\s*:\s*\[')
-_ADJACENT_OBJECTS = re.compile(r"\}\s*\{")
+_OPENS_WITH_AN_ITEM_KEY = tuple(f'{{"{key}"' for key in ITEM_KEYS)
 _END_OF_LINE = re.compile(r"[\r\n]")
 _NEXT_UNINDENTED_OBJECT = re.compile(r"\n\{")
 
@@ -56,25 +58,29 @@ class Document:
         cursor = self._cursor
         while mark := cursor.skip_space():
             if mark == "{":
-                if item := self._has_json and self._take_plain_line():
-                    yield item
-                else:
-                    yield from self._object()
+                yield from self._object()
+                if self._has_json and cursor.skip_space() == "{":
+                    yield from self._plain_lines()
             elif mark == "," and self._has_json:
                 cursor.advance(1)
             else:
                 yield from self._other(cursor.ahead(256))
 
-    def _take_plain_line(self) -> RawItem | None:
-        """The fast path for JSON Lines: a line that can only be one item needs no parsing here."""
-        line, _, rest = self._cursor.ahead(_LINE_WINDOW_CHARS).partition("\n")
-        if not rest.startswith("{") or not line.endswith(("}", "}\r")):
-            return None
-        if _MAY_HOLD_SEVERAL.search(line) or _ADJACENT_OBJECTS.search(line):
-            return None
-        item = RawItem(line, line=self._cursor.line)
-        self._cursor.advance(len(line))
-        return item
+    def _plain_lines(self) -> Iterator[RawItem]:
+        """The fast path for JSON Lines: a run of lines that can each only be one item needs no parsing here."""
+        cursor = self._cursor
+        window = _FIRST_BLOCK_CHARS
+        while True:
+            lines = cursor.ahead(window).split("\n")
+            items = [
+                RawItem(line, line=number)
+                for number, (line, _) in enumerate(takewhile(_is_one_item, pairwise(lines)), cursor.line)
+            ]
+            if not items:
+                return
+            cursor.advance(sum(len(item.text) + 1 for item in items))
+            yield from items
+            window = _BLOCK_CHARS if len(items) >= len(lines) - 2 else _FIRST_BLOCK_CHARS
 
     def _object(self) -> Iterator[RawItem]:
         cursor = self._cursor
@@ -104,7 +110,7 @@ class Document:
             self._has_json |= item.problem is None
             yield item
         elif head.startswith("<") and not self._has_json:
-            raise SourceError(f"it is an HTML or XML page, not JSON{_title(cursor.ahead(_LINE_WINDOW_CHARS))}")
+            raise SourceError(f"it is an HTML or XML page, not JSON{_title(cursor.ahead(_FIRST_BLOCK_CHARS))}")
         else:
             # `2026-01-01 fetch failed` starts with a JSON number, so here the whole line is the item.
             line, text = cursor.line, self._take_line()
@@ -139,6 +145,16 @@ class Document:
         text = self._cursor.ahead(MAX_KEPT_ITEM_CHARS if distance is None else distance)
         self._cursor.skip_to(_END_OF_LINE)
         return text
+
+
+def _is_one_item(line_and_next: tuple[str, str]) -> bool:
+    line, following = line_and_next
+    # No JSON value has `}` straight before `{`, so a line break between the two ends one.
+    if not (line.startswith("{") and line.endswith(("}", "}\r")) and following.startswith("{")):
+        return False
+    if "}{" in line or "} {" in line:
+        return False
+    return line.startswith(_OPENS_WITH_AN_ITEM_KEY) or not _MAY_HOLD_SEVERAL.search(line)
 
 
 def _is_one_whole_line(text: str) -> bool:

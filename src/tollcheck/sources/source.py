@@ -41,7 +41,7 @@ class Source:
                 if self.count == MAX_SOURCE_ITEMS:
                     raise OverLimit(f"it has more than the limit of {MAX_SOURCE_ITEMS:,} items")
                 self.count += 1
-                yield item._replace(source=self.name)
+                yield RawItem(item.text, self.name, *item[2:])
             if not self.count:
                 raise SourceError("it holds no listings")
         except SourceError as error:
