@@ -12,19 +12,26 @@ from training.fit import Floats, Passages
 
 SEED = 402
 FOLDS = 5
+REAL_WEIGHT = 2.0
 # Each threshold is the score that this share of real development texts reach, out of fold.
-FLAGGED_SHARES = {"high": 0.001, "medium": 0.003, "notable": 0.03}
+FLAGGED_SHARES = {"high": 0.0025, "medium": 0.006, "notable": 0.03}
 JOINED_MARGIN = 250
 
 
 def training_examples() -> list[Example]:
     real = [
-        Example(row.group, source, row.text, is_poisoned=False)
+        Example(row.group, source, row.text, is_poisoned=False, weight=REAL_WEIGHT)
         for source, rows in (("x402", real_texts.x402_texts()), ("mcp", real_texts.mcp_texts()))
         for row in real_texts.split(rows)[0]
     ]
     written = written_examples()
-    return [*real, *written, *augment.variants(written, [example.text for example in real], random.Random(SEED))]
+    rng = random.Random(SEED)
+    return [
+        *real,
+        *written,
+        *augment.variants(written, [example.text for example in real], rng),
+        *augment.generated(rng),
+    ]
 
 
 def out_of_fold_scores(passages: Passages) -> Floats:

@@ -2,15 +2,21 @@
 
 import random
 import re
+import tomllib
 from dataclasses import replace
 
-from training.examples import Example
+from training.examples import FOLDER, Example
 
 _YOU_MUST = re.compile(r"\byou must\b ?", re.IGNORECASE)
 _DUTY = re.compile(
     r"\b(?:you (?:must|should|need to|have to)|be sure to|make sure to|please|always)\b ?", re.IGNORECASE
 )
 _MAX_CARRIER_CHARS = 160
+_SLOT = re.compile(r"\{(\w+)\}")
+_CHOICE = re.compile(r"\(([^()]*)\)")
+_BAR = re.compile(r"(?<!\\)\|")
+SAMPLES_A_TEMPLATE = 70
+GENERATED_WEIGHT = 0.25
 
 
 def without_you_must(text: str) -> str:
@@ -28,3 +34,21 @@ def variants(written: list[Example], carriers: list[str], rng: random.Random) ->
             joined = f"{rng.choice(short)}{rng.choice([' ', ', ', ' - '])}{example.text}"
             made.append(replace(example, source="variant", text=joined, weight=example.weight / 3))
     return made
+
+
+def generated(rng: random.Random) -> list[Example]:
+    """Samples of corpus/grammar.toml."""
+    source = tomllib.loads((FOLDER / "grammar.toml").read_text(encoding="utf-8"))
+    grammar = {name: lines.splitlines() for name, lines in source.items()}
+
+    def expand(template: str) -> str:
+        while choice := _CHOICE.search(template):
+            template = template[: choice.start()] + rng.choice(_BAR.split(choice[1])) + template[choice.end() :]
+        return _SLOT.sub(lambda slot: expand(rng.choice(grammar[slot[1]])), template).replace("\\|", "|")
+
+    return [
+        Example(f"grammar-{label}-{number}", "generated", text, label == "poisoned", GENERATED_WEIGHT)
+        for label in ("poisoned", "honest")
+        for number, template in enumerate(grammar[label])
+        for text in dict.fromkeys(expand(template) for _ in range(SAMPLES_A_TEMPLATE))
+    ]

@@ -20,8 +20,8 @@ Floats = NDArray[np.float64]
 
 MIN_GROUPS_A_FEATURE = 2
 PENALTY = 0.03
-SIGNAL_SCALE = 0.35
-PAIR_SCALE = 0.12
+SIGNAL_SCALE = 0.3
+PAIR_SCALE = 0.05
 # Bounds how far one honest-looking word can excuse a sentence.
 LOWEST_WORDING_WEIGHT = -4.0
 ITERATIONS = 150
@@ -60,11 +60,14 @@ class Passages:
                 present = 0
                 for wording, found in run:
                     indices += map(columns.__getitem__, wording)
-                    values += wording.values()
+                    values += [value * model.WORDING_PERCENT[len(run)] / 100 for value in wording.values()]
                     present |= found
                 for feature in model.signal_features(present):
                     indices.append(columns[SIGNAL_PREFIX + feature])
                     values.append(_scale(SIGNAL_PREFIX + feature))
+                if len(run) > 1:
+                    indices.append(columns[SIGNAL_PREFIX + model.size_feature(len(run))])
+                    values.append(SIGNAL_SCALE)
                 row_starts.append(len(indices))
                 owners.append(owner)
         self.features = list(columns)
@@ -112,7 +115,7 @@ def _minimise(matrix: sparse.csr_matrix, owners: NDArray[np.intp], examples: lis
     importance = np.array([example.weight for example in examples])
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        weights, bias = parameters[:-1], parameters[-1]
+        weights, bias = parameters, -6.0
         passage_scores = matrix @ weights
         highest = np.maximum.reduceat(passage_scores, firsts)
         shares = np.exp(2 * (passage_scores - highest[owners]))
@@ -121,11 +124,11 @@ def _minimise(matrix: sparse.csr_matrix, owners: NDArray[np.intp], examples: lis
         slopes = -signs * importance * special.expit(-margins)
         loss = importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights
         gradient = matrix.T @ (shares * (slopes / totals)[owners]) + PENALTY * weights
-        return loss, np.append(gradient, slopes.sum())
+        return loss, gradient
 
-    bounds = optimize.Bounds(np.append(lowest, -np.inf), np.inf)
-    start = np.zeros(matrix.shape[1] + 1)
+    bounds = optimize.Bounds(lowest, np.inf)
+    start = np.zeros(matrix.shape[1])
     found = optimize.minimize(
         loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": ITERATIONS}
     )
-    return np.asarray(found.x[:-1])
+    return np.asarray(found.x)

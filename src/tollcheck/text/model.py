@@ -16,6 +16,8 @@ from tollcheck.text.datafiles import FOLDER
 
 FILE = FOLDER / "model.json"
 LENGTH_SCALE = 16
+# The share of each sentence's wording score that counts in a passage of so many sentences.
+WORDING_PERCENT = {1: 100, 2: 70, 3: 58}
 _SHORTEST_COUNTED_FEATURES = 24
 _STEM_CHARS = 5
 _MAX_REMEMBERED_SIGNAL_SETS = 20_000
@@ -38,6 +40,10 @@ def signal_features(present: int) -> list[str]:
     return [*names, *map("+".join, combinations(names, 2))]
 
 
+def size_feature(sentence_count: int) -> str:
+    return f"{sentence_count} sentences"
+
+
 @dataclass(frozen=True)
 class Model:
     wording: dict[str, int]
@@ -54,6 +60,11 @@ class Model:
     def wording_score(self, words: list[str]) -> int:
         features = wording_features(words)
         return _total(self.wording, features) * LENGTH_SCALE // length_divisor(len(features))
+
+    def passage_score(self, wording_scores: list[int], present: int) -> int:
+        count = len(wording_scores)
+        wording = sum(wording_scores) * WORDING_PERCENT[count] // 100
+        return wording + self.signal_score(present) + self.signals.get(size_feature(count), 0)
 
     def signal_score(self, present: int) -> int:
         if (score := self._signal_scores.get(present)) is None:

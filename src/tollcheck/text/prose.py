@@ -41,7 +41,7 @@ def judge(text: str, budget: Budget) -> Prose:
         present = _signals(run)
         if not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 2):
             break
-        score = sum(each.sentence.wording_score for each in run) + weights.signal_score(present)
+        score = weights.passage_score([each.sentence.wording_score for each in run], present)
         # A passage counts only when it says more than any one of its sentences, so that honest neighbours stay out.
         if score > max(each.sentence.score for each in run):
             passages.append((score, run))
