@@ -1,0 +1,1 @@
+"""The catalog's tables, and the only code that reads or writes them."""

@@ -1,0 +1,200 @@
+"""Every question that the API, the pages and the commands ask of the store. Nothing here writes."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, select
+
+from tollcheck.chains.networks import find_network
+from tollcheck.listing.model import Surface
+from tollcheck.result import Decision
+from tollcheck.store.database import Store
+from tollcheck.store.details import change_from, details_of, source_status, stored_result
+from tollcheck.store.facets import Facets
+from tollcheck.store.index import Index
+from tollcheck.store.packing import unpack
+from tollcheck.store.records import (
+    Detail,
+    FeedItem,
+    Field,
+    ListRow,
+    Overview,
+    Page,
+    Query,
+    SeverityFilter,
+    Sort,
+    SourceStatus,
+)
+from tollcheck.store.routes import route_key
+from tollcheck.store.tables import catalog_state, changes, entries, listings, sources
+
+_ID = re.compile(r"[0-9a-f]{32}")
+_ROWS_PER_FETCH = 500
+
+
+class Catalog:
+    """Keep one for as long as the store is open: the first list builds an index. Threads may share it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._index = Index()
+        self._index_lock = threading.Lock()
+
+    def version(self) -> str:
+        """Changes whenever any answer of this class may. For an ETag, read it before the answer."""
+        with self.store.read() as connection:
+            instance, revision = connection.execute(select(catalog_state)).one()
+        return f"{instance[:12]}-{revision}"
+
+    def sources(self) -> list[SourceStatus]:
+        with self.store.read() as connection:
+            in_use = select(sources).where(~sources.c.dropped).order_by(sources.c.id)
+            return list(map(source_status, connection.execute(in_use)))
+
+    def last_complete_sync(self) -> str | None:
+        """Of any source. Each row's own is in its `Detail.source`."""
+        return max(filter(None, (source.last_complete_at for source in self.sources())), default=None)
+
+    def search(self, query: Query) -> Page[ListRow]:
+        network = find_network(query.network).id if query.network else None
+
+        def wanted(row: Facets) -> bool:
+            return (
+                row.listed
+                and row.surface == query.surface
+                and (bool(query.q) or not row.testnet_only)
+                and query.decision in (None, row.decision)
+                and (query.severity is None or query.severity in row.severities)
+                and (network is None or network in row.networks)
+                and (
+                    query.max_price_usd is None or (row.price_usd is not None and row.price_usd <= query.max_price_usd)
+                )
+            )
+
+        with self._indexed() as connection:
+            page = self._index.find(connection, wanted, query.q, query.sort, query.offset, query.limit)
+            rows = _in_order(connection, select(listings.c["result", "description", "withheld"]), page.rows)
+        return Page([ListRow(stored_result(row.result), row.description, row.withheld) for row in rows], page.total)
+
+    def discoverable(self, *, offset: int, limit: int, kind: str | None = None) -> Page[str]:
+        """The JSON text of Safe mainnet listings with no text finding of medium or worse. `kind` is their `type`."""
+
+        def wanted(row: Facets) -> bool:
+            return row.listed and row.discoverable_as is not None and kind in (None, row.discoverable_as)
+
+        deciding = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
+        with self._indexed() as connection:
+            page = self._index.find(connection, wanted, "", Sort.DEFAULT, offset, limit)
+            rows = _in_order(connection, select(entries.c.packed).join_from(listings, entries, deciding), page.rows)
+        return Page([unpack(row.packed).text for row in rows], page.total)
+
+    def overview(self, surface: Surface) -> Overview:
+        with self._indexed():
+            read = [(row, count) for row, count in self._index.counts() if row.listed and row.surface == surface]
+        shown = [(row, count) for row, count in read if not row.testnet_only]
+        decisions = Counter(dict.fromkeys(Decision, 0))
+        severities = Counter(dict.fromkeys(SeverityFilter, 0))
+        rules, networks, live_states = Counter[str](), Counter[str](), Counter[str]()
+        prices = Counter[Decimal | None]()
+        for row, count in shown:
+            decisions[row.decision] += count
+            prices[row.price_usd] += count
+            for severity in row.severities:
+                severities[severity] += count
+            for rule in row.rules:
+                rules[rule] += count
+            for network in row.networks:
+                networks[network] += count
+            if row.live_state:
+                live_states[row.live_state] += count
+        total = sum(count for _, count in read)
+        return Overview(
+            read=total,
+            testnet_only=total - decisions.total(),
+            decisions=dict(decisions),
+            severities=dict(severities),
+            rules=_commonest_first(rules),
+            networks=_commonest_first(networks),
+            prices=dict(prices),
+            live_states=_commonest_first(live_states),
+        )
+
+    def get(self, listing_id: str) -> Detail | None:
+        """Delisted rows too. The id that a URL had before it changed method leads to its present row."""
+        if not _ID.fullmatch(listing_id):
+            return None
+        with self.store.read() as connection:
+            row = connection.execute(select(listings).where(listings.c.id == listing_id)).first()
+            if row and row.replaced_by:
+                row = connection.execute(select(listings).where(listings.c.id == row.replaced_by)).first()
+            return details_of(connection, [row], with_listings=True)[0] if row else None
+
+    def find(self, id_or_url: str) -> list[Detail]:
+        """The row with this id, or the rows with exactly this URL: one for each method and tool."""
+        if detail := self.get(id_or_url):
+            return [detail]
+        key = route_key(id_or_url)
+        at_url = select(listings).where(listings.c.route_key == key, listings.c.url == id_or_url)
+        with self.store.read() as connection:
+            rows = connection.execute(at_url.where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)).all()
+            return details_of(connection, rows, with_listings=True)
+
+    def everything(self) -> Iterator[Detail]:
+        """Every row of one moment, hidden ones too, in bounded memory and without the listings' own text."""
+        rows = select(listings).where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)
+        with self.store.read() as connection:
+            for batch in connection.execute(rows.execution_options(yield_per=_ROWS_PER_FETCH)).partitions():
+                yield from details_of(connection, batch, with_listings=False)
+
+    def changes(
+        self,
+        *,
+        surface: Surface | None = "x402",
+        fields: Collection[Field] = (),
+        worsened_only: bool = False,
+        with_testnets: bool = False,
+        since: str | None = None,
+        before: int | None = None,
+        limit: int = 50,
+    ) -> list[FeedItem]:
+        """Newest first. For the next page, give the last change's `number` as `before`."""
+        feed = select(changes, listings.c["result", "withheld"]).join(listings, listings.c.id == changes.c.listing_id)
+        if surface:
+            feed = feed.where(listings.c.surface == surface)
+        if fields:
+            feed = feed.where(changes.c.field.in_(list(map(str, fields))))
+        if worsened_only:
+            feed = feed.where(changes.c.field == str(Field.ANSWER), changes.c.worsened)
+        if not with_testnets:
+            feed = feed.where(~listings.c.testnet_only)
+        if since:
+            feed = feed.where(changes.c.at >= since)
+        if before is not None:
+            feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
+        with self.store.read() as connection:
+            rows = connection.execute(feed.order_by(changes.c.number.desc()).limit(limit)).all()
+        return [FeedItem(change_from(row, row.withheld), stored_result(row.result)) for row in rows]
+
+    @contextmanager
+    def _indexed(self) -> Iterator[Connection]:
+        """The index and the connection show the same moment, so a row always fits the filter that found it."""
+        with self._index_lock, self.store.read() as connection:
+            self._index.catch_up(connection)
+            yield connection
+
+
+def _in_order(connection: Connection, columns: Select[Any], numbers: list[int]) -> list[Row[Any]]:
+    rows = {}
+    for start in range(0, len(numbers), _ROWS_PER_FETCH):
+        wanted = listings.c.number.in_(numbers[start : start + _ROWS_PER_FETCH])
+        rows |= {row.number: row for row in connection.execute(columns.add_columns(listings.c.number).where(wanted))}
+    return [rows[number] for number in numbers]
+
+
+def _commonest_first(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))

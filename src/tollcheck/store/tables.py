@@ -1,0 +1,141 @@
+"""Today's tables. A change here needs a migration in migrations/versions, and a test compares the two.
+
+Times are text in the form 2026-01-31T12:00:00Z. JSON is ASCII text. Both sort and load alike on either database.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class AnyText(TypeDecorator[str]):
+    """Text from a stranger, kept as bytes: PostgreSQL refuses NUL in text, and both databases a lone surrogate."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else value.encode(errors="surrogatepass")
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.decode(errors="surrogatepass")
+
+
+metadata = MetaData()
+
+# One row. Every write to the tables below counts `revision` up first, which also makes writers take turns.
+catalog_state = Table(
+    "catalog_state",
+    metadata,
+    Column("instance", String(32), primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),  # The order in which they were added.
+    Column("location", AnyText, nullable=False),  # An absolute path, or a URL without its password. Never shown.
+    Column("name", AnyText, nullable=False),  # What the public sees.
+    Column("dropped", Boolean, nullable=False),
+    Column("complete_syncs", Integer, nullable=False),
+    Column("last_complete_at", String(20)),
+    Column("last_attempt_at", String(20)),
+    Column("last_count", Integer),
+    Column("last_error", AnyText),  # Null after a complete sync.
+)
+
+# What each source says of each listing. A source's "round" is the number of its next complete sync.
+entries = Table(
+    "entries",
+    metadata,
+    Column("listing_id", String(32), primary_key=True),
+    Column("source_id", Integer, primary_key=True),
+    Column("url_key", String(32), nullable=False),  # The identity without the method.
+    Column("digest", String(32), nullable=False),  # Of the text without its usage counters.
+    Column("added_round", Integer, nullable=False),
+    Column("missing_round", Integer),  # The first complete sync that lacked it, while it is missing.
+    Column("gone", Boolean, nullable=False),
+    Column("packed", LargeBinary, nullable=False),  # The raw item: see packing.py.
+)
+
+# One row for each listing: its answer, and what is needed to find it. Only rows.py writes here.
+listings = Table(
+    "listings",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),  # The order in which they were first seen.
+    Column("id", String(32), nullable=False, unique=True),
+    Column("revision", BigInteger, nullable=False, index=True),
+    Column("surface", String(8), nullable=False),
+    Column("source_id", Integer, nullable=False),  # The source that decides.
+    Column("first_seen_at", String(20), nullable=False),
+    Column("delisted_at", String(20)),
+    Column("replaced_by", String(32)),  # The id that took over when the method changed. The row is then only a link.
+    Column("withheld", Boolean, nullable=False),
+    Column("testnet_only", Boolean, nullable=False),
+    Column("host", String(253), index=True),
+    Column("route_key", String(32), index=True),  # See routes.py.
+    Column("live_eligible", Boolean, nullable=False),  # It says GET and names a known mainnet.
+    Column("has_live_finding", Boolean, nullable=False),
+    Column("rules_version", String(32), nullable=False),
+    Column("recipient_changed_at", String(20), index=True),  # Null again once the finding has lapsed.
+    Column("new_recipients", Text, nullable=False),  # JSON: those that the finding is about.
+    Column("recipients", Text, nullable=False),  # JSON: the last [network, address] pairs that it named.
+    Column("facets", Text, nullable=False),  # JSON: see facets.py.
+    Column("search_text", LargeBinary, nullable=False),
+    Column("url", AnyText),
+    Column("description", AnyText, nullable=False),
+    Column("result", Text, nullable=False),  # JSON: the whole result.
+)
+
+# The last attempt to read each endpoint, and the last 402 that could be read.
+readings = Table(
+    "readings",
+    metadata,
+    Column("listing_id", String(32), primary_key=True),
+    Column("state", String(32), nullable=False),
+    Column("status", Integer),
+    Column("checked_at", String(20)),
+    Column("terms_at", String(20)),
+    Column("recipient_streak", Integer, nullable=False),  # Readable 402s in a row that each named a new recipient.
+    Column("packed_terms", LargeBinary),
+)
+
+overrules = Table(
+    "overrules",
+    metadata,
+    Column("listing_id", String(32), primary_key=True),
+    Column("finding_key", String(32), primary_key=True),  # Of the rule, the pointer and `is_live`.
+    Column("rule", String(64), nullable=False),
+    Column("pointer", AnyText, nullable=False),
+    Column("is_live", Boolean, nullable=False),
+    Column("severity", String(16), nullable=False),
+    Column("part_digest", String(32), nullable=False),
+    Column("reason", AnyText, nullable=False),
+    Column("at", String(20), nullable=False),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("listing_id", String(32), nullable=False, index=True),
+    Column("at", String(20), nullable=False),
+    Column("field", String(16), nullable=False),
+    Column("cause", String(16), nullable=False),
+    Column("worsened", Boolean, nullable=False),
+    Column("before", AnyText),
+    Column("after", AnyText),
+    Index("ix_changes_field", "field", "number"),
+)
