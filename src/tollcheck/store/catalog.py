@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, select
@@ -31,7 +32,7 @@ from tollcheck.store.records import (
     SourceStatus,
 )
 from tollcheck.store.routes import route_key
-from tollcheck.store.tables import catalog_state, changes, entries, listings, sources
+from tollcheck.store.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings, sources
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _ROWS_PER_FETCH = 500
@@ -81,16 +82,25 @@ class Catalog:
             rows = _in_order(connection, select(listings.c["result", "description", "withheld"]), page.rows)
         return Page([ListRow(stored_result(row.result), row.description, row.withheld) for row in rows], page.total)
 
-    def discoverable(self, *, offset: int, limit: int, kind: str | None = None) -> Page[str]:
+    def discoverable(
+        self, *, offset: int, limit: int, kind: str | None = None, network: str | None = None
+    ) -> Page[str]:
         """The JSON text of Safe mainnet listings with no text finding of medium or worse. `kind` is their `type`."""
+        network_id = find_network(network).id if network else None
 
         def wanted(row: Facets) -> bool:
-            return row.listed and row.discoverable_as is not None and kind in (None, row.discoverable_as)
+            return (
+                row.listed
+                and row.discoverable_as is not None
+                and kind in (None, row.discoverable_as)
+                and network_id in (None, *row.networks)
+            )
 
-        deciding = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
         with self._indexed() as connection:
             page = self._index.find(connection, wanted, "", Sort.DEFAULT, offset, limit)
-            rows = _in_order(connection, select(entries.c.packed).join_from(listings, entries, deciding), page.rows)
+            rows = _in_order(
+                connection, select(entries.c.packed).join_from(listings, entries, IS_DECIDING_ENTRY), page.rows
+            )
         return Page([unpack(row.packed).text for row in rows], page.total)
 
     def overview(self, surface: Surface) -> Overview:
@@ -130,7 +140,7 @@ class Catalog:
             return None
         with self.store.read() as connection:
             row = connection.execute(select(listings).where(listings.c.id == listing_id)).first()
-            if row and row.replaced_by:
+            while row and row.replaced_by:
                 row = connection.execute(select(listings).where(listings.c.id == row.replaced_by)).first()
             return details_of(connection, [row], with_listings=True)[0] if row else None
 
@@ -179,6 +189,21 @@ class Catalog:
         with self.store.read() as connection:
             rows = connection.execute(feed.order_by(changes.c.number.desc()).limit(limit)).all()
         return [FeedItem(change_from(row, row.withheld), stored_result(row.result)) for row in rows]
+
+    def all_changes(self, *, surface: Surface, fields: Collection[Field], worsened_only: bool) -> Iterator[FeedItem]:
+        """As `changes`, to the end and with test networks."""
+        page_before = partial(
+            self.changes,
+            surface=surface,
+            fields=fields,
+            worsened_only=worsened_only,
+            with_testnets=True,
+            limit=_ROWS_PER_FETCH,
+        )
+        before = None
+        while page := page_before(before=before):
+            yield from page
+            before = page[-1].change.number
 
     @contextmanager
     def _indexed(self) -> Iterator[Connection]:

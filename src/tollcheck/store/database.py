@@ -105,11 +105,11 @@ class Store:
                 connection.invalidate()  # Back in the pool, the connection would keep the lock.
 
 
-def open_store(database_url: str, *, read_only: bool = False) -> Store:
-    """Creates or migrates the store, unless `read_only`. Raises StoreError."""
+def open_store(database_url: str, *, read_only: bool = False, must_exist: bool = False) -> Store:
+    """Creates or migrates the store, unless `read_only`. `must_exist` makes no new file. Raises StoreError."""
     store = Store(_parse_url(database_url), read_only=read_only)
     try:
-        _prepare(store, read_only)
+        _prepare(store, read_only, must_exist)
     except BaseException as error:
         store.close()
         if isinstance(error, DBAPIError):
@@ -120,9 +120,9 @@ def open_store(database_url: str, *, read_only: bool = False) -> Store:
     return store
 
 
-def _prepare(store: Store, read_only: bool) -> None:
+def _prepare(store: Store, read_only: bool, must_exist: bool) -> None:
     if store.file and not store.file.exists():
-        if read_only:
+        if read_only or must_exist:
             raise StoreError(f"there is no catalog at {store}; `tollcheck sync` makes one")
         store.file.parent.mkdir(parents=True, exist_ok=True)
     with store.read() as connection:

@@ -70,7 +70,7 @@ entries = Table(
     Column("packed", LargeBinary, nullable=False),  # The raw item: see packing.py.
 )
 
-# One row for each listing: its answer, and what is needed to find it. Only rows.py writes here.
+# One row for each listing: its answer, and what is needed to find it. Only editing.py writes here.
 listings = Table(
     "listings",
     metadata,
@@ -86,7 +86,7 @@ listings = Table(
     Column("testnet_only", Boolean, nullable=False),
     Column("host", String(253), index=True),
     Column("route_key", String(32), index=True),  # See routes.py.
-    Column("live_eligible", Boolean, nullable=False),  # It says GET and names a known mainnet.
+    Column("live_eligible", Boolean, nullable=False),  # See live/eligibility.py.
     Column("has_live_finding", Boolean, nullable=False),
     Column("rules_version", String(32), nullable=False),
     Column("recipient_changed_at", String(20), index=True),  # Null again once the finding has lapsed.
@@ -98,6 +98,8 @@ listings = Table(
     Column("description", AnyText, nullable=False),
     Column("result", Text, nullable=False),  # JSON: the whole result.
 )
+
+IS_DECIDING_ENTRY = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
 
 # The last attempt to read each endpoint, and the last 402 that could be read.
 readings = Table(

@@ -1,0 +1,1 @@
+"""Schedules and queues, on DBOS."""

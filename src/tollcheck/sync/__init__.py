@@ -1,0 +1,1 @@
+"""Keeps the catalog in step with its sources, the rules and the clock."""
