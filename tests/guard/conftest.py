@@ -1,8 +1,13 @@
 import pytest
 import trustme
 
+from tests.guard.catalogs import StoredCatalog
 from tests.guard.market import Buyer, Market
 from tests.support.x402_sellers import mock_facilitator, serving
+from tollcheck.settings import Settings
+from tollcheck.store.catalog import Catalog
+from tollcheck.store.database import open_store
+from tollcheck.web.app import create_app
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +43,15 @@ def buyer(request):
 @pytest.fixture(params=[1, 2], ids=["v1", "v2"])
 def version(request):
     return request.param
+
+
+@pytest.fixture
+def catalog(sqlite_url, tmp_path):
+    return StoredCatalog(sqlite_url, tmp_path)
+
+
+@pytest.fixture
+def server(catalog):
+    """The address of Tollcheck's own web app, over `catalog`."""
+    with open_store(catalog.url) as store, serving(create_app(Catalog(store), Settings())) as port:
+        yield f"http://127.0.0.1:{port}"

@@ -45,6 +45,10 @@ def header_402(text):
     return Response("{}", 402, {"PAYMENT-REQUIRED": base64.b64encode(text.encode()).decode()})
 
 
+def v2_402(url, *options, **fields):
+    return header_402(json.dumps(payment_required(*options, url=url) | fields))
+
+
 class Market:
     """An ASGI app in which each seller has its own first path segment. It keeps every signature that arrives."""
 
@@ -72,7 +76,7 @@ class Market:
 
     def ask(self, *options, **fields):
         """Opens a seller whose v2 402 has exactly these options, and these further fields."""
-        return self.script(lambda url: header_402(json.dumps(payment_required(*options, url=url) | fields)))
+        return self.script(lambda url: v2_402(url, *options, **fields))
 
     def script(self, unpaid_reply):
         """Opens a seller that accepts any signature. `unpaid_reply` makes its other reply, given its URL."""

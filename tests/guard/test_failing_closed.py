@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import json
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ from x402.http import x402HTTPClient, x402HTTPClientSync
 from x402.schemas import PaymentRequired, RecoveredPayloadResult, RecoveredResponseResult
 from x402.schemas.hooks import PaymentRequiredHeadersResult
 
-from tests.guard.market import BURN, Buyer, header_402
+from tests.guard.market import BURN, Buyer, v2_402
 from tests.support.listings import POISON, STRANGER, option, payment_required
 from tests.support.x402_sellers import offer
 from tollcheck.guard import PaymentRefused, protect
@@ -28,7 +27,7 @@ def test_the_bare_client_signs_nothing_even_after_a_guarded_payment(market, buye
 
 def test_one_payments_url_is_not_used_for_the_next_in_the_same_thread(market):
     buyer = Buyer("sync").protect()
-    headers = dict(header_402(json.dumps(payment_required(url="https://weather.example/"))).headers)
+    headers = dict(v2_402("https://weather.example/").headers)
     _, payload = buyer.layer.handle_402_response(headers, None, "https://weather.example/")
     assert payload.accepted.amount == "10000"
 
@@ -78,7 +77,7 @@ def test_a_failure_hook_cannot_bring_its_own_payload(market, buyer, failing_step
 
 
 def test_a_retry_after_a_rejected_payment_counts_against_the_budget(market, buyer):
-    url = market.open(lambda url: header_402(json.dumps(payment_required(url=url))))
+    url = market.open(v2_402)
     buyer.protect(budget_usd="0.01").client.on_payment_response(lambda context: RecoveredResponseResult())
     (refusal,) = buyer.get_all([url])
     assert (refusal.code, len(market.signatures(url))) == ("over_budget", 1)
@@ -86,7 +85,7 @@ def test_a_retry_after_a_rejected_payment_counts_against_the_budget(market, buye
 
 def test_a_bare_402_after_a_payment_is_not_reported_as_a_refusal(market, buyer):
     def shop_at(url):
-        replies = iter([header_402(json.dumps(payment_required(url=url))), Response("no", 402)])
+        replies = iter([v2_402(url), Response("no", 402)])
         return lambda *request: next(replies)(*request)
 
     assert buyer.protect().get(market.open(shop_at)).status_code == 402

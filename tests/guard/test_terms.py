@@ -7,7 +7,7 @@ import pickle
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from tests.guard.market import BURN, Market, header_402, v1_terms
+from tests.guard.market import BURN, Market, header_402, v1_terms, v2_402
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, option, payment_required, rules_of
 from tests.support.x402_sellers import POLYGON, offer, serving
 
@@ -111,10 +111,8 @@ def test_a_key_given_twice_in_the_header_is_refused(market, buyer):
 
 def test_the_header_wins_over_the_body(market, buyer):
     def disagreeing(url):
-        return JSONResponse(v1_terms(url), 402, {"PAYMENT-REQUIRED": burn_header(url)})
-
-    def burn_header(url):
-        return header_402(json.dumps(payment_required(option(payTo=BURN), url=url))).headers["PAYMENT-REQUIRED"]
+        header = v2_402(url, option(payTo=BURN)).headers["PAYMENT-REQUIRED"]
+        return JSONResponse(v1_terms(url), 402, {"PAYMENT-REQUIRED": header})
 
     assert buyer.protect().refusal(market.script(disagreeing)).result.pay_to == (BURN,)
 

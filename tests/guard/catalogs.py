@@ -1,0 +1,39 @@
+"""A catalog for the guard to read, filled and moderated as an operator would."""
+
+import json
+
+from tollcheck.store.catalog import Catalog
+from tollcheck.store.database import open_store
+from tollcheck.store.moderation import overrule_finding, set_withheld
+from tollcheck.sync.run import sync_sources
+
+
+class StoredCatalog:
+    """The database is made by the first sync, and is closed between steps."""
+
+    def __init__(self, database_url, folder):
+        self.url = database_url
+        self.file = folder / "catalog.db"
+        self._source = folder / "listings.json"
+
+    def sync(self, *listings):
+        self._source.write_text(json.dumps(listings))
+        with open_store(self.url) as store:
+            sync_sources(store, [str(self._source)])
+
+    def overrule(self, url, rule):
+        with open_store(self.url) as store:
+            overrule_finding(store, self.detail(url).result.id, rule, "The seller owns both hosts.")
+
+    def withhold(self, url):
+        with open_store(self.url) as store:
+            set_withheld(store, [self.detail(url).result.id], withheld=True)
+
+    def detail(self, url):
+        with open_store(self.url) as store:
+            (detail,) = Catalog(store).find(url)
+        return detail
+
+    def version(self):
+        with open_store(self.url) as store:
+            return Catalog(store).version()

@@ -1,0 +1,112 @@
+"""`tollcheck mcp`, called by the official client over stdio."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from tests.support.command import COMMAND
+from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, option, payment_required
+from tests.support.tls_servers import encoded
+
+MARK = "zebra"
+
+
+def call_all(database_url, *calls):
+    """Starts one server, and gives its reply to each (tool, arguments)."""
+    environment = os.environ | {"TOLLCHECK_DATABASE_URL": database_url}
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=environment)
+
+    async def session():
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            assert {tool.name for tool in tools} == {"search_catalog", "check_listing"}
+            return [await client.call_tool(tool, arguments) for tool, arguments in calls]
+
+    return asyncio.run(session())
+
+
+def marked(host, **changes):
+    """A listing that has the mark in every place where a seller can put words."""
+    fields = {"resource": f"https://{host}/{MARK}", "serviceName": MARK, "description": f"Weather {MARK}."}
+    return listing(option(), option(network=MARK, payTo=MARK), method=MARK, **fields | changes)
+
+
+def rules_in(reply):
+    return {finding["rule"] for finding in reply["findings"]}
+
+
+def test_the_catalog_is_searched_and_flagged_rows_show_no_text(catalog):
+    catalog.sync(
+        marked("poisoned.example", **{f"{MARK} key": THEFT}),
+        marked("in-example.example", example={"note": POISON}),
+        marked("plain.example", resource=f"http://plain.example/{MARK}"),
+        marked("withheld.example"),
+        marked(f"{MARK}.example", resource=f"https://{MARK}.example/{POISON}"),
+        listing(),
+    )
+    catalog.withhold(f"https://withheld.example/{MARK}")
+    everything, filtered, bad_price, swapped, unlisted = call_all(
+        catalog.url,
+        ("search_catalog", {}),
+        ("search_catalog", {"query": "FORECAST", "decision": "safe", "network": "base", "max_price_usd": "0.01"}),
+        ("search_catalog", {"max_price_usd": "cheap"}),
+        ("check_listing", {"listing": payment_required(option(payTo=STRANGER)), "url": f"{URL}?city=Oslo"}),
+        ("check_listing", {"listing": payment_required(), "url": "https://other.example/"}),
+    )
+
+    assert MARK not in everything.model_dump_json().lower()
+    rows = {row["host"]: row for row in everything.structured_content["rows"]}
+    assert {host: (row["decision"], row["text_shown"]) for host, row in rows.items()} == {
+        "weather.example": ("safe", True),
+        "withheld.example": ("safe", False),
+        "in-example.example": ("safe", False),
+        "plain.example": ("review", False),
+        None: ("review", False),
+        "poisoned.example": ("do_not_connect", False),
+    }
+    assert "exfiltration" in rules_in(rows["poisoned.example"])
+
+    (row,) = filtered.structured_content["rows"]
+    assert (row["endpoint_url"], row["description"], row["networks"]) == (URL, listing()["description"], [BASE])
+    assert bad_price.is_error
+    assert "max_price_usd" in bad_price.content[0].text
+    assert rules_in(swapped.structured_content) == {"live-recipient-changed"}
+    assert (rules_in(unlisted.structured_content), unlisted.structured_content["catalog"]) == (
+        {"host-mismatch"},
+        "not listed",
+    )
+
+
+def test_the_check_needs_no_catalog_and_quotes_nothing(catalog):
+    poisoned = marked(f"{MARK}.example", **{f"{MARK} key": THEFT})
+    header = encoded(payment_required(description=f"{MARK} {THEFT}"))
+    doubled = json.dumps(listing()).replace('"payTo"', f'"payTo": "{STRANGER}", "payTo"')
+    tool = {"name": MARK, "description": THEFT, "inputSchema": {}}
+    readable = [listing(), doubled, poisoned, json.dumps(poisoned), header, tool]
+    readable.append(f"HTTP/1.1 402 Payment Required\r\nPAYMENT-REQUIRED: {header}\r\n\r\n")
+    unreadable = [f"{MARK} {POISON}", "", [poisoned, poisoned]]
+    *checks, with_url, search = replies = call_all(
+        catalog.url,
+        *(("check_listing", {"listing": item}) for item in (*readable, *unreadable)),
+        ("check_listing", {"listing": payment_required(), "url": URL}),
+        ("search_catalog", {}),
+    )
+
+    decisions = ["error" if reply.is_error else reply.structured_content["decision"] for reply in checks]
+    assert decisions == ["safe", "review", *["do_not_connect"] * 5, *["error"] * 3]
+    assert not any(words in reply.model_dump_json() for reply in replies for words in (MARK, "id_rsa"))
+    assert with_url.structured_content["catalog"].startswith("not compared: there is no catalog")
+    assert search.is_error
+    assert "tollcheck sync" in search.content[0].text
+    assert not catalog.file.exists()
+
+
+def test_a_missing_sdk_names_the_extra():
+    code = "import sys; sys.modules['mcp'] = None; from tollcheck.cli.app import main; main()"
+    run = subprocess.run([sys.executable, "-c", code, "mcp"], capture_output=True, text=True)
+    assert run.returncode == 2
+    assert "install Tollcheck with its mcp extra" in run.stderr
