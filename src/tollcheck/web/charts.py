@@ -9,7 +9,7 @@ from tollcheck.live.states import LiveState
 from tollcheck.result import Decision
 from tollcheck.rules.registry import RULES
 from tollcheck.store.records import Overview
-from tollcheck.web.display import network_name
+from tollcheck.web.display import is_known_network, network_name
 from tollcheck.web.site import Site
 
 _NETWORKS_SHOWN = 10
@@ -61,7 +61,11 @@ def _findings(site: Site, overview: Overview) -> Chart:
 
 def _networks(site: Site, overview: Overview) -> Chart:
     commonest = list(overview.networks.items())[:_NETWORKS_SHOWN]
-    bars = [Bar(network_name(name), count, site.link("/", surface="x402", network=name)) for name, count in commonest]
+    # An unknown network's id is listing text, which may not fit in an address.
+    bars = [
+        Bar(network_name(name), count, site.link("/", surface="x402", network=name) if is_known_network(name) else None)
+        for name, count in commonest
+    ]
     note = "A listing counts for each network that it names."
     if len(overview.networks) > len(commonest):
         note += f" These are the {len(commonest)} commonest of {len(overview.networks):,}."

@@ -45,7 +45,7 @@ def list_resources(site: ThisSite, parameters: Annotated[DiscoveryParameters, Qu
     The endpoints' code isn't visible: Safe speaks of each listing, not of the service or of what follows payment.
     """
     limit, offset = min(parameters.limit, _MAX_PAGE_ROWS), parameters.offset
-    page = site.catalog.discoverable(offset=offset, limit=limit, kind=parameters.type)
+    page = site.catalog.discoverable(offset=offset, limit=limit, kind=parameters.type, network=parameters.network)
     items = [_as_bazaar_item(_strict_json(parse(text).value)) for text in page.rows]
     return JSON(
         {"x402Version": 2, "items": items, "pagination": {"limit": limit, "offset": offset, "total": page.total}}

@@ -54,9 +54,17 @@ def network_name(network_id: str) -> str:
     return visible(find_network(network_id).name, _MAX_NETWORK_CHARS)
 
 
+def is_known_network(network_id: str) -> bool:
+    return find_network(network_id).kind != "unknown"
+
+
 def headline(change: Change) -> str:
     if change.field is Field.ANSWER:
         return "Answer got worse" if change.worsened else "Answer got better"
+    if change.field is Field.STATUS:
+        return "Delisted" if change.after == "delisted" else "Listed again" if change.before else "New listing"
+    if change.field is Field.OVERRULE:
+        return "Finding set aside" if change.after else "Overrule ended"
     return f"{change.field.capitalize()} changed"
 
 

@@ -9,6 +9,7 @@ from tollcheck.store.records import Overview
 from tollcheck.web.api import known_listing
 from tollcheck.web.badge import badge_for
 from tollcheck.web.charts import charts_of
+from tollcheck.web.display import is_known_network
 from tollcheck.web.evidence import fired_rules, json_lines
 from tollcheck.web.parameters import ListParameters
 from tollcheck.web.rendering import render
@@ -56,5 +57,5 @@ def overview(site: ThisSite) -> Response:
 
 def _network_choices(x402: Overview, chosen: str | None) -> list[str]:
     """Sellers can make up any number of networks, so only the known ones are offered."""
-    known = [network for network in x402.networks if find_network(network).kind != "unknown"]
+    known = list(filter(is_known_network, x402.networks))
     return [*known, chosen] if chosen and chosen not in known else known
