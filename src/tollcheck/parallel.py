@@ -55,7 +55,7 @@ def _in_workers(
     from multiprocessing import get_context
 
     # Spawned, because forking a process that has threads (a progress bar, a web server) can deadlock.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=follow_parent)
     in_flight: deque[Future[list[_Outcome]]] = deque()
     try:
         for batch in batches:
@@ -72,7 +72,7 @@ def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[RawItem]) ->
     return [function(item) for item in batch]
 
 
-def _follow_parent() -> None:
+def follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, even by `kill -9`."""
     from multiprocessing import parent_process
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tollcheck import __version__
+from tollcheck.cli import catalog, live, mcp, moderation, serve
 from tollcheck.cli.check import check
 from tollcheck.cli.rules import rules
 
@@ -20,6 +21,8 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(rules)
+for commands in (serve, catalog, moderation, live, mcp):
+    commands.register(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -62,10 +62,8 @@ def serve(
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         with scheduled(store, jobs, every_second=interval_seconds < _SHORT_INTERVAL_SECONDS):
             tell(f"serving {store} at {_address(listener)}; Ctrl-C stops it")
-            if sources:
-                tell(
-                    f"syncing {', '.join(map(public_name, sources))} now and every {settings.sync_interval_hours:g} hours"
-                )
+            for name in sources:
+                tell(f"syncing {public_name(name)} now and every {settings.sync_interval_hours:g} hours")
             server.run([listener])
 
 
@@ -75,7 +73,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family, kind, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else str(error)
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         fail(f"cannot listen on {host}, port {port}: {cause.lower()}; choose another with --host or --port")
     # asyncio turns off Nagle's delay only on a socket that names TCP, and with it a kept-alive reply takes 40 ms more.
     return socket.socket(family, kind, protocol, fileno=listener.detach())
@@ -88,10 +86,10 @@ def _address(listener: socket.socket) -> str:
 
 def _sync(sources: Sequence[str]) -> None:
     """The whole life of a sync's process."""
-    from tollcheck.parallel import _follow_parent
+    from tollcheck.parallel import follow_parent
     from tollcheck.sync.run import Watcher, sync_sources
 
-    _follow_parent()
+    follow_parent()
     if hasattr(os, "nice"):
         os.nice(_BACKGROUND_NICENESS)
     try:
