@@ -16,7 +16,7 @@ import pytest
 import trustme
 
 from tests.support.listings import payment_required
-from tollcheck.live.egress import Egress, tls_context
+from tollcheck.live.egress import Egress
 
 LOOPBACK = "127.0.0.0/8"
 ROBOTS = "/robots.txt"
@@ -181,7 +181,12 @@ class Internet:
 
     def egress(self, user_agent="TestBot/1.0", *, allowed=LOOPBACK, **changes):
         networks = [ip_network(allowed)] if allowed else []
-        return Egress(user_agent, tls_context(self.ca_file), networks, **{"resolve": self.resolve, **changes})
+        return Egress(
+            user_agent,
+            ssl.create_default_context(cafile=self.ca_file),
+            networks,
+            **{"resolve": self.resolve, **changes},
+        )
 
 
 @pytest.fixture

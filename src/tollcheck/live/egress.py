@@ -40,7 +40,7 @@ def system_resolver(name: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
 
 
-def tls_context(ca_file: str | None = None) -> ssl.SSLContext:
+def _tls_context(ca_file: str | None = None) -> ssl.SSLContext:
     """Trusts Mozilla's authorities, and those in `ca_file`."""
     context = ssl.create_default_context(cafile=certifi.where())
     if ca_file:
@@ -66,13 +66,13 @@ class Egress:
         except ValueError as error:
             raise BadEgressSetting(f"TOLLCHECK_UNSAFE_ALLOW_NETWORKS takes comma-separated CIDRs: {error}") from None
         try:
-            return cls(user_agent, tls_context(ca_file), networks, allow_loopback)
+            return cls(user_agent, _tls_context(ca_file), networks, allow_loopback)
         except OSError as error:
             cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
             raise BadEgressSetting(f"TOLLCHECK_CA_FILE is {quoted(ca_file)}: {cause}") from None
 
     def send(self, method: str, target: Target, reader: ReplyReader, *, accept: str, deadline: float) -> Reply:
-        """One request, never repeated. It ends by `deadline` on the monotonic clock, and any failure is in the reply."""
+        """One request, never repeated, that ends by `deadline` on the monotonic clock. Any failure is in the reply."""
         headers = [
             ("Host", target.authority),
             ("User-Agent", self.user_agent),

@@ -1,5 +1,6 @@
 """How hosts relate: which share a pace, and which an opt-out covers."""
 
+from collections.abc import Set
 from functools import cache
 from ipaddress import IPv6Address
 
@@ -29,6 +30,10 @@ def host_and_parents(host: str) -> list[str]:
     """The names whose opt-out covers this host."""
     labels = host.split(".")
     return [host] if _is_address(host) else [".".join(labels[start:]) for start in range(len(labels))]
+
+
+def is_covered(host: str, opted_out: Set[str]) -> bool:
+    return not opted_out.isdisjoint(host_and_parents(host))
 
 
 def _is_address(host: str) -> bool:

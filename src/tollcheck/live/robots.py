@@ -11,8 +11,6 @@ from tollcheck.live.reply import Fault, Reply, ReplyReader
 from tollcheck.live.states import LiveState
 from tollcheck.live.target import Target, target_of
 
-ROBOTS_PATH = "/robots.txt"
-
 
 class RobotsFile(NamedTuple):
     body: bytes

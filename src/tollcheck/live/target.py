@@ -6,11 +6,12 @@ from urllib.parse import quote
 
 from tollcheck.listing.urls import site_of
 
+ROBOTS_PATH = "/robots.txt"
 MAX_URL_CHARS = 8000
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 _MAX_PORT = 65535
 
-# Stricter than a browser, which mends backslashes and missing slashes: a URL that two parsers read two ways is not sent.
+# Stricter than a browser, which mends backslashes and missing slashes: what parsers read two ways is not sent.
 _URL = re.compile(r"(?P<scheme>(?i:https?))://(?P<authority>[^/?#\\]+)(?P<path>[/?][^#]*)?(?:#.*)?", re.ASCII)
 _PORT = re.compile(r":([0-9]+)\Z")
 # A space or a line break would end the request line and let the listing write headers of its own.
