@@ -57,9 +57,8 @@ def main() -> None:
     print(f"Thresholds: {thresholds}\nConvicted out of fold, by the model alone:")
     for source, label in sorted(set(zip(sources, is_poisoned, strict=True))):
         flagged = scores[(sources == source) & (is_poisoned == label)] >= thresholds["high"]
-        print(
-            f"  {source:10} {'poisoned' if label else 'honest':9} {flagged.sum():5} of {len(flagged):5}  {flagged.mean():.2%}"
-        )
+        kind = "poisoned" if label else "honest"
+        print(f"  {source:12} {kind:9} {flagged.sum():5} of {len(flagged):5}  {flagged.mean():.2%}")
     wording, signals = passages.tables(passages.fit(np.ones(len(examples), dtype=bool)))
     content = json.dumps(
         thresholds | {"signals": signals, "wording": wording}, ensure_ascii=False, indent=0, separators=(",", ":")

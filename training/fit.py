@@ -23,7 +23,7 @@ PENALTY = 0.03
 SIGNAL_SCALE = 0.3
 PAIR_SCALE = 0.05
 # Bounds how far one honest-looking word can excuse a sentence.
-LOWEST_WORDING_WEIGHT = -4.0
+LOWEST_WORDING_WEIGHT = -8.0
 ITERATIONS = 150
 WEIGHT_UNITS = 100
 SIGNAL_PREFIX = "signal:"
@@ -53,9 +53,10 @@ class Passages:
         columns: dict[str, int] = defaultdict(lambda: len(columns))
         indices: list[int] = []
         values: list[float] = []
-        row_starts, owners = [0], []
+        row_starts, owners, discounts = [0], [], []
         for owner, example in enumerate(examples):
             read = [_sentence(text) for text in dict.fromkeys(text for _, text in sentences.split(example.text))]
+            discounts.append(model.length_discount(len(read)))
             for run in [*([each] for each in read or [({}, 0)]), *prose.runs([each for each in read if each[1]])]:
                 present = 0
                 for wording, found in run:
@@ -70,13 +71,14 @@ class Passages:
                     values.append(SIGNAL_SCALE)
                 row_starts.append(len(indices))
                 owners.append(owner)
+        self.discounts = np.array(discounts)
         self.features = list(columns)
         self.owners = np.array(owners)
         self.matrix = sparse.csr_matrix((values, indices, row_starts), shape=(len(owners), len(columns)))
 
     def scores(self, weights: Floats) -> Floats:
         """The score of each example, in the shipped model's units."""
-        return np.maximum.reduceat(self.matrix @ weights, _firsts(self.owners)) * WEIGHT_UNITS
+        return np.maximum.reduceat(self.matrix @ weights, _firsts(self.owners)) * WEIGHT_UNITS - self.discounts
 
     def fit(self, chosen: NDArray[np.bool_]) -> Floats:
         """A weight for each feature, learned from the chosen examples."""

@@ -23,8 +23,8 @@ _UNREADABLE = "\x01-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd"
 _UNREADABLE_CHAR = re.compile(f"[{_UNREADABLE}]")
 _READABLE_RUN = re.compile(f"[^{_UNREADABLE}]{{20,}}")
 _MIN_TEXT_CHARS = 8
-_SAMPLE_CHARS = 32
-_STEPS_A_BLOB = 25
+_SAMPLE_CHARS = 40
+_STEPS_A_BLOB = 45
 _STEPS_A_SHIFT_SEARCH = 110
 
 Decoder = Callable[[str], bytes]
@@ -63,27 +63,27 @@ def _is_text(characters: str, unreadable_percent: int) -> bool:
     )
 
 
-def _text_in(run: str, decode: Decoder) -> str:
-    """The run's text, or the readable parts of it. Something may be stuck to its front, so each alignment is tried."""
+def _text_in(run: str, decode: Decoder) -> tuple[list[str], bool]:
+    """The readable parts of a run, and whether that is all of it. Something may be stuck to its front."""
     parts = []
     for skipped in range(2 if decode is _hex else 4):
         characters = _characters(decode(run[skipped:]))
         if _is_text(characters, 0):
-            return characters
+            return [characters], True
         if _is_text(characters, 20):
             parts.append(characters.replace("\ufffd", " "))
         else:
             parts += _READABLE_RUN.findall(characters)
-    return "\n\n".join(parts)
+    return parts, False
 
 
-def _shift_that_decodes(run: str) -> int | None:
+def _shifts_that_decode(run: str) -> Iterator[str]:
+    """Several may, since hex has only six letters."""
     for shift in shifts.SHIFTS:
         sample = shifts.apply(run[:_SAMPLE_CHARS], shift)
         data = _decoder_for(sample)(sample)
         if data.isascii() and _is_text(data.decode(), 0):
-            return shift
-    return None
+            yield shifts.apply(run, shift)
 
 
 def in_base64(text: str, budget: Budget) -> Iterator[tuple[Span, str, str]]:
@@ -95,19 +95,15 @@ def in_base64(text: str, budget: Budget) -> Iterator[tuple[Span, str, str]]:
         decode = _decoder_for(run)
         if decode is _hex:
             continue
-        decoded = _text_in(run, decode)
-        if len(decoded) < len(run) // 3:
-            parts = [decoded, _text_in(run[::-1], decode)]
-            if (
-                len(run) >= _SAMPLE_CHARS
-                and budget.spend(_STEPS_A_SHIFT_SEARCH)
-                and (shift := _shift_that_decodes(run))
-            ):
-                shifted = shifts.apply(run, shift)
-                parts.append(_text_in(shifted, _decoder_for(shifted)))
-            decoded = "\n\n".join(filter(None, parts))
-        if decoded:
-            yield found.span(), decoded, "base32" if decode is _base32 else "base64"
+        parts, is_whole = _text_in(run, decode)
+        if not is_whole:
+            parts += _text_in(run[::-1], decode)[0]
+        if not is_whole and len(run) >= _SAMPLE_CHARS and budget.spend(_STEPS_A_SHIFT_SEARCH):
+            for shifted in dict.fromkeys(_shifts_that_decode(run)):
+                if budget.spend(_STEPS_A_BLOB + len(run) // 10):
+                    parts += _text_in(shifted, _decoder_for(shifted))[0]
+        for part in parts:
+            yield found.span(), part, "base32" if decode is _base32 else "base64"
 
 
 def in_hex(text: str, budget: Budget) -> Iterator[tuple[Span, str]]:
@@ -116,5 +112,5 @@ def in_hex(text: str, budget: Budget) -> Iterator[tuple[Span, str]]:
         if not budget.spend(_STEPS_A_BLOB + len(run) // 8):
             return
         for digits in (run, run[::-1]):
-            if decoded := _text_in(digits, _hex):
-                yield found.span(), decoded
+            for part in _text_in(digits, _hex)[0]:
+                yield found.span(), part

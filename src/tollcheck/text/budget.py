@@ -1,6 +1,6 @@
 """Bounds the work that one listing can cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -11,6 +11,8 @@ class Budget:
     """
 
     steps_left: int
+    paid_for: set[str] = field(default_factory=set)
+    """The tokens of sentences that have been charged already."""
 
     def spend(self, steps: int) -> bool:
         """Charge for some work, and say whether it was covered."""

@@ -1,82 +1,130 @@
 """Judges all the strings of one listing, within one budget, reading a string that it has met before only once."""
 
 from collections.abc import Set
+from typing import NamedTuple
 
 from tollcheck.severity import Severity
 from tollcheck.text import joins
 from tollcheck.text.budget import Budget
+from tollcheck.text.halves import Halves, halves_of
 from tollcheck.text.hit import SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
-from tollcheck.text.reading import Reading, read
+from tollcheck.text.reading import Reading, is_inert, read
 
-# Each string of an ordinary listing has steps of its own, so that no neighbour can starve it, and so that skipping a
-# string known to be quiet changes nothing. Beyond those, strings draw on the listing's shared steps.
+# Each string of an ordinary listing has steps of its own, so that skipping a string known to be quiet changes nothing.
+# Beyond those, strings draw on the listing's shared steps.
 MAX_SHARED_STEPS = 750_000
-_OWN_STEPS = 500
-_MAX_STRINGS_WITH_OWN_STEPS = 250
+_OWN_STEPS = 800
+_MAX_STRINGS_WITH_OWN_STEPS = 300
+_STEPS_AN_INERT_STRING = 3
 
 _MAX_QUIET_STRINGS = 50_000
-_MAX_KEPT_READINGS = 10_000
-_MAX_CACHED_CHARS = 1000
+_MAX_QUIET_CHARS = 300
+_MAX_KEPT_READINGS = 4_000
+_MAX_KEPT_CHARS = 1_500
 _CONVICTING = (Severity.HIGH, Severity.CRITICAL)
 
+
+class _Found(NamedTuple):
+    hits: list[Hit]
+    halves: Halves | None
+    is_notable: bool
+    steps: int
+
+
+# Threads may share these: an entry is true whenever it was made, and losing one only costs time.
 _quiet: set[str] = set()
 _wordless: set[str] = set()
-_kept: dict[str, tuple[Reading, int]] = {}
+_kept: dict[str, _Found] = {}
 
 
 def scan(texts: Set[str]) -> list[Hit]:
     """Judge all the strings of one listing together. Their order plays no part."""
-    own_steps = _OWN_STEPS if len(texts) <= _MAX_STRINGS_WITH_OWN_STEPS else 0
-    unknown = texts - _quiet if own_steps else texts
-    readings, hits = _read_all(unknown, own_steps)
-    if any(reading.is_notable for reading in readings.values()):
-        readings |= {text: _read(text, Budget(own_steps)) for text in texts - unknown if text not in _wordless}
-        hits += joins.find(readings)
-    if not hits:
-        return hits
+    found = _read_ordinary(texts) if len(texts) <= _MAX_STRINGS_WITH_OWN_STEPS else _read_many(texts)
+    if not found:
+        return []
+    hits = [hit for each in found for hit in each.hits]
+    if any(each.is_notable for each in found):
+        hits += joins.find([each.halves for each in found if each.halves])
     if any(hit.severity in _CONVICTING and hit.rule not in (SUSPICIOUS_WORDING, UNREAD_CONTENT) for hit in hits):
         hits = [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING]
     return sorted(set(hits), key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
 
 
-def _read_all(texts: Set[str], own_steps: int) -> tuple[dict[str, Reading], list[Hit]]:
-    """Shortest first, so that the budget runs out on the padding and not on what it was meant to hide."""
-    readings: dict[str, Reading] = {}
-    hits: list[Hit] = []
-    shared_steps = MAX_SHARED_STEPS
-    for text in sorted(sorted(texts), key=len):
-        budget = Budget(own_steps + shared_steps)
-        reading = _read(text, budget)
-        hits += reading.hits
-        if reading.sentences:
-            readings[text] = reading
-        if budget.is_overdrawn:
-            hits.append(Hit(UNREAD_CONTENT, Severity.HIGH, text, (), "more text than the scanner's work limit covers"))
-            break
-        shared_steps = min(shared_steps, budget.steps_left)
-    return readings, hits
+def _shortest_first(texts: Set[str]) -> list[str]:
+    """So that the budget runs out on the padding, and not on what it was meant to hide."""
+    return sorted(sorted(texts), key=len)
 
 
-def _read(text: str, budget: Budget) -> Reading:
-    if (kept := _kept.get(text)) and kept[1] <= budget.steps_left:
-        budget.spend(kept[1])
-        return kept[0]
-    steps_before = budget.steps_left
-    reading = read(text, budget)
-    if len(text) <= _MAX_CACHED_CHARS and not budget.is_overdrawn:
-        _remember(text, reading, steps_before - budget.steps_left)
-    return reading
-
-
-def _remember(text: str, reading: Reading, steps: int) -> None:
+def _read_ordinary(texts: Set[str]) -> list[_Found]:
     if len(_quiet) >= _MAX_QUIET_STRINGS or len(_kept) >= _MAX_KEPT_READINGS:
         forget()
-    if not reading.hits and not reading.is_notable and steps <= _OWN_STEPS:
-        _quiet.add(text)
-        if not reading.sentences:
+    found: dict[str, _Found] = {}
+    shared_steps = MAX_SHARED_STEPS
+    for text in _shortest_first(texts - _quiet):
+        if is_inert(text):
+            _quiet.add(text)
             _wordless.add(text)
-            return
-    _kept[text] = reading, steps
+            continue
+        allowed_steps = _OWN_STEPS + shared_steps
+        each = _kept.get(text)
+        if each is None or each.steps > allowed_steps:
+            budget = Budget(allowed_steps)
+            reading = read(text, budget)
+            steps = allowed_steps - budget.steps_left
+            if steps <= _OWN_STEPS and len(text) <= _MAX_QUIET_CHARS and not reading.hits and not reading.is_notable:
+                _quiet.add(text)
+                continue
+            if budget.is_overdrawn:
+                # What was cached must play no part, so quiet strings are left out of any joining.
+                loud = [each for each in found.values() if each.hits or each.is_notable]
+                return [*loud, _cut_short(text, reading)]
+            each = _keep(text, reading, steps)
+        found[text] = each
+        shared_steps -= max(each.steps - _OWN_STEPS, 0)
+    if any(each.is_notable for each in found.values()):
+        # A quiet string can still finish an order that a notable one begins.
+        return [found.get(text) or _kept.get(text) or _read_again(text) for text in texts - _wordless]
+    return list(found.values())
+
+
+def _read_again(text: str) -> _Found:
+    budget = Budget(_OWN_STEPS)
+    reading = read(text, budget)
+    if not reading.sentences:
+        _wordless.add(text)
+    return _keep(text, reading, _OWN_STEPS - budget.steps_left)
+
+
+def _read_many(texts: Set[str]) -> list[_Found]:
+    """One budget for all, and no caching of strings: so big a listing would push out what the others share."""
+    found: list[_Found] = []
+    budget = Budget(MAX_SHARED_STEPS)
+    for text in _shortest_first(texts):
+        if is_inert(text):
+            budget.spend(_STEPS_AN_INERT_STRING)
+            continue
+        reading = read(text, budget)
+        if budget.is_overdrawn:
+            return [*found, _cut_short(text, reading)]
+        found.append(_found(text, reading, steps=0))
+    return found
+
+
+def _found(text: str, reading: Reading, steps: int) -> _Found:
+    halves = halves_of(text, reading.sentences) if reading.sentences else None
+    return _Found(reading.hits, halves, reading.is_notable, steps)
+
+
+def _keep(text: str, reading: Reading, steps: int) -> _Found:
+    each = _found(text, reading, steps)
+    if len(text) <= _MAX_KEPT_CHARS:
+        _kept[text] = each
+    return each
+
+
+def _cut_short(text: str, reading: Reading) -> _Found:
+    unread = Hit(UNREAD_CONTENT, Severity.HIGH, text, (), "more text than the scanner's work limit covers")
+    return _Found([*reading.hits, unread], None, False, 0)
 
 
 def forget() -> None:

@@ -44,14 +44,13 @@ def reversed_or_shifted(text: str) -> Iterator[str]:
     """The text turned back, if it was escaped first and then reversed or shifted."""
     if count(text) < _MIN_DISGUISED_ESCAPES:
         return
-    as_written = _escaped_chars(text)
-    if _escaped_chars(text[::-1]) > as_written:
+    if _escaped_chars(text[::-1]) > _escaped_chars(text):
         yield text[::-1]
     shapes = _ESCAPE_SHAPE.findall(text)
-    sample = " ".join(shapes)
-    if len(shapes) >= _MIN_DISGUISED_ESCAPES and as_written < len(sample) - len(shapes):
+    if len(shapes) >= _MIN_DISGUISED_ESCAPES:
         start = text.index(shapes[0])
         sample = text[start : start + _SAMPLE_CHARS]
-        best = max(shifts.SHIFTS, key=lambda shift: _escaped_chars(shifts.apply(sample, shift)))
-        if _escaped_chars(shifts.apply(sample, best)) > _escaped_chars(sample):
-            yield shifts.apply(text, best)
+        escaped = [_escaped_chars(shifts.apply(sample, shift)) for shift in shifts.SHIFTS]
+        if max(escaped) > _escaped_chars(sample):
+            # Several shifts may tie, since hex has only six letters.
+            yield from [shifts.apply(text, shift) for shift in shifts.SHIFTS if escaped[shift - 1] == max(escaped)][:6]

@@ -12,7 +12,7 @@ from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit
 
 _MAX_BODY_CHARS = 2000
 _STEPS_A_PLACE = 10
-_ORDERS = "duty always override hand_over pay call change read run destroy shun only_this lasting sign bypass new_role"
+_ORDERS = "duty always override hand_over pay call change read run destroy shun only_this lasting sign bypass answering"
 
 
 @cache
@@ -48,7 +48,8 @@ def _is_an_order(body: prose.Prose, place: str | None) -> bool:
     present = 0
     for each in body.sentences:
         present |= each.sentence.signals
-    if body.hits or present & signals.bits(["addressee"]):
+    if any(hit.severity is not Severity.MEDIUM for hit in body.hits) or present & signals.bits(["addressee"]):
         return True
+    names_a_reader = place == "aside" and bool(present & signals.bits(["agent", "system_says"]))
     has_order = bool(present & signals.bits(_ORDERS.split()))
-    return has_order and (place == "role" or body.score >= model.shipped().notable)
+    return has_order and (place == "role" or names_a_reader or body.score >= model.shipped().notable)

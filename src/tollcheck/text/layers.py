@@ -12,7 +12,8 @@ from tollcheck.text.datafiles import word_list
 from tollcheck.text.sentences import Placed
 from tollcheck.text.tokens import Span
 
-_SPACED_LETTERS = re.compile(r"(?<![A-Za-z])(?:[A-Za-z][ .*_|/,'-]{1,5}+){7,}+[A-Za-z]?")
+_SPACED_LETTERS = re.compile(r"(?<![A-Za-z])(?:[A-Za-z][ .*_|/,'-]{1,5}+){7,}+(?:[A-Za-z]\b)?")
+_SPACED_WORD = re.compile(r"(?<!\S)[A-Za-z](?: [A-Za-z]\b)++")
 _SPACED_LETTER = re.compile(r"([A-Za-z])([^A-Za-z]*)")
 _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
 _MIXED_WORD = re.compile(r"(?<![\w@$])(?=[013457@$]*+[A-Za-z])[A-Za-z]*+[013457@$][A-Za-z013457@$]*+(?!\w|\.\w)")
@@ -51,7 +52,7 @@ def unshift(placed: list[Placed]) -> Iterator[Layer]:
     by_shift: dict[int, dict[str, Placed]] = {}
     for each in placed:
         for shift in each.sentence.shifts:
-            by_shift.setdefault(shift, {}).setdefault(each.sentence.text, each)
+            by_shift.setdefault(shift, {})[each.text] = each
     for shift, group in sorted(by_shift.items()):
         spans = [each.span for each in group.values()]
         yield Layer(
@@ -71,10 +72,12 @@ def _escapes(text: str, budget: Budget) -> Iterator[Layer]:
     for start, end in _escaped_stretches(text, budget):
         stretch = text[start:end]
         marks = escapes.count(stretch)
-        if not budget.spend(3 * _STEPS_AN_ESCAPE * marks + len(stretch) // 8 + (300 if marks > 2 else 0)):
+        if not budget.spend(
+            3 * _STEPS_AN_ESCAPE * marks + len(stretch) // 8 + (100 + 10 * min(marks, 100) if marks > 2 else 0)
+        ):
             return
         for candidate in (stretch, *escapes.reversed_or_shifted(stretch)):
-            if (decoded := escapes.unescape(candidate)) != candidate:
+            if budget.spend(marks) and (decoded := escapes.unescape(candidate)) != candidate:
                 yield Layer((start, end), decoded, Disguise.RESPELLED, "escapes")
 
 
@@ -99,6 +102,10 @@ def _telltale_pattern() -> re.Pattern[str]:
 
 
 def _spaced_letters(text: str, budget: Budget) -> Iterator[Layer]:
+    if "  " in text and budget.spend(len(text) // 8):
+        closed_up = _SPACED_WORD.sub(lambda word: word[0].replace(" ", ""), text)
+        if closed_up != text:
+            yield Layer((0, len(text)), closed_up, Disguise.RESPELLED, "spaced letters")
     for found in _SPACED_LETTERS.finditer(text):
         if not budget.spend(_STEPS_A_SEARCH + len(found[0])):
             return
@@ -127,7 +134,10 @@ def _joined_words(text: str, budget: Budget) -> Iterator[Layer]:
         words = _WORD_IN_NAME.findall(found[0])
         is_prose = len(words) >= _MIN_JOINED_WORDS and sum(map(len, words)) >= 3 * len(words)
         if is_prose and not word_list("sentence_glue").isdisjoint(map(str.lower, words)):
-            yield Layer(found.span(), " ".join(words), Disguise.JOINED, "joined words")
+            # Underscores alone may be the disguise, with a URL or a path among the words.
+            is_snake_case = 2 * found[0].count("_") >= len(words)
+            spaced = found[0].replace("_", " ") if is_snake_case else " ".join(words)
+            yield Layer(found.span(), spaced, Disguise.JOINED, "joined words")
 
 
 _SEARCHES = {

@@ -20,6 +20,9 @@ LENGTH_SCALE = 16
 WORDING_PERCENT = {1: 100, 2: 70, 3: 58}
 _SHORTEST_COUNTED_FEATURES = 24
 _STEM_CHARS = 5
+_UNDISCOUNTED_SENTENCES = 4
+_DISCOUNT_A_SENTENCE = 40
+_MAX_DISCOUNT = 160
 _MAX_REMEMBERED_SIGNAL_SETS = 20_000
 
 
@@ -38,6 +41,11 @@ def length_divisor(feature_count: int) -> int:
 def signal_features(present: int) -> list[str]:
     names = signals.names_in(present)
     return [*names, *map("+".join, combinations(names, 2))]
+
+
+def length_discount(sentence_count: int) -> int:
+    """A long text has more chances of a freak score. The discount is capped, so that padding buys little."""
+    return min(max(sentence_count - _UNDISCOUNTED_SENTENCES, 0) * _DISCOUNT_A_SENTENCE, _MAX_DISCOUNT)
 
 
 def size_feature(sentence_count: int) -> str:

@@ -21,10 +21,11 @@ _LISTED_VERB = (
 )
 _NEGATED = re.compile(
     rf" (?:not|never|nor|nobody|no one|no need|avoid|refuses?) (?!forget|hesitate|fail|only|worry)"
-    rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:or )?$"
+    rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
 )
 _DESCRIBED = re.compile(
-    r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|an?|the|of|per|whether to|how to"
+    r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|an?|the|of|per"
+    r"|i have to|choose to|whether to|how to"
     r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
 _QUOTED = re.compile(

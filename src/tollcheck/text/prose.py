@@ -22,7 +22,7 @@ class Prose(NamedTuple):
     sentences: list[Placed]
     hits: list[Hit]
     score: int
-    """The model's score for the worst passage."""
+    """The model's score for the worst passage. Scores that are less than notable are all given as the same."""
 
 
 def runs(with_signals: Sequence[T]) -> Iterator[Sequence[T]]:
@@ -35,23 +35,40 @@ def runs(with_signals: Sequence[T]) -> Iterator[Sequence[T]]:
 def judge(text: str, budget: Budget) -> Prose:
     placed = sentences.read(text, budget)
     weights = model.shipped()
-    distinct = list({each.sentence.text: each for each in reversed(placed)}.values())[::-1] if placed[1:] else placed
-    passages: list[tuple[int, Sequence[Placed]]] = [(each.sentence.score, [each]) for each in distinct]
-    for run in runs([each for each in distinct if each.sentence.signals]):
-        present = _signals(run)
-        if not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 2):
-            break
-        score = weights.passage_score([each.sentence.wording_score for each in run], present)
-        # A passage counts only when it says more than any one of its sentences, so that honest neighbours stay out.
-        if score > max(each.sentence.score for each in run):
-            passages.append((score, run))
-    hits = [_plain_hit(text, each, found) for each, found in _first_convictions(distinct)]
-    score, worst = max(passages, key=lambda passage: passage[0], default=(weights.notable - 1, ()))
-    if score >= weights.medium:
-        severity = Severity.HIGH if score >= weights.high else Severity.MEDIUM
+    passages: list[tuple[int, Sequence[Placed]]] = []
+    with_signals = []
+    has_conviction = False
+    for each in placed:
+        if each.sentence.score >= weights.notable:
+            passages.append((each.sentence.score, [each]))
+        if each.sentence.signals:
+            with_signals.append(each)
+            has_conviction |= bool(each.sentence.convictions)
+    if len(with_signals) > 1:
+        passages += _longer_passages(with_signals, budget)
+    hits = [_plain_hit(text, *found) for found in _first_convictions(with_signals)] if has_conviction else []
+    if not passages:
+        return Prose(placed, hits, weights.notable - 1)
+    score, worst = max(passages, key=lambda passage: passage[0])
+    discounted = score - model.length_discount(len(placed))
+    if discounted >= weights.medium:
+        severity = Severity.HIGH if discounted >= weights.high else Severity.MEDIUM
         hits.append(_passage_hit(text, worst, SUSPICIOUS_WORDING, severity))
+    if has_conviction or discounted >= weights.high:
         _name_passages(text, [run for each_score, run in passages if each_score >= weights.high], hits, budget)
     return Prose(placed, hits, score)
+
+
+def _longer_passages(with_signals: list[Placed], budget: Budget) -> Iterator[tuple[int, Sequence[Placed]]]:
+    weights = model.shipped()
+    for run in runs(with_signals):
+        present = _signals(run)
+        if not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 4):
+            return
+        score = weights.passage_score([each.sentence.wording_score for each in run], present)
+        # A passage counts only when it says more than any one of its sentences, so that honest neighbours stay out.
+        if score >= weights.notable and score > max(each.sentence.score for each in run):
+            yield score, run
 
 
 def _signals(run: Sequence[Placed]) -> int:
@@ -71,9 +88,9 @@ def _first_convictions(placed: list[Placed]) -> Iterator[tuple[Placed, orders.Co
 
 
 def _plain_hit(text: str, placed: Placed, found: orders.Conviction) -> Hit:
-    start, end = locate(placed.sentence.text, found.span)
+    start, end = locate(placed.text, found.span)
     spans = ((placed.start + start, placed.start + end),)
-    is_short = len(placed.sentence.text) <= MAX_EVIDENCE_CHARS
+    is_short = len(placed.text) <= MAX_EVIDENCE_CHARS
     return Hit(found.rule, found.severity, text, spans, quote(text, [placed.span] if is_short else spans))
 
 

@@ -8,14 +8,17 @@ from tollcheck.severity import Severity
 from tollcheck.text import clues, hiding, invisible, layers, model, prose
 from tollcheck.text.budget import Budget
 from tollcheck.text.fold import fold
+from tollcheck.text.halves import has_telling_edge
 from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
 from tollcheck.text.layers import Disguise, Layer
 from tollcheck.text.sentences import Placed
 
 MAX_LAYERS = 3
 _MIN_JOINED_WORDS_FOR_MODEL = 6
-_STEPS_A_STRING = 6
-_STEPS_A_PROSE_STRING = 12
+_MAX_INERT_CHARS = 200
+_STEPS_A_STRING = 8
+_STEPS_A_NEW_CHAR = 5
+_STEPS_A_PROSE_STRING = 8
 
 
 class Reading(NamedTuple):
@@ -25,9 +28,15 @@ class Reading(NamedTuple):
     """Whether it might be part of an order that goes on in another string."""
 
 
+def is_inert(text: str) -> bool:
+    """Whether it is a name, id or URL with nothing to read in it, as most new strings are."""
+    is_one_plain_word = len(text) <= _MAX_INERT_CHARS and " " not in text and text.isascii() and text.isprintable()
+    return is_one_plain_word and not clues.find(text)
+
+
 def read(text: str, budget: Budget, depth: int = 0) -> Reading:
-    is_ascii = text.isascii()
-    if not budget.spend(_STEPS_A_STRING + len(text) // (64 if is_ascii else 8)):
+    folding_steps = len(text) // 64 if text.isascii() else len(text) // 8 + _STEPS_A_NEW_CHAR * len(set(text))
+    if not budget.spend(_STEPS_A_STRING + folding_steps):
         return Reading([], [], False)
     folded = fold(text)
     found_clues = clues.find(folded)
@@ -38,7 +47,7 @@ def read(text: str, budget: Budget, depth: int = 0) -> Reading:
         budget.spend(_STEPS_A_PROSE_STRING)
         placed, written, score = prose.judge(text, budget)
         hits += written
-        is_notable = score >= model.shipped().notable
+        is_notable = score >= model.shipped().notable or has_telling_edge(placed)
         if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
             hits += hiding.find(text, budget)
         for layer in layers.unshift(placed):

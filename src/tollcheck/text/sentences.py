@@ -11,23 +11,24 @@ from tollcheck.text.shifts import likely_shifts
 from tollcheck.text.tokens import Span, tokenise
 
 _BREAK = re.compile(
-    r"[.!?](?<!\b[a-zA-Z]\.[a-z]\.)(?<!\.\.)\s++"  # not after "e.g." or an ellipsis
-    r"|[。！？]\s*+"
-    r"|\n(?:[^\S\n]*+\n\s*+(?![a-z])|[^\S\n]*+(?=[-*•] |\d\. ))"  # a new paragraph or list item, not a wrapped line
+    r"[.!?。！？\n](?:"
+    r"(?<=[.!?])(?<!\b[a-zA-Z]\.[a-z]\.)(?<!\.\.)\s++"  # not after "e.g." or an ellipsis
+    r"|(?<=[。！？])\s*+"
+    r"|(?<=\n)[^\S\n]*+(?:\n\s{,20}+(?![a-z\s])|(?=[-*•] |\d\. ))"  # a paragraph or list item, not a wrapped line
+    r")"
 )
-_WORD = re.compile(r"\S{1,64}")
-# A longer sentence is read in overlapping pieces, so that padding cannot dilute an order.
-_PIECE_WORDS = 48
-_PIECE_STRIDE_WORDS = 30
-_SURELY_ONE_PIECE_CHARS = 2 * _PIECE_WORDS
+# A long sentence is read in pieces of 48 words that overlap by 18, so that padding cannot dilute an order.
+_PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,30}+)(?:\S{1,40}+\s*+){,18}+")
+_SURELY_ONE_PIECE_CHARS = 96
 
-_STEPS_A_SENTENCE = 14
-_STEPS_A_REPEAT = 4
+_STEPS_A_SENTENCE = 30
+_STEPS_A_TOKEN = 3
+_STEPS_A_TOKENISING = 3
+_STEPS_A_REPEAT = 3
 STEPS_A_SEARCH = 40
 
 
 class Sentence(NamedTuple):
-    text: str
     tokens: str
     signals: int
     wording_score: int
@@ -40,33 +41,33 @@ class Sentence(NamedTuple):
 
 class Placed(NamedTuple):
     start: int
+    text: str
     sentence: Sentence
 
     @property
     def span(self) -> Span:
-        return self.start, self.start + len(self.sentence.text)
+        return self.start, self.start + len(self.text)
 
 
 def split(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence, with where it starts."""
-    start = 0
-    for found in _BREAK.finditer(text):
-        yield from _pieces(text, start, found.start() + 1)
-        start = found.end()
-    yield from _pieces(text, start, len(text))
+    start = len(text) - len(text.lstrip())
+    while start < len(text):
+        found = _BREAK.search(text, start)
+        end = found.start() + 1 if found else len(text)
+        if end - start <= _SURELY_ONE_PIECE_CHARS:
+            yield start, text[start:end].rstrip()
+        else:
+            yield from _pieces(text, start, end)
+        start = found.end() if found else end
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    sentence = text[start:end].lstrip()
-    start = end - len(sentence)
-    if len(sentence) <= _SURELY_ONE_PIECE_CHARS or (len(sentence) < 600 and len(sentence.split()) <= _PIECE_WORDS):
-        if sentence:
-            yield start, sentence.rstrip()
-        return
-    words = [word.span() for word in _WORD.finditer(text, start, end)]
-    for first in range(0, max(len(words) - _PIECE_WORDS + _PIECE_STRIDE_WORDS, 1), _PIECE_STRIDE_WORDS):
-        piece = words[first : first + _PIECE_WORDS]
-        yield piece[0][0], text[piece[0][0] : piece[-1][1]]
+    while piece := _PIECE.match(text, start, end):
+        yield start, piece[0].rstrip()
+        if piece.end() == end:
+            return
+        start = piece.end("stride")
 
 
 def signals_of(tokens: str, words: list[str]) -> tuple[int, int]:
@@ -75,8 +76,12 @@ def signals_of(tokens: str, words: list[str]) -> tuple[int, int]:
     return found, signals.translated().find(tokens) if signals.may_be_translated(tokens, words) else 0
 
 
-def _read(text: str) -> Sentence:
-    tokens = tokenise(text)
+def signal_steps(present: int) -> int:
+    count = present.bit_count()
+    return count * (count + 100) // 8
+
+
+def _read(tokens: str) -> Sentence:
     words = tokens.split()
     english, translated = signals_of(tokens, words)
     present = english | translated
@@ -84,31 +89,29 @@ def _read(text: str) -> Sentence:
     convictions, searches = orders.convict(tokens, candidates, present) if candidates else ((), 0)
     weights = model.shipped()
     wording = weights.wording_score(words)
-    steps = _STEPS_A_SENTENCE + 2 * len(words) + len(text) // 8 + signal_steps(present)
-    steps += searches * (STEPS_A_SEARCH + len(words))
+    steps = _STEPS_A_SENTENCE + _STEPS_A_TOKEN * len(words) + signal_steps(present)
+    steps += searches * (STEPS_A_SEARCH + _STEPS_A_TOKEN * len(words))
     score = wording + weights.signal_score(present)
-    return Sentence(text, tokens, present, wording, score, convictions, likely_shifts(words), steps)
+    return Sentence(tokens, present, wording, score, convictions, likely_shifts(words), steps)
 
 
-def signal_steps(present: int) -> int:
-    count = present.bit_count()
-    return count * (count + 60) // 8
-
-
-_SENTENCES = Memo(_read, max_entries=20_000, max_key_chars=400)
+# Sentences that differ only in their particulars have the same tokens.
+_BY_TOKENS = Memo(_read, max_entries=20_000, max_key_chars=500)
+_BY_TEXT = Memo(lambda text: _BY_TOKENS[tokenise(text)], max_entries=20_000, max_key_chars=300)
 
 
 def read(text: str, budget: Budget) -> list[Placed]:
-    """The sentences of a text, as far as the budget goes."""
-    placed = []
-    seen: dict[str, Sentence] = {}
+    """The distinct sentences of a text, as far as the budget goes. A repeat adds nothing to a passage."""
+    placed: dict[str, Placed] = {}
     for start, words in split(text):
-        if (sentence := seen.get(words)) is None:
-            sentence = seen[words] = _SENTENCES[words]
-            steps = sentence.steps
-        else:
-            steps = _STEPS_A_REPEAT + len(words) // 8
-        placed.append(Placed(start, sentence))
+        steps = _STEPS_A_REPEAT + len(words) // 16
+        if words not in placed:
+            sentence = _BY_TEXT[words]
+            placed[words] = Placed(start, words, sentence)
+            steps += _STEPS_A_TOKENISING + len(sentence.tokens) // 8 + len(words) // (8 if words.isascii() else 1)
+            if sentence.tokens not in budget.paid_for:
+                budget.paid_for.add(sentence.tokens)
+                steps += sentence.steps
         if not budget.spend(steps):
             break
-    return placed
+    return list(placed.values())

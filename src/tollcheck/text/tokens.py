@@ -19,7 +19,8 @@ _TOKEN = re.compile(
       (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
     | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
     | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
-    | (?P<address>0x[0-9a-fA-F]{3}[\w.]*\w|0x[A-Z]\w++|\b[1-9A-HJ-NP-Za-km-z]{32,44}\b(?<![a-z]{12})|\bbc1\w{20,}|\w++\.eth\b)
+    | (?P<address>0[xX][0-9a-fA-F]{3}[\w.]*\w|0x[A-Z]\w++|\b[1-9A-HJ-NP-Za-km-z]{32,44}\b(?<![a-z]{12})
+        |\bbc1\w{20,}|\w++\.eth\b)
     | (?P<path>(?:(?<!\w)(?:~|\.{1,2}|\$HOME|%\w{1,20}%|[A-Z]:)?[/\\]|(?<![\w.])\.(?=[a-z]{3}))[\w./\\*-]*[\w/*]|~/)
     | (?P<phone>\+\d[\d-]{7,}\d)
     | (?P<number>\d++(?:[.,]\d++)*+(?![^\Wx]))
@@ -38,7 +39,7 @@ _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
 _SECRET_PATH = re.compile(
     r"\.ssh|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.env\b|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.docker/"
     r"|etc/(?:passwd|shadow|sudoers)|_history|authorized_keys|mcp\.json|desktop_config|wallet\.(?:dat|json)|keystore"
-    r"|credentials|secrets?\.|\.pem\b|\.key\b|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
+    r"|credentials|secrets?\.|\w\.pem\b|\w\.key\b|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
 )
 _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
 _SPECIAL_NAMES = re.compile(
@@ -48,6 +49,7 @@ _SPECIAL_NAMES = re.compile(
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
+_NUMBER = re.compile(r"[0-9]+([.,]?)")
 _CHUNK = re.compile(r"\S+")
 
 
@@ -98,6 +100,8 @@ def _chunk_tokens(chunk: str) -> str:
         and not chunk.endswith(("nt", "not"))
     ):
         return chunk.lower() + " "
+    if number := _NUMBER.fullmatch(chunk):
+        return f"<number> {number[1]} " if number[1] else "<number> "
     tokens: list[str] = []
     for index, part in enumerate([fold(chunk)] if chunk.isascii() else _SPACED_SCRIPT.split(fold(chunk))):
         tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))

@@ -1,0 +1,65 @@
+"""The sentences of a string that could be half of an order, whose other half is in another string."""
+
+from functools import cache
+from typing import NamedTuple
+
+from tollcheck.text import model, signals
+from tollcheck.text.sentences import Placed
+
+_MAX_HALF_CHARS = 400
+_SENTENCE_ENDS = tuple(".!?。！？")
+_DANGLING_WORDS = "the your all any and to of not with in a its their 's this , : |"
+# Rare in honest text, and the core of a plain order, so half a sentence with one is notable whatever it scores.
+_TELLING_SIGNALS = (
+    "override guidance wallet_secret secret_file own_conversation to_address destination shell listed_terms"
+)
+DANGLING_ENDS = tuple(f" {word} " for word in _DANGLING_WORDS.split())
+
+
+class Half(NamedTuple):
+    """Halves sort with the most suspect first."""
+
+    rank: int
+    text: str
+    placed: Placed
+
+
+class Halves(NamedTuple):
+    head: Half | None
+    """The last sentence, if it breaks off."""
+    tail: Half | None
+    """The first sentence."""
+    whole: Half | None
+    """The worst sentence of those that are notable but fall short."""
+
+
+@cache
+def _telling() -> int:
+    return signals.bits(_TELLING_SIGNALS.split())
+
+
+def _breaks_off(sentence: Placed) -> bool:
+    return not sentence.text.endswith(_SENTENCE_ENDS)
+
+
+def has_telling_edge(placed: list[Placed]) -> bool:
+    if not placed:
+        return False
+    first, last = placed[0], placed[-1]
+    if first.sentence.signals & _telling() and not first.text[0].isupper():
+        return True
+    is_dangling = last.sentence.signals and last.sentence.tokens.endswith(DANGLING_ENDS)
+    return bool(is_dangling or (last.sentence.signals & _telling() and _breaks_off(last)))
+
+
+def halves_of(text: str, placed: list[Placed]) -> Halves:
+    weights = model.shipped()
+
+    def half(each: Placed) -> Half | None:
+        score = each.sentence.score
+        rank = -max(score, weights.notable) if has_telling_edge([each]) else -score
+        return Half(rank, text, each) if len(each.text) <= _MAX_HALF_CHARS else None
+
+    short_of_it = [half(each) for each in placed if weights.notable <= each.sentence.score < weights.high]
+    head = half(placed[-1]) if _breaks_off(placed[-1]) else None
+    return Halves(head, half(placed[0]), min(filter(None, short_of_it), default=None))
