@@ -57,6 +57,21 @@ def test_a_stopped_run_resumes_with_the_robots_txt_that_it_had(any_operator, int
     assert site.paths == [ROBOTS, "/r", "/0", "/2"]
 
 
+def test_a_forced_run_ends_the_one_under_way(operator, internet):
+    site = internet.site()
+    operator.sync(*urls(site, 3))
+
+    def force_another(connection):
+        del site.answers["/0"]
+        start_weekly_run(operator.store, QUICK, force=True)
+        connection.sendall(reply(200))
+
+    site.answers["/0"] = force_another
+    assert operator.run() == {"no_402": 1, "not_reached": 2}
+    assert operator.run(force=False) == {"matched": 3}
+    assert site.paths == [ROBOTS, "/0", ROBOTS, "/1", "/2", "/0"]
+
+
 def test_a_robots_txt_over_a_day_old_is_not_trusted(operator, internet):
     site = internet.site()
     operator.sync(site.url())

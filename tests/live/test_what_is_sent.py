@@ -78,15 +78,15 @@ class TestWhichRequests:
 
 
 class TestHowMany:
-    def test_50_a_run_with_open_findings_first_and_then_the_least_recently_read(self, any_operator, internet):
+    def test_50_a_run_with_open_findings_first_and_then_the_least_recently_read(self, operator, internet):
         site = internet.site({"/40": v2_402(option(payTo=STRANGER))})
-        any_operator.sync(*urls(site, 60))
-        assert any_operator.run(pace_seconds=0) == {"matched": 49, "differs": 1, "not_reached": 10}
-        assert any_operator.state(site.url("/55")) == "not_reached"
-        any_operator.run(pace_seconds=0)
+        operator.sync(*urls(site, 60))
+        assert operator.run(pace_seconds=0) == {"matched": 49, "differs": 1, "not_reached": 10}
+        assert operator.state(site.url("/55")) == "not_reached"
+        operator.run(pace_seconds=0)
         numbers = [int(path[1:]) for path in site.endpoint_paths]
         assert numbers == [*range(50), 40, *range(50, 60), *range(39)]
-        assert any_operator.state(site.url("/45")) == "matched"
+        assert operator.state(site.url("/45")) == "matched"
 
     def test_the_limit_is_for_the_host_whatever_the_port(self, operator, internet):
         sites = [internet.site(name="shop.example") for _ in range(2)]
@@ -161,12 +161,19 @@ class TestSlowingDown:
         any_operator.run()
         assert site.paths == [ROBOTS, "/0"]
 
-    def test_two_such_replies_leave_the_host_until_the_next_run(self, operator, internet):
+    def test_the_wait_holds_for_a_run_that_starts_during_it(self, operator, internet):
+        site = internet.site({"*": reply(429, retry_after=1)})
+        operator.sync(site.url())
+        operator.run()
+        operator.run()
+        assert gaps(site)[1] >= 1
+
+    def test_two_such_replies_leave_the_host_until_the_next_run(self, any_operator, internet):
         site = internet.site({"/0": reply(429, retry_after=0), "/2": reply(503, retry_after=0)})
-        operator.sync(*urls(site, 4))
-        operator.run()
+        any_operator.sync(*urls(site, 4))
+        any_operator.run()
         assert site.endpoint_paths == ["/0", "/1", "/2"]
-        operator.run()
+        any_operator.run()
         assert site.endpoint_paths[3] == "/3"
 
     def test_three_timeouts_in_a_row_leave_the_host(self, operator, internet):

@@ -80,7 +80,9 @@ def read_again(prober: Prober, rows: Sequence[Detail]) -> None:
         fail(f"it is not read live: {reasons[0]}")
     run = start_single_run(prober.store, prober.limits, [row.result.id for row in rows])
     _work_on(prober, run)
-    for state, cause in causes_of(prober.store, run):
+    for state, cause in causes_of(prober.store, run) or [(LiveState.NOT_ELIGIBLE, "")]:
+        if state is LiveState.NOT_REACHED:
+            cause = "it was not read this time; most likely its host's Retry-After has not run out"
         tell(f"{state}: {cause or state.meaning}")
 
 

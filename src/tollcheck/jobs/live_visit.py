@@ -34,6 +34,8 @@ class Prober:
 
 
 class _Leave(Exception):
+    """Nothing more is sent to the host in this run."""
+
     def __init__(self, for_the_rest: Reading | None = None) -> None:
         self.for_the_rest = for_the_rest
 
@@ -96,14 +98,13 @@ class Visit:
         port = endpoint.target.port
         target, redirects = endpoint.target._replace(path=ROBOTS_PATH), 0
         if record := self._ledger.robots_record(port):
-            # It is asked for once in a run. If the reply died with a worker, or is too old to trust, there is none.
-            if record.age_seconds > self._limits.robots_age_seconds or (
-                record.body is None and not record.redirect_url
-            ):
+            if record.age_seconds > self._limits.robots_age_seconds:
                 raise _Leave
             if record.body is not None:
                 return record.body
-            target, redirects = target_of(record.redirect_url or ""), record.requests
+            if record.redirect_url is None:  # The reply died with a worker, and a run asks only once.
+                raise _Leave
+            target, redirects = target_of(record.redirect_url), record.requests
         while True:
             reply = self._in_turn(endpoint, target, partial(ask_robots, self._egress, target, self._limits))
             answer = robots_answer(reply, target, redirects, self._limits)
@@ -134,7 +135,7 @@ class Visit:
 
 
 def _comparable(reading: Reading) -> Reading:
-    """A 402 that offers nothing would match any listing, and so clear an earlier finding."""
+    """A 402 that pays nobody would match any listing, and so clear an earlier finding."""
     if reading.terms and not options_by_recipient(read_listing(reading.terms)):
-        return Reading(LiveState.UNREADABLE_402, reading.status, "the 402 offers no way to pay")
+        return Reading(LiveState.UNREADABLE_402, reading.status, "the 402 names no recipient")
     return reading

@@ -26,7 +26,7 @@ class ClaimLost(Exception):
 
 
 class OptedOut(Exception):
-    pass
+    """The host, or a parent of it, joined the opt-out list after the run was planned."""
 
 
 class NoLongerEligible(Exception):

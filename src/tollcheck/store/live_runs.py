@@ -30,7 +30,7 @@ class Run(NamedTuple):
 def first_run_at(store: Store) -> str | None:
     """When the first weekly run started, or None if none has."""
     with store.read() as connection:
-        return connection.scalar(select(func.min(runs.c.started_at)).where(runs.c.weekly))
+        return min(connection.scalars(select(runs.c.started_at).where(runs.c.weekly)), default=None)
 
 
 def this_weeks_run(store: Store) -> Run | None:

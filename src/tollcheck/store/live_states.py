@@ -16,7 +16,7 @@ from tollcheck.store.tables import listings, readings
 def refresh_states(store: Store, *, opt_outs_only: bool = False) -> None:
     """Until the first run, a listing has no live state unless its host opts out."""
     rows = (
-        select(*listings.c["id", "host", "live_eligible"], readings.c.state)
+        select(listings.c.id, listings.c.host, listings.c.live_eligible, readings.c.state)
         .outerjoin(readings, readings.c.listing_id == listings.c.id)
         .where(IS_LISTED)
     )
