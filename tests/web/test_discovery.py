@@ -7,6 +7,7 @@ from x402.extensions.bazaar import ListDiscoveryResourcesParams, with_bazaar
 from x402.http import FacilitatorConfig, HTTPFacilitatorClientSync
 
 from tests.support.command import tollcheck
+from tests.support.docs import code_blocks
 from tests.support.listings import POISON, URL, listing, many, option, payment_required
 from tests.support.site import on_polygon, on_testnet
 
@@ -68,6 +69,13 @@ def test_one_listing_cannot_spoil_the_page_for_a_strict_parser(site):
     site.sync([odd.replace("123456", "9" * 6000)])
     (item,) = site.get("/discovery/resources").json()["items"]
     assert item["extensions"]["bazaar"]["info"]["output"]["example"] == {"nan": None, "endless": None, "half": "\ufffd"}
+
+
+def test_the_manuals_example_runs(site, capsys):
+    site.sync([listing()])
+    (example,) = code_blocks("docs/api.md", "python")
+    exec(example.replace("http://127.0.0.1:8402", site.url, 1), {})
+    assert capsys.readouterr().out == f"{URL}\n"
 
 
 def test_it_is_a_source_for_tollcheck_itself(site):

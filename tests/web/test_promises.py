@@ -121,3 +121,15 @@ def test_withheld_text_appears_nowhere(site):
     assert site.rows(q="zebra") == []
     assert [row["decision"] for row in site.rows()] == answers == ["safe", "do_not_connect"]
     assert "withholds this listing's text" in site.page(f"/listings/{site.id_of(URL)}").text
+
+
+def test_a_listing_that_could_not_be_read_in_full_has_pages_too(site):
+    deep = json.dumps(listing(resource=f"{URL}/deep", extra=123456)).replace("123456", "[" * 3000 + "]" * 3000)
+    odd_terms = listing(resource=f"{URL}/odd", accepts=[None, 7, {}, option(amount=[], payTo={}, network=3)])
+    too_big = listing(resource=f"{URL}/big", description="Rain by city. " * 80_000)
+    site.sync([deep, odd_terms, too_big, listing(resource="no host", serviceName=" "), listing(accepts="none")])
+
+    assert [row["decision"] for row in site.rows(q="/deep") + site.rows(q="/big")] == ["review", "review"]
+    for path in site.paths():
+        reply = site.get(path)
+        assert reply.status_code == 200 and len(reply.content) < 100_000, path
