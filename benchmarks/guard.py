@@ -18,7 +18,7 @@ import tempfile
 import time
 from os import environ
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from x402 import x402Client, x402ClientSync
 from x402.http import x402HTTPClient, x402HTTPClientSync
@@ -28,6 +28,13 @@ from tollcheck.guard import PaymentRefused, protect
 
 CATALOG_SIZE = 100_000
 PAYMENTS_PER_CLIENT = 2_000
+
+
+class Timed(NamedTuple):
+    wall_ms: float
+    cpu_ms: float
+    """Of all threads. Unlike wall time, it means something on a busy machine."""
+    paid: bool
 
 
 class Unsigned:
@@ -45,9 +52,8 @@ def reply_of(listing: dict[str, Any]) -> tuple[dict[str, str], str]:
     return {"PAYMENT-REQUIRED": base64.b64encode(json.dumps(terms).encode()).decode()}, listing["resource"]
 
 
-async def time_payment(layer: Any, headers: dict[str, str], url: str) -> tuple[float, bool]:
-    """Milliseconds, and whether it was paid."""
-    started, paid = time.perf_counter(), True
+async def time_payment(layer: Any, headers: dict[str, str], url: str) -> Timed:
+    started, cpu_started, paid = time.perf_counter(), time.process_time(), True
     try:
         outcome = layer.handle_402_response(headers, None, url)
         if inspect.isawaitable(outcome):
@@ -56,7 +62,7 @@ async def time_payment(layer: Any, headers: dict[str, str], url: str) -> tuple[f
         if refusal.code in ("error", "not_listed"):
             raise
         paid = False
-    return (time.perf_counter() - started) * 1000, paid
+    return Timed((time.perf_counter() - started) * 1000, (time.process_time() - cpu_started) * 1000, paid)
 
 
 async def measure(client_type: Any, layer_type: Any, listings: list[dict[str, Any]], catalog: str) -> list[str]:
@@ -68,15 +74,14 @@ async def measure(client_type: Any, layer_type: Any, listings: list[dict[str, An
 
     plain = layer_type(new_client())
     guarded = protect(new_client(), max_usd="100", budget_usd="1000000", catalog=catalog, require_listed=True)
-    added_ms, paid_count = [], 0
+    added = []
     for headers, url in map(reply_of, listings):
-        plain_ms, _ = await time_payment(plain, headers, url)
-        guarded_ms, paid = await time_payment(guarded, headers, url)
-        added_ms.append(guarded_ms - plain_ms)
-        paid_count += paid
-    percentiles = statistics.quantiles(added_ms, n=100)
-    figures = (percentiles[49], percentiles[94], percentiles[98], added_ms[0])
-    return [client_type.__name__, f"{paid_count:,} of {len(listings):,}", *(f"{ms:.2f}" for ms in figures)]
+        without, within = await time_payment(plain, headers, url), await time_payment(guarded, headers, url)
+        added.append(Timed(within.wall_ms - without.wall_ms, within.cpu_ms - without.cpu_ms, within.paid))
+    wall_ms, cpu_ms, paid = zip(*added, strict=True)
+    wall, cpu = statistics.quantiles(wall_ms, n=100), statistics.quantiles(cpu_ms, n=100)
+    figures = (wall[49], wall[94], wall[98], cpu[94], wall_ms[0])
+    return [client_type.__name__, f"{sum(paid):,} of {len(listings):,}", *(f"{ms:.2f}" for ms in figures)]
 
 
 def main(size: int) -> None:
@@ -96,7 +101,7 @@ def main(size: int) -> None:
             asyncio.run(measure(x402Client, x402HTTPClient, listings[1::2], catalog)),
         ]
     print(f"\nMilliseconds added to a payment, with {size:,} listings\n")
-    print_table(["Client", "Paid", "Median", "p95", "p99", "First payment"], rows)
+    print_table(["Client", "Paid", "Median", "p95", "p99", "p95, CPU time", "First payment"], rows)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ from tollcheck.verdict import judge
 
 _MAX_ROWS = 50
 _MAX_SHOWN_CHARS = 500
+_MAX_URL_CHARS = 2048
 _TEXT_RULE_IDS = {rule.id for rule in TEXT_RULES}
 _HOST_NAME = re.compile(r"[a-z0-9.:\[\]-]{1,253}")
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -148,7 +149,10 @@ def _row(row: ListRow) -> dict[str, Any]:
     shown = result.decision is Decision.SAFE and not in_text and not row.withheld
     reply = _summary(result) | {"host": _host(result, in_text), "text_shown": shown}
     if shown:
-        reply |= {"endpoint_url": visible(result.endpoint_url or ""), "method": result.method and _short(result.method)}
+        reply |= {
+            "endpoint_url": visible(result.endpoint_url or "", _MAX_URL_CHARS),
+            "method": result.method and _short(result.method),
+        }
         reply |= {"name": _short(result.name), "description": _short(row.description)}
     return reply
 

@@ -132,9 +132,10 @@ MARK = "zebra"
         ([option(payTo=MARK)], {}),
         ([option(network=f"eip155:{MARK}", asset=MARK)], {}),
         ([option(maxTimeoutSeconds=MARK)], {}),
+        ([option(amount=f"{POISON} {MARK}"), option()], {}),
         ([option(resource=f"https://{MARK}.example/")], {}),
     ],
-    ids=["text and key", "recipient", "network and token", "what the SDK cannot parse", "claimed host"],
+    ids=["text and key", "recipient", "network and token", "what the SDK cannot parse", "amount", "claimed host"],
 )
 def test_no_listing_text_is_in_the_error_or_the_log(market, buyer, caplog, options, fields):
     refusal = buyer.protect().refusal(f"{market.ask(*options, **fields)}/{MARK}?key={MARK}")

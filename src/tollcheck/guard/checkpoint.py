@@ -11,13 +11,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from x402.schemas import NoMatchingRequirementsError, PaymentCreatedContext, PaymentCreationContext
+from x402.schemas import PaymentCreatedContext, PaymentCreationContext
 from x402.schemas import PaymentPayload as PayloadV2
 from x402.schemas import PaymentRequired as RequiredV2
 from x402.schemas.v1 import PaymentPayloadV1, PaymentRequiredV1
 
 from tollcheck.guard.decision import terms_of
-from tollcheck.guard.payment import Guard, Payment, refusal, unread_result
+from tollcheck.guard.payment import Guard, Payment, refusal, unjudged
 from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.ruling import Code, Ruling
 from tollcheck.listing.model import RawItem
@@ -52,7 +52,7 @@ class Signing:
     def release(self, payload: Payload) -> Payload:
         """Hooks that run after the guard's can change the option, or recover from a failure with their own payload."""
         if self.signed is None or payload.payload != self.signed:
-            raise self.payment.refusal(Code.UNKNOWN_OPTION, "A hook changed the payment after the guard had judged it.")
+            raise self.payment.refused(Code.UNKNOWN_OPTION, "A hook changed the payment after the guard had judged it.")
         is_on_open_channel = self.signed.get("type") == "voucher"
         self.payment.release("0" if is_on_open_channel else object_at(self.signed, "deposit").get("amount"))
         return payload
@@ -72,7 +72,7 @@ class Checkpoint:
         try:
             terms = terms_in_reply(headers, body.decode(errors="replace") if isinstance(body, bytes) else to_json(body))
         except Unreadable402 as error:
-            raise refusal(Ruling(Code.ERROR, f"The terms are unreadable: {error}.", unread_result())) from None
+            raise refusal(unjudged(f"The terms are unreadable: {error}.")) from None
         try:
             required = parse(get_header, body)
         except Exception:
@@ -98,8 +98,8 @@ class Checkpoint:
             yield signing
         except BaseException as error:
             signing.payment.abandon()
-            if isinstance(error, NoMatchingRequirementsError):
-                signing.payment.refuse_if_none_is_affordable()
+            if signing.selected is None and isinstance(error, Exception):
+                signing.payment.judge_unselected()
             raise
         finally:
             _signing.reset(token)
@@ -126,4 +126,4 @@ def _selected_terms(context: PaymentCreationContext) -> dict[str, Any]:
 
 def _bypassed() -> PaymentRefused:
     reason = "The guard did not see this 402 and its URL. Give the session what protect() returned, not the client."
-    return refusal(Ruling(Code.ERROR, reason, unread_result()))
+    return refusal(unjudged(reason))

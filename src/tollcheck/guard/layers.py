@@ -25,6 +25,7 @@ _Accept = Mapping[str, str | Iterable[str]] | None
 _Approve = Callable[[Result], bool | Awaitable[bool]] | None
 _APPROVAL = "The approve callback"
 
+# A second guard on one client would have its own budget, and each would take the other's layer for a bypass.
 _protected: weakref.WeakSet[x402Client | x402ClientSync] = weakref.WeakSet()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from tollcheck.chains.tokens import format_usd
@@ -16,10 +17,10 @@ from tollcheck.guard.decision import decide, offered_as, priced, refusal_for_cos
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.ruling import CannotDecide, Code, Ruling
-from tollcheck.listing.model import Option, RawItem
+from tollcheck.listing.model import Listing, Option, RawItem
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.urls import site_of
-from tollcheck.result import Result
+from tollcheck.result import Decision, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.verdict import judge
 
@@ -44,27 +45,23 @@ class Payment:
     Each step raises PaymentRefused to stop the payment.
     """
 
-    _ruling: Ruling
-
     def __init__(self, guard: Guard, terms: RawItem, url: str) -> None:
         self._guard = guard
         self._terms = terms
         self._url = url
+        self._ruling = unjudged("The payment was not judged.")
         self._selected: list[Option] = []
+        self._cost_usd: Decimal | None = None
         self._held_usd = _NOTHING
 
     def judge(self, selected: dict[str, Any]) -> None:
         guard = self._guard
-        with self.refusing_on_error("The guard"):
-            live = read_listing(self._terms, url=self._url)
-            self._selected = offered_as(live, selected)
-            matches = guard.find_listed(self._url) if guard.find_listed else ()
-            self._ruling = decide(live, self._selected, matches, guard.policy)
+        self._decide(selected)
         if not self._ruling.pay and not (self._ruling.code is Code.REVIEW and guard.approve):
             raise refusal(self._ruling, self._url)
         # Nobody should be asked to approve what cannot be paid. The money is held later, so that no other
         # payment is refused for the sake of one that a person then declines.
-        if guard.budget and not guard.budget.covers(cost_usd(self._selected) or _NOTHING):
+        if guard.budget and not guard.budget.covers(self._cost_usd or _NOTHING):
             raise self._over_budget()
 
     def ask_for_approval(self) -> object:
@@ -79,11 +76,17 @@ class Payment:
             if answer is not True:
                 raise refusal(replace(ruling, reason=f"{ruling.reason} It was not approved."), self._url)
             self._ruling = Ruling(Code.APPROVED, f"{ruling.reason} It was approved.", ruling.result)
-        self._hold(cost_usd(self._selected))
+        self._hold_money()
 
     def release(self, deposit: object) -> None:
         """The signer chooses a deposit's size, so the limits are applied again to what it really signed."""
-        self._hold(cost_usd(self._selected, deposit))
+        cost = cost_usd(self._selected, deposit)
+        if cost != self._cost_usd:
+            self._cost_usd = cost
+            self._ruling = replace(self._ruling, result=priced(self._ruling.result, cost))
+            if too_dear := refusal_for_cost(self._ruling.result, cost, self._guard.policy):
+                raise refusal(too_dear, self._url)
+            self._hold_money()
         _write_log(self._ruling, self._url)
 
     def abandon(self) -> None:
@@ -91,14 +94,18 @@ class Payment:
             self._guard.budget.exchange(self._held_usd, _NOTHING)
         self._held_usd = _NOTHING
 
-    def refuse_if_none_is_affordable(self) -> None:
-        """For when the SDK selected nothing. Its own limit comes first, and must not disguise the guard's refusal."""
-        live = read_listing(self._terms, url=self._url)
-        unjudged, policy = judge(live, ()), self._guard.policy
-        if live.options and all(refusal_for_cost(unjudged, cost_usd([option]), policy) for option in live.options):
-            self.judge(live.options[0].given)
+    def judge_unselected(self) -> None:
+        """For when the SDK failed before it selected an option: refuses if no option would have passed here either.
 
-    def refusal(self, code: Code, reason: str) -> PaymentRefused:
+        The SDK's own limits come first. Their errors must not disguise a refusal, and may quote a poisoned 402.
+        """
+        options = self._decide(None).options
+        result, policy = self._ruling.result, self._guard.policy
+        none_is_affordable = all(refusal_for_cost(result, cost_usd([option]), policy) for option in options)
+        if result.decision is not Decision.SAFE or none_is_affordable:
+            raise refusal(self._ruling, self._url) from None
+
+    def refused(self, code: Code, reason: str) -> PaymentRefused:
         return refusal(Ruling(code, reason, self._ruling.result), self._url)
 
     @contextmanager
@@ -108,22 +115,30 @@ class Payment:
         except Exception as error:
             # Any other error's message may quote the 402, so it is left to `__cause__`.
             reason = str(error) if isinstance(error, CannotDecide) else f"{part} failed with {type(error).__name__}."
-            result = self._ruling.result if hasattr(self, "_ruling") else unread_result(self._url)
+            result = replace(self._ruling.result, endpoint_url=self._url)
             raise refusal(Ruling(Code.ERROR, reason, result), self._url) from error
 
-    def _hold(self, cost: Decimal | None) -> None:
-        self._ruling = replace(self._ruling, result=priced(self._ruling.result, cost))
-        if too_dear := refusal_for_cost(self._ruling.result, cost, self._guard.policy):
-            raise refusal(too_dear, self._url)
-        if self._guard.budget and cost is not None:
-            if not self._guard.budget.exchange(self._held_usd, cost):
+    def _decide(self, selected: dict[str, Any] | None) -> Listing:
+        """Rules on the selected terms, or else on the first option. Gives the 402 as it was read."""
+        guard = self._guard
+        with self.refusing_on_error("The guard"):
+            live = read_listing(self._terms, url=self._url)
+            self._selected = live.options[:1] if selected is None else offered_as(live, selected)
+            self._cost_usd = cost_usd(self._selected)
+            matches = guard.find_listed(self._url) if guard.find_listed else ()
+            self._ruling = decide(live, self._selected, matches, guard.policy)
+            return live
+
+    def _hold_money(self) -> None:
+        if self._guard.budget and self._cost_usd is not None:
+            if not self._guard.budget.exchange(self._held_usd, self._cost_usd):
                 raise self._over_budget()
-            self._held_usd = cost
+            self._held_usd = self._cost_usd
 
     def _over_budget(self) -> PaymentRefused:
         total = format_usd(self._guard.policy.budget_usd or _NOTHING)
         reason = f"It would sign for ${self._ruling.result.price_usd}, more than is left of the ${total} budget."
-        return self.refusal(Code.OVER_BUDGET, reason)
+        return self.refused(Code.OVER_BUDGET, reason)
 
 
 def refusal(ruling: Ruling, url: str | None = None) -> PaymentRefused:
@@ -132,10 +147,15 @@ def refusal(ruling: Ruling, url: str | None = None) -> PaymentRefused:
     return PaymentRefused(ruling.code.value, ruling.reason, ruling.result)
 
 
-def unread_result(url: str | None = None) -> Result:
+def unjudged(reason: str) -> Ruling:
+    return Ruling(Code.ERROR, reason, _unread_result())
+
+
+@cache
+def _unread_result() -> Result:
     """What could not be judged is never Safe."""
     nothing = read_listing(RawItem("", problem="the guard could not judge this 402"))
-    return replace(judge(nothing, UNREAD_CONTENT.findings_in(nothing)), endpoint_url=url)
+    return judge(nothing, UNREAD_CONTENT.findings_in(nothing))
 
 
 def _write_log(ruling: Ruling, url: str | None) -> None:

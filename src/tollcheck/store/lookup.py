@@ -7,26 +7,34 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 import ada_url
-from sqlalchemy import Connection, bindparam, select, text
+from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.listing.model import Listing
+from tollcheck.listing.reader import read_listing
 from tollcheck.listing.urls import site_of
 from tollcheck.result import Result
 from tollcheck.store.database import Store, StoreError, open_store
-from tollcheck.store.details import stored_listing, stored_result
+from tollcheck.store.details import stored_result
+from tollcheck.store.packing import unpack
 from tollcheck.store.routes import route_keys_covering
 from tollcheck.store.schema import known_versions
-from tollcheck.store.tables import listings
+from tollcheck.store.tables import entries, listings
 
 _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<after>[^{}]*)")
 # What the official SDK lists in place of a route's `*`, which spans any number of segments.
 _WILDCARD = re.compile(r":var[0-9]+")
 
-_CANDIDATES = select(*listings.c["id", "source_id", "url", "result"]).where(
+# Built once, because building a statement takes longer than running it, and a payment waits for these.
+_CANDIDATES = select(listings.c.number, listings.c.url).where(
     listings.c.route_key.in_(bindparam("keys", expanding=True)), listings.c.replaced_by.is_(None)
 )
-_SCHEMA_VERSION = text("SELECT version_num FROM alembic_version")
+_ROW = (
+    select(entries.c.packed, listings.c.result)
+    .join(listings, (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id))
+    .where(listings.c.number == bindparam("number"))
+)
+_SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
 class _Route(NamedTuple):
@@ -43,10 +51,11 @@ def matching(connection: Connection, requested_url: str) -> list[tuple[Listing, 
     if requested is None:
         return []
     candidates = connection.execute(_CANDIDATES, {"keys": route_keys_covering(requested_url)}).all()
-    routes = [(row, route) for row in sorted(candidates) if (route := _route_of(row.url))]
-    rows = [row for row, route in routes if route == requested]
-    rows = rows or [row for row, route in routes if _covers(route, requested)]
-    return [(stored_listing(connection, row.id, row.source_id), stored_result(row.result)) for row in rows]
+    routes = {number: route for number, url in sorted(candidates) if (route := _route_of(url))}
+    numbers = [number for number, route in routes.items() if route == requested]
+    numbers = numbers or [number for number, route in routes.items() if _covers(route, requested)]
+    rows = (connection.execute(_ROW, {"number": number}).one() for number in numbers)
+    return [(read_listing(unpack(row.packed)), stored_result(row.result)) for row in rows]
 
 
 class LazyStore:
@@ -72,7 +81,7 @@ class LazyStore:
         try:
             with store.read() as connection:
                 # A newer release may key its rows differently, and then every URL would look unlisted.
-                if connection.scalar(_SCHEMA_VERSION) != self._version:
+                if connection.exec_driver_sql(_SCHEMA_VERSION).scalar() != self._version:
                     raise StoreError(f"{store} now belongs to another release of Tollcheck; upgrade and restart")
                 return matching(connection, requested_url)
         except DBAPIError as error:
