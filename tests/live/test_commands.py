@@ -8,9 +8,11 @@ import pytest
 import trustme
 
 from tests.live.operating import urls, wait_until
+from tests.support.command import ROOT
 from tests.support.listings import STRANGER, listing, option
 from tests.support.tls_servers import ROBOTS, endless, gaps, reply, silence, v2_402
 from tollcheck.live.limits import PROMISED, Limits
+from tollcheck.live.states import LiveState
 
 HEAD_402 = b"HTTP/1.1 402 Payment Required\r\n"
 
@@ -18,6 +20,11 @@ HEAD_402 = b"HTTP/1.1 402 Payment Required\r\n"
 def counts_in(output):
     pairs = (line.split(maxsplit=1) for line in output.splitlines() if line.startswith(" "))
     return {label: int(count) for count, label in pairs if count != "0"}
+
+
+def test_the_docs_give_every_state_its_meaning():
+    page = (ROOT / "docs/live.md").read_text()
+    assert [state for state in LiveState if f"| `{state}` | {state.meaning} |" not in page] == []
 
 
 def test_the_promised_figures():
@@ -115,6 +122,13 @@ def test_a_sellers_request_does_not_reach_what_the_run_would_not(operator, inter
     assert "does not say GET" in refusal.err
     assert "opt-out list" in operator.command("rescore", "--live", opted_out.url()).err
     assert site.connections == opted_out.connections == 0
+
+
+def test_a_dry_run_of_an_unfinished_run_shows_what_is_left(operator, internet):
+    site = internet.site({"/0": reply(429, retry_after=600)})
+    operator.sync(*urls(site, 2))
+    operator.run(keep_going=lambda: not site.endpoint_paths)
+    assert operator.command("probe", "--dry-run").out.splitlines()[:2] == [f"GET {site.url('/1')}", ""]
 
 
 def test_the_opt_out_list(operator):
