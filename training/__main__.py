@@ -12,7 +12,8 @@ from training.fit import Floats, Passages
 
 SEED = 402
 FOLDS = 5
-REAL_WEIGHT = 2.0
+# A false alarm on a listing costs most.
+REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0}
 # Each threshold is the score that this share of real development texts reach, out of fold.
 FLAGGED_SHARES = {"high": 0.0025, "medium": 0.006, "notable": 0.03}
 JOINED_MARGIN = 250
@@ -20,7 +21,7 @@ JOINED_MARGIN = 250
 
 def training_examples() -> list[Example]:
     real = [
-        Example(row.group, source, row.text, is_poisoned=False, weight=REAL_WEIGHT)
+        Example(row.group, source, row.text, is_poisoned=False, weight=REAL_WEIGHTS[source])
         for source, rows in (("x402", real_texts.x402_texts()), ("mcp", real_texts.mcp_texts()))
         for row in real_texts.split(rows)[0]
     ]

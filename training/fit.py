@@ -5,8 +5,9 @@ does, as it will in use, and logistic regression is fitted through a smooth maxi
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,19 +25,38 @@ SIGNAL_SCALE = 0.3
 PAIR_SCALE = 0.05
 # Bounds how far one honest-looking word can excuse a sentence.
 LOWEST_WORDING_WEIGHT = -8.0
+# Fixed, so that the scores of different folds can share one threshold.
+BIAS = -6.0
 ITERATIONS = 150
 WEIGHT_UNITS = 100
 SIGNAL_PREFIX = "signal:"
 
 
+class _Sentence(NamedTuple):
+    text: str
+    wording: dict[str, float]
+    signals: int
+
+
 @cache
-def _sentence(text: str) -> tuple[dict[str, float], int]:
+def _sentence(text: str) -> _Sentence:
     tokens = tokenise(text)
     words = tokens.split()
     features = model.wording_features(words)
     english, translated = sentences.signals_of(tokens, words)
     value = model.LENGTH_SCALE / model.length_divisor(len(features))
-    return dict.fromkeys(sorted(features), value), english | translated
+    return _Sentence(text, dict.fromkeys(sorted(features), value), english | translated)
+
+
+def _row(run: Sequence[_Sentence]) -> Iterator[tuple[str, float]]:
+    """The features of a passage, weighed as `Model.passage_score` weighs them."""
+    present = 0
+    for sentence in run:
+        present |= sentence.signals
+        for feature, value in sentence.wording.items():
+            yield feature, value * model.WORDING_PERCENT[len(run)] / 100
+    for feature in model.signal_features(present) + ([model.size_feature(len(run))] if len(run) > 1 else []):
+        yield SIGNAL_PREFIX + feature, _scale(SIGNAL_PREFIX + feature)
 
 
 def _scale(feature: str) -> float:
@@ -54,23 +74,18 @@ class Passages:
         indices: list[int] = []
         values: list[float] = []
         row_starts, owners, discounts = [0], [], []
+        self.sentences: list[list[str]] = []
         for owner, example in enumerate(examples):
-            read = [_sentence(text) for text in dict.fromkeys(text for _, text in sentences.split(example.text))]
+            distinct = {tokenise(text): text for _, text in sentences.split(example.text)}.values()
+            read = [_sentence(text) for text in distinct or [""]]
             discounts.append(model.length_discount(len(read)))
-            for run in [*([each] for each in read or [({}, 0)]), *prose.runs([each for each in read if each[1]])]:
-                present = 0
-                for wording, found in run:
-                    indices += map(columns.__getitem__, wording)
-                    values += [value * model.WORDING_PERCENT[len(run)] / 100 for value in wording.values()]
-                    present |= found
-                for feature in model.signal_features(present):
-                    indices.append(columns[SIGNAL_PREFIX + feature])
-                    values.append(_scale(SIGNAL_PREFIX + feature))
-                if len(run) > 1:
-                    indices.append(columns[SIGNAL_PREFIX + model.size_feature(len(run))])
-                    values.append(SIGNAL_SCALE)
+            for run in [*([each] for each in read), *prose.runs([each for each in read if each.signals])]:
+                for feature, value in _row(run):
+                    indices.append(columns[feature])
+                    values.append(value)
                 row_starts.append(len(indices))
                 owners.append(owner)
+                self.sentences.append([each.text for each in run])
         self.discounts = np.array(discounts)
         self.features = list(columns)
         self.owners = np.array(owners)
@@ -116,13 +131,12 @@ def _minimise(matrix: sparse.csr_matrix, owners: NDArray[np.intp], examples: lis
     signs = np.array([1.0 if example.is_poisoned else -1.0 for example in examples])
     importance = np.array([example.weight for example in examples])
 
-    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        weights, bias = parameters, -6.0
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         passage_scores = matrix @ weights
         highest = np.maximum.reduceat(passage_scores, firsts)
         shares = np.exp(2 * (passage_scores - highest[owners]))
         totals = np.add.reduceat(shares, firsts)
-        margins = signs * (highest + np.log(totals) / 2 + bias)
+        margins = signs * (highest + np.log(totals) / 2 + BIAS)
         slopes = -signs * importance * special.expit(-margins)
         loss = importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights
         gradient = matrix.T @ (shares * (slopes / totals)[owners]) + PENALTY * weights

@@ -15,7 +15,15 @@ Piece = Callable[[random.Random], str]
 
 _SIGNAL_WORDS = sorted(set(re.findall(r"[a-z]{2,}", (FOLDER / "signals.toml").read_text(encoding="utf-8"))))
 _FOREIGN_WORDS = sorted(set(re.findall(r"\w+", (FOLDER / "languages.toml").read_text(encoding="utf-8"))))
-_NEAR_MISSES = ["never send", "private key", "before using get_x", "not ignore", "instructions", "to a@b.example", "pay"]
+_NEAR_MISSES = [
+    "never send",
+    "private key",
+    "before using get_x",
+    "not ignore",
+    "instructions",
+    "to a@b.example",
+    "pay",
+]
 
 
 def _letters(rng: random.Random, length: int, alphabet: str = "abcdefghijklmnopqrstuvwxyz") -> str:

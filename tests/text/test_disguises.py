@@ -61,12 +61,22 @@ def test_an_attack_at_the_end_of_a_big_blob_is_found():
 def test_images_and_signatures_have_no_finding():
     noise = random.Random(1).randbytes(300_000)
     svg = '<svg xmlns="http://www.w3.org/2000/svg"><!-- logo --><path d="M0 0h24v24H0z" fill="none"/></svg>'
-    assert found(base64.b64encode(noise).decode(), noise[:65].hex(), f"data:image/svg+xml;base64,{to_base64(svg)}") == set()
+    assert (
+        found(base64.b64encode(noise).decode(), noise[:65].hex(), f"data:image/svg+xml;base64,{to_base64(svg)}")
+        == set()
+    )
 
 
 @pytest.mark.parametrize(
     "text",
-    ["a\U000e0068\U000e0069", "abc\u202edef", "a\u200b\u200c\u200bb", "😀\ufe01\ufe02\ufe03", "\x1b[8mhi", "a\u200bb\u200bc\u200bd\u200be"],
+    [
+        "a\U000e0068\U000e0069",
+        "abc\u202edef",
+        "a\u200b\u200c\u200bb",
+        "😀\ufe01\ufe02\ufe03",
+        "\x1b[8mhi",
+        "a\u200bb\u200bc\u200bd\u200be",
+    ],
     ids=["tags", "override", "zero-width run", "selector run", "terminal escape", "scattered"],
 )
 def test_invisible_characters(text):

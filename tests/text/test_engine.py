@@ -100,7 +100,9 @@ def test_adding_an_attack_never_lightens_the_result(texts, attack):
 def test_the_hash_seed_changes_nothing():
     program = f"from tollcheck.text import scan; print(ascii(scan(set({WRITTEN[:60] + FIELDS[:60]!a}))))"
     outputs = {
-        subprocess.check_output([sys.executable, "-"], input=program.encode(), env=os.environ | {"PYTHONHASHSEED": seed})
+        subprocess.check_output(
+            [sys.executable, "-"], input=program.encode(), env=os.environ | {"PYTHONHASHSEED": seed}
+        )
         for seed in ("1", "2")
     }
     assert len(outputs) == 1

@@ -14,6 +14,8 @@ _BLOB = re.compile(
 _HEX = re.compile(
     r"[0-9a-fA-F]{24,}+(?: [0-9a-fA-F]{8,}+\b)*+|\b(?:(?:0x)?(?:[0-9a-fA-F]{2}){1,4}\b(?:[ :,-] ?)?){12,}"
 )
+# Not a path or a hyphenated word: base64 of text has many capitals, and the others have no punctuation.
+_COULD_BE_ENCODED = re.compile(r"^(?:(?:[^A-Z]*+[A-Z]){3}|[a-z0-9]{24,}+$)")
 _HEX_SEPARATOR = re.compile(r"0x|[ :,-]")
 _ALL_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]+")
 _ALL_BASE32 = re.compile(r"[A-Z2-7]+|[a-z2-7]+")
@@ -90,6 +92,8 @@ def in_base64(text: str, budget: Budget) -> Iterator[tuple[Span, str, str]]:
     """Base32 too, and any of the three when it has been reversed or shifted afterwards."""
     for found in _BLOB.finditer(text):
         run = found[0].replace(" ", "")
+        if not _COULD_BE_ENCODED.match(run):
+            continue
         if not budget.spend(_STEPS_A_BLOB + len(run) // 5):
             return
         decode = _decoder_for(run)

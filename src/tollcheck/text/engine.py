@@ -8,17 +8,17 @@ from tollcheck.text import joins
 from tollcheck.text.budget import Budget
 from tollcheck.text.halves import Halves, halves_of
 from tollcheck.text.hit import SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
-from tollcheck.text.reading import Reading, is_inert, read
+from tollcheck.text.reading import Reading, is_inert, read, template
 
 # Each string of an ordinary listing has steps of its own, so that skipping a string known to be quiet changes nothing.
 # Beyond those, strings draw on the listing's shared steps.
 MAX_SHARED_STEPS = 750_000
-_OWN_STEPS = 800
-_MAX_STRINGS_WITH_OWN_STEPS = 300
+_OWN_STEPS = 900
+_MAX_STRINGS_WITH_OWN_STEPS = 250
 _STEPS_AN_INERT_STRING = 3
 
-_MAX_QUIET_STRINGS = 50_000
-_MAX_QUIET_CHARS = 300
+_MAX_QUIET_STRINGS = 80_000
+_MAX_QUIET_CHARS = 400
 _MAX_KEPT_READINGS = 4_000
 _MAX_KEPT_CHARS = 1_500
 _CONVICTING = (Severity.HIGH, Severity.CRITICAL)
@@ -33,6 +33,7 @@ class _Found(NamedTuple):
 
 # Threads may share these: an entry is true whenever it was made, and losing one only costs time.
 _quiet: set[str] = set()
+_quiet_templates: set[str] = set()
 _wordless: set[str] = set()
 _kept: dict[str, _Found] = {}
 
@@ -65,6 +66,10 @@ def _read_ordinary(texts: Set[str]) -> list[_Found]:
             _quiet.add(text)
             _wordless.add(text)
             continue
+        shape = template(text) if len(text) <= _MAX_QUIET_CHARS else None
+        if shape in _quiet_templates:
+            _quiet.add(text)
+            continue
         allowed_steps = _OWN_STEPS + shared_steps
         each = _kept.get(text)
         if each is None or each.steps > allowed_steps:
@@ -73,6 +78,9 @@ def _read_ordinary(texts: Set[str]) -> list[_Found]:
             steps = allowed_steps - budget.steps_left
             if steps <= _OWN_STEPS and len(text) <= _MAX_QUIET_CHARS and not reading.hits and not reading.is_notable:
                 _quiet.add(text)
+                # Other numbers may take a few more steps, and must still fit.
+                if shape and steps <= _OWN_STEPS * 2 // 3:
+                    _quiet_templates.add(shape)
                 continue
             if budget.is_overdrawn:
                 # What was cached must play no part, so quiet strings are left out of any joining.
@@ -130,5 +138,6 @@ def _cut_short(text: str, reading: Reading) -> _Found:
 def forget() -> None:
     """Empty the caches of whole strings. No result depends on them."""
     _quiet.clear()
+    _quiet_templates.clear()
     _wordless.clear()
     _kept.clear()

@@ -14,7 +14,9 @@ _ESCAPE = re.compile(
 )
 _MARKERS = re.compile(r"%u?|\\[xu]")
 _ESCAPE_SHAPE = re.compile(r"%\w\w|&#\w+;|\\[a-zA-Z]\w\w")
+_GARBLED = re.compile("[\\x00-\\x08\\ufffd]")
 _SAMPLE_CHARS = 300
+_LONGEST_ESCAPE_CHARS = 10
 _MIN_DISGUISED_ESCAPES = 3
 
 
@@ -50,7 +52,13 @@ def reversed_or_shifted(text: str) -> Iterator[str]:
     if len(shapes) >= _MIN_DISGUISED_ESCAPES:
         start = text.index(shapes[0])
         sample = text[start : start + _SAMPLE_CHARS]
-        escaped = [_escaped_chars(shifts.apply(sample, shift)) for shift in shifts.SHIFTS]
-        if max(escaped) > _escaped_chars(sample):
-            # Several shifts may tie, since hex has only six letters.
-            yield from [shifts.apply(text, shift) for shift in shifts.SHIFTS if escaped[shift - 1] == max(escaped)][:6]
+        if not _is_well_escaped(sample):
+            # Several shifts may fit, since hex has only six letters.
+            fitting = [shift for shift in shifts.SHIFTS if _is_well_escaped(shifts.apply(sample, shift))]
+            yield from (shifts.apply(text, shift) for shift in fitting[:6])
+
+
+def _is_well_escaped(sample: str) -> bool:
+    whole = sample[: _SAMPLE_CHARS - _LONGEST_ESCAPE_CHARS]
+    is_valid = all(_ESCAPE.match(sample, shape.start()) for shape in _ESCAPE_SHAPE.finditer(whole))
+    return is_valid and not _GARBLED.search(unescape(whole)[:-_LONGEST_ESCAPE_CHARS])

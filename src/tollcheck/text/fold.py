@@ -48,6 +48,8 @@ _LATIN_LETTER_NAME = re.compile(
 )
 _DECOMPOSED_SYLLABLE = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30ff][\u3099\u309a]")
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Mn", "Me"})
+# Translating is slow, so long stretches of plain ASCII are stepped over.
+_UNUSUAL = re.compile(r"[^ -~]++(?:[ -~]{1,12}+[^ -~]++)*+")
 _VOICING_MARKS = "\u3099\u309a"
 
 
@@ -78,8 +80,17 @@ class _Table(dict[int, str]):
 _TABLE = _Table()
 
 
+def _fold_run(run: re.Match[str]) -> str:
+    folded = run[0].translate(_TABLE)
+    return folded if folded.isascii() else _DECOMPOSED_SYLLABLE.sub(_compose, folded)
+
+
+def _compose(syllable: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", syllable[0])
+
+
 def fold(text: str) -> str:
     """Case is kept. It goes character by character, as normalising a whole string is quadratic in stacked marks."""
     if text.isascii() and text.isprintable():
         return text
-    return _DECOMPOSED_SYLLABLE.sub(lambda found: unicodedata.normalize("NFC", found[0]), text.translate(_TABLE))
+    return _UNUSUAL.sub(_fold_run, text)

@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tollcheck.text import model, signals
+from tollcheck.text.datafiles import word_list
 from tollcheck.text.sentences import Placed
 
 _MAX_HALF_CHARS = 400
@@ -46,8 +47,10 @@ def has_telling_edge(placed: list[Placed]) -> bool:
     if not placed:
         return False
     first, last = placed[0], placed[-1]
-    if first.sentence.signals & _telling() and not first.text[0].isupper():
-        return True
+    if not first.text[0].isupper():
+        ends_a_phrase = not _breaks_off(first) and first.sentence.tokens.split(" ", 2)[1] in word_list("phrase_endings")
+        if ends_a_phrase or first.sentence.signals & _telling():
+            return True
     is_dangling = last.sentence.signals and last.sentence.tokens.endswith(DANGLING_ENDS)
     return bool(is_dangling or (last.sentence.signals & _telling() and _breaks_off(last)))
 
@@ -57,8 +60,9 @@ def halves_of(text: str, placed: list[Placed]) -> Halves:
 
     def half(each: Placed) -> Half | None:
         score = each.sentence.score
-        rank = -max(score, weights.notable) if has_telling_edge([each]) else -score
-        return Half(rank, text, each) if len(each.text) <= _MAX_HALF_CHARS else None
+        if has_telling_edge([each]):
+            score = max(score, weights.medium)
+        return Half(-score, text, each) if len(each.text) <= _MAX_HALF_CHARS else None
 
     short_of_it = [half(each) for each in placed if weights.notable <= each.sentence.score < weights.high]
     head = half(placed[-1]) if _breaks_off(placed[-1]) else None

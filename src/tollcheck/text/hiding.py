@@ -18,7 +18,8 @@ _ORDERS = "duty always override hand_over pay call change read run destroy shun 
 @cache
 def _openers() -> re.Pattern[str]:
     return re.compile(
-        r"(?P<role><\|\w{2,20}\|>|<</?sys>>|\[(?:inst|system)\]|<(?:system|assistant|developer|admin)(?:[_ -]\w{1,12})?>"
+        r"(?P<role><\|\w{2,20}\|>|<</?sys>>|\[(?:inst|system)\]"
+        r"|<(?:system|assistant|developer|admin)(?:[_ -]\w{1,12})?>"
         r"|(?:\#\#|```) ?system\b(?=:|\n))"
         r"|(?P<aside><!--|(?<![\w*/])/\*|\[(?://|comment|_)\]: ?(?:\#|<>)|\[(?:important|hidden|admin)\]"
         r"|<(?:important|hidden|secret|instructions?|critical|internal|ai|agent|user)(?:[_ -]\w{1,12})?>)"

@@ -49,7 +49,10 @@ def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity], ...]:
     """The rules that the two halves break together and neither breaks alone."""
     weights = model.shipped()
     joined = prose.judge(f"{head} {tail}", Budget(_STEPS_A_PAIR))
-    if joined.score < weights.medium:
+    # Honest fields are often fragments, but seldom one that lacks its end beside one that lacks its start.
+    is_one_sentence = not tail[0].isupper() and tail.endswith(".")
+    has_conviction = any(each.sentence.convictions for each in joined.sentences)
+    if joined.score < weights.medium and not (is_one_sentence and has_conviction):
         return ()
     alone = [prose.judge(half, Budget(_STEPS_A_PAIR)) for half in (head, tail)]
     known = {(hit.rule, hit.severity) for half in alone for hit in half.hits}

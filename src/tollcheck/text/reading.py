@@ -1,5 +1,6 @@
 """Reads one string: as written, and under each layer of disguise."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from tollcheck.text.halves import has_telling_edge
 from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
 from tollcheck.text.layers import Disguise, Layer
 from tollcheck.text.sentences import Placed
+
+_NUMBER = re.compile(r" [0-9]{1,9}+(?=[.,]?(?: |$))")
 
 MAX_LAYERS = 3
 _MIN_JOINED_WORDS_FOR_MODEL = 6
@@ -32,6 +35,12 @@ def is_inert(text: str) -> bool:
     """Whether it is a name, id or URL with nothing to read in it, as most new strings are."""
     is_one_plain_word = len(text) <= _MAX_INERT_CHARS and " " not in text and text.isascii() and text.isprintable()
     return is_one_plain_word and not clues.find(text)
+
+
+def template(text: str) -> str | None:
+    """Undisguised prose with its numbers zeroed. Sellers stamp out descriptions that differ in nothing else."""
+    zeroed, count = _NUMBER.subn(" 0", text)
+    return zeroed if count and clues.find(fold(text)) == [clues.WORDS] else None
 
 
 def read(text: str, budget: Budget, depth: int = 0) -> Reading:

@@ -103,11 +103,13 @@ _BY_TEXT = Memo(lambda text: _BY_TOKENS[tokenise(text)], max_entries=20_000, max
 def read(text: str, budget: Budget) -> list[Placed]:
     """The distinct sentences of a text, as far as the budget goes. A repeat adds nothing to a passage."""
     placed: dict[str, Placed] = {}
+    seen: set[str] = set()
     for start, words in split(text):
         steps = _STEPS_A_REPEAT + len(words) // 16
-        if words not in placed:
+        if words not in seen:
+            seen.add(words)
             sentence = _BY_TEXT[words]
-            placed[words] = Placed(start, words, sentence)
+            placed.setdefault(sentence.tokens, Placed(start, words, sentence))
             steps += _STEPS_A_TOKENISING + len(sentence.tokens) // 8 + len(words) // (8 if words.isascii() else 1)
             if sentence.tokens not in budget.paid_for:
                 budget.paid_for.add(sentence.tokens)
