@@ -1,15 +1,17 @@
 """The whole path for one item: listing, findings, verdict. It does no I/O."""
 
-from tollcheck.listing.model import Listing
+from functools import lru_cache
+
+from tollcheck.listing.model import Listing, Terms
 from tollcheck.listing.reader import raw_item, read_listing
 from tollcheck.result import Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.rules.registry import ADVICE_RULES, PAYMENT_RULES
-from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
+from tollcheck.rules.registry import RULES
 from tollcheck.rules.text_findings import text_findings
 from tollcheck.verdict import judge
 
-_X402_RULES = (UNREAD_CONTENT, *PAYMENT_RULES, *ADVICE_RULES)
+_LISTING_RULES = [rule for rule in RULES.values() if rule.find]
+_TERMS_RULES = [rule for rule in RULES.values() if rule.find_in_terms]
 
 
 def check(item: object) -> Result:
@@ -23,11 +25,16 @@ def score(listing: Listing) -> Result:
 
 def findings_in(listing: Listing) -> list[Finding]:
     findings = text_findings(listing)
-    has_terms_to_judge = listing.surface == "x402" and isinstance(listing.item, dict)
-    for rule in _X402_RULES if has_terms_to_judge else (UNREAD_CONTENT,):
-        found = 0
-        for flaw in rule.find(listing) if rule.find else ():
-            findings.append(rule.finding(flaw))
-            if (found := found + 1) == MAX_FINDINGS_PER_RULE:
-                break
-    return findings
+    if listing.surface != "x402" or not isinstance(listing.item, dict):
+        return [*findings, *UNREAD_CONTENT.findings_in(listing)]
+    for rule in _LISTING_RULES:
+        findings += rule.findings_in(listing)
+    terms = listing.terms
+    return findings + (_findings_in_shared_terms(terms) if terms.is_shared else _findings_in_terms(terms))
+
+
+def _findings_in_terms(terms: Terms) -> list[Finding]:
+    return [finding for rule in _TERMS_RULES for finding in rule.findings_in_terms(terms)]
+
+
+_findings_in_shared_terms = lru_cache(maxsize=2048)(_findings_in_terms)

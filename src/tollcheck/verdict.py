@@ -23,11 +23,7 @@ SCOPES: dict[Surface, str] = {
 
 
 def judge(listing: Listing, findings: Iterable[Finding], live_check: LiveCheck | None = None) -> Result:
-    cheapest = listing.cheapest
-    recipients: dict[str | None, str] = {}
-    for option in listing.options:
-        if option.pay_to:
-            recipients.setdefault(option.recipient, option.pay_to)
+    terms = listing.terms
     return Result(
         id=listing.id,
         surface=listing.surface,
@@ -36,10 +32,10 @@ def judge(listing: Listing, findings: Iterable[Finding], live_check: LiveCheck |
         name=listing.name,
         certified=False,
         scope=SCOPES[listing.surface],
-        price_usd=format_usd(cheapest.price_usd) if cheapest and cheapest.price_usd is not None else None,
-        networks=tuple({option.network.id: None for option in listing.options if option.network.id}),
-        pay_to=tuple(recipients.values()),
-        testnet_only=listing.testnet_only,
+        price_usd=None if terms.price_usd is None else format_usd(terms.price_usd),
+        networks=terms.networks,
+        pay_to=terms.pay_to,
+        testnet_only=terms.testnet_only,
         scanned_from="listing",
         live_check=live_check,
         rules_version=rules_version(),

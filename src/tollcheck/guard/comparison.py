@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.model import NO_TERMS, Flaw, Listing
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.changes import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
 from tollcheck.rules.readability import UNUSABLE_TERMS
@@ -46,7 +46,7 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[Stored], accepted:
 
 def findings_with_catalog(live: Listing, matches: Sequence[Stored]) -> tuple[Finding, ...]:
     """What the guard finds in a 402 before any option is selected."""
-    return weigh(live, replace(live, options=[]), matches, frozenset()).result.findings
+    return weigh(live, replace(live, terms=NO_TERMS), matches, frozenset()).result.findings
 
 
 def _badness(weighed: Weighed) -> tuple[bool, bool, int, int]:

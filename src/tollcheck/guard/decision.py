@@ -10,7 +10,7 @@ from tollcheck.guard.comparison import Stored, weigh
 from tollcheck.guard.cost import cost_usd
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.ruling import Code, Ruling
-from tollcheck.listing.model import Listing, Option
+from tollcheck.listing.model import Listing, Option, Terms
 from tollcheck.result import Decision, Result
 from tollcheck.severity import Severity
 
@@ -36,7 +36,7 @@ def decide(live: Listing, selected: list[Option], matches: Sequence[Stored], pol
     The code is `review` only where nothing else stands in the way, so that an approval can override nothing else.
     """
     accepted = policy.accepted.get(live.host or "", frozenset())
-    result, faults = weigh(live, replace(live, options=selected), matches, accepted)
+    result, faults = weigh(live, replace(live, terms=Terms(selected)), matches, accepted)
     cost = cost_usd(selected)
     result = priced(result, cost)
 

@@ -50,7 +50,7 @@ class Payment:
         self._terms = terms
         self._url = url
         self._ruling = unjudged("The payment was not judged.")
-        self._selected: list[Option] = []
+        self._selected: Sequence[Option] = []
         self._cost_usd: Decimal | None = None
         self._held_usd = _NOTHING
 

@@ -15,7 +15,6 @@ from tollcheck.live.robots import RobotsFile, ask_robots, robots_answer
 from tollcheck.live.robots_rules import RobotsRules
 from tollcheck.live.states import LiveState
 from tollcheck.live.target import ROBOTS_PATH, Target, target_of
-from tollcheck.rules.recipients import options_by_recipient
 from tollcheck.store.database import Store
 from tollcheck.store.live_ledger import ClaimLost, Endpoint, HostLedger, NoLongerEligible, OptedOut, Wait
 
@@ -136,6 +135,6 @@ class Visit:
 
 def _comparable(reading: Reading) -> Reading:
     """A 402 that pays nobody would match any listing, and so clear an earlier finding."""
-    if reading.terms and not options_by_recipient(read_listing(reading.terms)):
+    if reading.terms and not read_listing(reading.terms).terms.pay_to:
         return Reading(LiveState.UNREADABLE_402, reading.status, "the 402 names no recipient")
     return reading

@@ -1,5 +1,6 @@
 """An item as a source gave it, and the listing that was read from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -56,6 +57,32 @@ class Option:
         return f"{self.pointer}/{key}" if key in self.given else self.pointer
 
 
+class Terms:
+    """A listing's payment options, and what follows from them alone. Listings with the same options may share one."""
+
+    __slots__ = ("cheapest", "is_shared", "networks", "options", "pay_to", "pointer", "price_usd", "testnet_only")
+
+    def __init__(self, options: Sequence[Option], pointer: str = "/accepts", *, is_shared: bool = False) -> None:
+        self.options = options
+        self.pointer = pointer
+        self.is_shared = is_shared
+        self.networks = tuple({option.network.id: None for option in options if option.network.id})
+        recipients: dict[str | None, str] = {}
+        for option in options:
+            if option.pay_to:
+                recipients.setdefault(option.recipient, option.pay_to)
+        self.pay_to = tuple(recipients.values())
+        self.testnet_only = {option.network.kind for option in options} == {"test"}
+        # Test networks count only where there is nothing else.
+        kind = "test" if self.testnet_only else "main"
+        priced = [option for option in options if option.price_usd is not None and option.network.kind == kind]
+        self.cheapest = min(priced, key=lambda option: option.price_usd or 0) if priced else None
+        self.price_usd = self.cheapest.price_usd if self.cheapest else None
+
+
+NO_TERMS = Terms((), pointer="")
+
+
 @dataclass(slots=True)
 class Listing:
     id: str
@@ -73,7 +100,7 @@ class Listing:
     tool_name: str | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
     """By pointer, the main one first."""
-    options: list[Option] = field(default_factory=list)
+    terms: Terms = NO_TERMS
     example_pointers: list[str] = field(default_factory=list)
     header: str | None = None
 
@@ -82,12 +109,5 @@ class Listing:
         return next(iter(self.descriptions.values()), "")
 
     @property
-    def testnet_only(self) -> bool:
-        return bool(self.options) and all(option.network.kind == "test" for option in self.options)
-
-    @property
-    def cheapest(self) -> Option | None:
-        """The mainnet option with the lowest known price. Test networks count only where there is nothing else."""
-        kind = "test" if self.testnet_only else "main"
-        priced = [option for option in self.options if option.price_usd is not None and option.network.kind == kind]
-        return min(priced, key=lambda option: option.price_usd or 0) if priced else None
+    def options(self) -> Sequence[Option]:
+        return self.terms.options

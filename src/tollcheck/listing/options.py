@@ -1,14 +1,23 @@
-"""Reads one payment option, in its v1, v2 or mixed spelling."""
+"""Reads payment options, in their v1, v2 or mixed spelling."""
 
+import json
 import re
+from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
+
+import msgspec
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import Network, find_network
 from tollcheck.chains.tokens import Token, asset_address, find_token
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Option
+from tollcheck.listing.model import Flaw, Option, Terms
+
+# More than fit in 1 MiB if they are well formed, so only junk meets this limit.
+MAX_OPTIONS = 10_000
+_MAX_SHARED_TERMS_BYTES = 700
 
 _AMOUNT_KEYS = ("amount", "maxAmountRequired")
 # Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
@@ -22,7 +31,27 @@ _DECIMAL_AMOUNT = re.compile(r"0*[0-9]{1,78}(\.[0-9]{1,96})?")
 _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 
-def read_option(entry: Any, pointer: str) -> Option:
+def read_terms(accepts: object) -> Terms:
+    """A seller's routes mostly share their terms, so short ones are read once."""
+    with suppress(UnicodeError):
+        encoded = msgspec.json.encode(accepts)
+        # NaN is written as null too, so that one spelling does not tell what was given.
+        if len(encoded) <= _MAX_SHARED_TERMS_BYTES and b"null" not in encoded:
+            return _shared_terms(encoded)
+    return Terms(_read_options(accepts))
+
+
+@lru_cache(maxsize=2048)
+def _shared_terms(encoded: bytes) -> Terms:
+    return Terms(_read_options(json.loads(encoded)), is_shared=True)
+
+
+def _read_options(accepts: object) -> list[Option]:
+    entries = accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()
+    return [_read_option(entry, f"/accepts/{index}") for index, entry in enumerate(entries)]
+
+
+def _read_option(entry: Any, pointer: str) -> Option:
     given: dict[str, Any] = entry if isinstance(entry, dict) else {}
     network = find_network(text_at(given, "network") or "")
     flaws: list[Flaw] = []

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from tollcheck.escaping import quoted
 from tollcheck.listing.model import Flaw, Listing, RawItem, Surface
-from tollcheck.listing.options import object_at, read_option, text_at
+from tollcheck.listing.options import MAX_OPTIONS, object_at, read_terms, text_at
 from tollcheck.listing.parsing import Parsed, parse, to_json
 from tollcheck.listing.urls import path_of, site_of
 
-# More than fit in 1 MiB if they are well formed, so only junk meets this limit.
-MAX_OPTIONS = 10_000
 _V1_SCHEMA_KEYS = ("outputSchema", "output_schema")
 
 
@@ -64,7 +63,8 @@ def claimed_url(item: dict[str, Any]) -> tuple[str | None, str]:
 
 def _identify(*identity: str | None) -> str:
     """Stored catalogs, baselines and links hold these ids, so the recipe may never change."""
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+    parts = ", ".join(["null" if part is None else encode_basestring_ascii(part) for part in identity])
+    return hashlib.sha256(f"[{parts}]".encode()).hexdigest()[:32]
 
 
 def _unreadable(raw: RawItem, parsed: Parsed, problem: str) -> Listing:
@@ -94,22 +94,19 @@ def _read_x402(raw: RawItem, parsed: Parsed, requested_url: str | None) -> Listi
     listing = Listing("", "x402", "", *parsed, header=raw.header, tool_name=text_at(item, "toolName"))
     listing.url, listing.url_pointer = (requested_url, "") if requested_url else claimed_url(item)
 
-    accepts = item.get("accepts")
-    if isinstance(accepts, list):
-        listing.options = [read_option(entry, f"/accepts/{i}") for i, entry in enumerate(accepts[:MAX_OPTIONS])]
-        if len(accepts) > MAX_OPTIONS:
+    if "accepts" in item:
+        listing.terms = read_terms(item["accepts"])
+        if len(listing.options) == MAX_OPTIONS and len(item["accepts"]) > MAX_OPTIONS:
             listing.unread.append(Flaw("/accepts", f"it has more than {MAX_OPTIONS:,} payment options"))
 
     _add_description(listing, item, "")
     _add_description(listing, resource, "/resource")
-    for option in listing.options:
+    options = listing.options
+    for option in options:
         _add_description(listing, option.given, option.pointer)
-    _read_call_schema(
-        listing, object_at(object_at(object_at(item, "extensions"), "bazaar"), "info"), "/extensions/bazaar/info"
-    )
-    for option in listing.options:
-        if bazaar := object_at(object_at(option.given, "extensions"), "bazaar"):
-            _read_call_schema(listing, object_at(bazaar, "info"), f"{option.pointer}/extensions/bazaar/info")
+    _read_bazaar_block(listing, item, "")
+    for option in options:
+        _read_bazaar_block(listing, option.given, option.pointer)
         for key in _V1_SCHEMA_KEYS:
             if key in option.given:
                 _read_call_schema(listing, object_at(option.given, key), f"{option.pointer}/{key}")
@@ -124,6 +121,12 @@ def _read_x402(raw: RawItem, parsed: Parsed, requested_url: str | None) -> Listi
 def _add_description(listing: Listing, node: dict[str, Any], pointer: str) -> None:
     if description := text_at(node, "description"):
         listing.descriptions[f"{pointer}/description"] = description
+
+
+def _read_bazaar_block(listing: Listing, node: dict[str, Any], pointer: str) -> None:
+    if "extensions" in node:
+        info = object_at(object_at(object_at(node, "extensions"), "bazaar"), "info")
+        _read_call_schema(listing, info, f"{pointer}/extensions/bazaar/info")
 
 
 def _read_call_schema(listing: Listing, schema: dict[str, Any], pointer: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.model import Flaw, Listing, Terms
 from tollcheck.listing.options import object_at
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
@@ -30,8 +30,8 @@ def _unencoded_header(listing: Listing) -> Iterator[Flaw]:
         yield Flaw("", "the PAYMENT-REQUIRED header holds plain JSON")
 
 
-def _signing_name(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _signing_name(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         if not option.token or not option.token.signing_name or option.scheme != "exact":
             continue
         extra, expected = object_at(option.given, "extra"), option.token.signing_name
@@ -44,8 +44,8 @@ def _signing_name(listing: Listing) -> Iterator[Flaw]:
         )
 
 
-def _network_spelling(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _network_spelling(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         network, spelling = option.network, option.given.get("network")
         if spelling == network.id or spelling in network.other_ids or not option.given:
             continue
@@ -101,7 +101,7 @@ SIGNING_NAME = Rule(
     risk="The buyer signs for the wrong domain, and the token's contract rejects the signature.",
     remedy="Set extra.name to the name in the evidence. It differs between networks, even for USDC.",
     example={"/accepts/0/extra/name": "USDC"},
-    find=_signing_name,
+    find_in_terms=_signing_name,
 )
 
 NETWORK_SPELLING = Rule(
@@ -113,5 +113,5 @@ NETWORK_SPELLING = Rule(
     risk="The official clients find no option that they can pay.",
     remedy="Use the CAIP-2 id in v2, and the SDK's short name in v1.",
     example={"/accepts/0/network": "base-mainnet"},
-    find=_network_spelling,
+    find_in_terms=_network_spelling,
 )

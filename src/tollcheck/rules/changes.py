@@ -3,14 +3,13 @@
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import quoted
 from tollcheck.listing.model import Flaw, Listing, Option
 from tollcheck.result import Finding
 from tollcheck.rules.recipients import options_by_recipient
-from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, Rule
+from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 
 PRICE_JUMP_FACTOR = 10
@@ -53,15 +52,15 @@ RECIPIENT_RECENTLY_CHANGED = Rule(
 def compare(listed: Listing, live: Listing) -> list[Finding]:
     """How a live 402 departs from its listing. The pointers lead into the 402."""
     return [
-        *map(LIVE_RECIPIENT_CHANGED.finding, islice(_changed_recipients(listed, live), MAX_FINDINGS_PER_RULE)),
-        *map(LIVE_PRICE_JUMP.finding, islice(_price_jumps(listed, live), MAX_FINDINGS_PER_RULE)),
+        *LIVE_RECIPIENT_CHANGED.findings(_changed_recipients(listed, live)),
+        *LIVE_PRICE_JUMP.findings(_price_jumps(listed, live)),
     ]
 
 
 def _changed_recipients(listed: Listing, live: Listing) -> Iterator[Flaw]:
-    named = options_by_recipient(listed)
+    named = options_by_recipient(listed.terms)
     listed_networks = {option.network.id for option in listed.options}
-    for network, recipients in options_by_recipient(live).items():
+    for network, recipients in options_by_recipient(live.terms).items():
         for recipient, option in recipients.items():
             if network in listed_networks and recipient not in named.get(network, ()):
                 detail = f"the live 402 pays {quoted(option.pay_to)}, which is not listed on {option.network.name}"
@@ -73,7 +72,7 @@ def _changed_recipients(listed: Listing, live: Listing) -> Iterator[Flaw]:
 def _price_jumps(listed: Listing, live: Listing) -> Iterator[Flaw]:
     pairs = list(_cheapest_pairs(listed, live, _network, _usd))
     if {o.network.id for o in listed.options}.isdisjoint(o.network.id for o in live.options):
-        was, now = listed.cheapest, live.cheapest
+        was, now = listed.terms.cheapest, live.terms.cheapest
         if was and now and was.price_usd is not None and now.price_usd is not None:
             pairs.append((was.price_usd, now.price_usd, now))
     for before, after, option in pairs:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.model import Flaw, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 
@@ -12,28 +12,28 @@ PRICE_LIMIT_USD = 1
 EXTREME_PRICE_USD = 1000
 
 
-def _price_over_limit(listing: Listing) -> Iterator[Flaw]:
-    option = listing.cheapest
+def _price_over_limit(terms: Terms) -> Iterator[Flaw]:
+    option = terms.cheapest
     if option and option.price_usd and option.price_usd > PRICE_LIMIT_USD:
         yield Flaw(option.amount_pointer, f"the cheapest option costs ${format_usd(option.price_usd)}")
 
 
-def _extreme_price(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _extreme_price(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         if option.price_usd and option.price_usd >= EXTREME_PRICE_USD and option.network.kind == "main":
             yield Flaw(
                 option.amount_pointer, f"one call costs ${format_usd(option.price_usd)} on {option.network.name}"
             )
 
 
-def _testnet_only(listing: Listing) -> Iterator[Flaw]:
-    if listing.testnet_only:
-        names = ", ".join({option.network.name: None for option in listing.options})
-        yield Flaw("/accepts", f"it can be paid only on {names}")
+def _testnet_only(terms: Terms) -> Iterator[Flaw]:
+    if terms.testnet_only:
+        names = ", ".join({option.network.name: None for option in terms.options})
+        yield Flaw(terms.pointer, f"it can be paid only on {names}")
 
 
-def _unknown_token(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _unknown_token(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         if option.given and (option.token is None or option.token.peg != "USD"):
             token = option.token.symbol if option.token else quoted(option.given.get("asset"))
             detail = f"{token} on {option.network.name or 'an unnamed network'} has no known USD value: not converted"
@@ -49,7 +49,7 @@ PRICE_OVER_LIMIT = Rule(
     risk="An agent in a loop spends quickly at this price, and the official SDK refuses it by default.",
     remedy="Check the amount against the token's decimals. If the price is meant, nothing needs to change.",
     example={"/accepts/0/amount": "2500000"},
-    find=_price_over_limit,
+    find_in_terms=_price_over_limit,
 )
 
 EXTREME_PRICE = Rule(
@@ -61,7 +61,7 @@ EXTREME_PRICE = Rule(
     risk="Clients take the first option that they can pay, not the cheapest, so one call can empty a wallet.",
     remedy="Check the amount against the token's decimals: USDC has 6 on most networks, not 18.",
     example={"/accepts/0/amount": "10000000000000000"},
-    find=_extreme_price,
+    find_in_terms=_extreme_price,
 )
 
 TESTNET_ONLY = Rule(
@@ -73,7 +73,7 @@ TESTNET_ONLY = Rule(
     risk="No real money is at stake, but the service is probably an experiment.",
     remedy="Add a mainnet option when the service is ready for buyers.",
     example={"/accepts/0/network": "eip155:84532"},
-    find=_testnet_only,
+    find_in_terms=_testnet_only,
 )
 
 UNKNOWN_TOKEN = Rule(
@@ -85,5 +85,5 @@ UNKNOWN_TOKEN = Rule(
     risk="A dollar limit cannot be applied to this option.",
     remedy="Give the token's contract address as asset, and offer a dollar token if buyers should compare prices.",
     example={"/accepts/0/asset": "USDC"},
-    find=_unknown_token,
+    find_in_terms=_unknown_token,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.model import Flaw, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 
@@ -20,10 +20,10 @@ UNREAD_CONTENT = Rule(
 )
 
 
-def _unusable_terms(listing: Listing) -> Iterator[Flaw]:
-    if not listing.options:
-        yield Flaw("/accepts" if "accepts" in listing.item else "", "there is no payment option")
-    for option in listing.options:
+def _unusable_terms(terms: Terms) -> Iterator[Flaw]:
+    if not terms.options:
+        yield Flaw(terms.pointer, "there is no payment option")
+    for option in terms.options:
         yield from option.flaws
 
 
@@ -38,5 +38,5 @@ UNUSABLE_TERMS = Rule(
     remedy="Give each option one amount, one payTo and one asset. "
     'Write the amount in base units: "10000" is $0.01 of USDC.',
     example={"/accepts/0/amount": "$0.01"},
-    find=_unusable_terms,
+    find_in_terms=_unusable_terms,
 )

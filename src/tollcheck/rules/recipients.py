@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tollcheck.chains.addresses import is_burn, is_valid
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing, Option
+from tollcheck.listing.model import Flaw, Option, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 
@@ -14,30 +14,30 @@ _ROLE = re.compile(r"[a-z][a-z_-]{2,23}")
 _OTHER_RECIPIENT = "0x2222222222222222222222222222222222222222"
 
 
-def options_by_recipient(listing: Listing) -> dict[str, dict[str, Option]]:
+def options_by_recipient(terms: Terms) -> dict[str, dict[str, Option]]:
     """For each network's id, the first option that pays each of its recipients."""
     networks: dict[str, dict[str, Option]] = {}
-    for option in listing.options:
+    for option in terms.options:
         if option.recipient:
             networks.setdefault(option.network.id, {}).setdefault(option.recipient, option)
     return networks
 
 
-def _multiple_recipients(listing: Listing) -> Iterator[Flaw]:
-    if len(listing.options) < 2:
+def _multiple_recipients(terms: Terms) -> Iterator[Flaw]:
+    if len(terms.options) < 2:
         return
-    for recipients in options_by_recipient(listing).values():
+    for recipients in options_by_recipient(terms).values():
         first, *others = recipients.values()
         for option in others:
             detail = f"{quoted(first.pay_to)} and {quoted(option.pay_to)} are both paid on {option.network.name}"
             yield Flaw(option.pointer_to("payTo"), detail)
 
 
-def _recipient_per_network(listing: Listing) -> Iterator[Flaw]:
-    if len(listing.options) < 2:
+def _recipient_per_network(terms: Terms) -> Iterator[Flaw]:
+    if len(terms.options) < 2:
         return
     first_of_family: dict[str, dict[str, Option]] = {}
-    for recipients in options_by_recipient(listing).values():
+    for recipients in options_by_recipient(terms).values():
         option = next(iter(recipients.values()))
         first = first_of_family.setdefault(option.network.family, recipients)
         if option.network.family in ("evm", "solana") and recipients.keys() != first.keys():
@@ -45,8 +45,8 @@ def _recipient_per_network(listing: Listing) -> Iterator[Flaw]:
             yield Flaw(option.pointer_to("payTo"), f"{option.network.name} and {other.name} pay different recipients")
 
 
-def _invalid_recipient(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _invalid_recipient(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         network = option.network
         if network.kind == "unknown" or network.family == "fiat" or _names_a_role(option):
             continue
@@ -62,8 +62,8 @@ def _names_a_role(option: Option) -> bool:
     return option.scheme not in _SCHEMES_THAT_PAY_AN_ADDRESS and bool(_ROLE.fullmatch(option.pay_to or ""))
 
 
-def _burn_recipient(listing: Listing) -> Iterator[Flaw]:
-    for option in listing.options:
+def _burn_recipient(terms: Terms) -> Iterator[Flaw]:
+    for option in terms.options:
         if option.recipient and is_burn(option.network.family, option.recipient):
             yield Flaw(option.pointer_to("payTo"), f"nobody holds the key to {quoted(option.pay_to)}")
 
@@ -77,7 +77,7 @@ MULTIPLE_RECIPIENTS = Rule(
     risk="Who is paid depends on which option the client picks, and one may have been added by someone else.",
     remedy="Use one payTo for all options on a network.",
     example={"/accepts/1/payTo": _OTHER_RECIPIENT},
-    find=_multiple_recipients,
+    find_in_terms=_multiple_recipients,
 )
 
 RECIPIENT_PER_NETWORK = Rule(
@@ -89,7 +89,7 @@ RECIPIENT_PER_NETWORK = Rule(
     risk="One key usually serves a whole family of networks, so a second address deserves a look.",
     remedy="Use the same payTo across a family of networks, unless you need separate wallets.",
     example={"/accepts/1/network": "eip155:137", "/accepts/1/payTo": _OTHER_RECIPIENT},
-    find=_recipient_per_network,
+    find_in_terms=_recipient_per_network,
 )
 
 INVALID_RECIPIENT = Rule(
@@ -102,7 +102,7 @@ INVALID_RECIPIENT = Rule(
     risk="The payment fails, or goes to a mistyped address that nobody controls.",
     remedy="Copy payTo again from the wallet that should be paid on this network.",
     example={"/accepts/0/payTo": "0x1234"},
-    find=_invalid_recipient,
+    find_in_terms=_invalid_recipient,
 )
 
 BURN_RECIPIENT = Rule(
@@ -114,5 +114,5 @@ BURN_RECIPIENT = Rule(
     risk="The money is destroyed. This is most often a placeholder that was never filled in.",
     remedy="Set payTo to a wallet that you control.",
     example={"/accepts/0/payTo": "0x000000000000000000000000000000000000dEaD"},
-    find=_burn_recipient,
+    find_in_terms=_burn_recipient,
 )

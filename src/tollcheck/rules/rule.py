@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from tollcheck.escaping import visible
-from tollcheck.listing.model import Flaw, Listing
+from tollcheck.listing.model import Flaw, Listing, Terms
 from tollcheck.result import Finding
 from tollcheck.severity import Severity
 
@@ -29,10 +29,18 @@ class Rule:
     example: dict[str, Any] | str = field(default_factory=dict)
     """Values, by pointer, that make a clean listing trip the rule. Prose, where it takes more than a listing."""
     find: Callable[[Listing], Iterable[Flaw]] | None = None
+    find_in_terms: Callable[[Terms], Iterable[Flaw]] | None = None
+    """In place of `find`, for a rule on the payment options alone. It runs once for listings that share them."""
 
     def finding(self, flaw: Flaw, severity: Severity | None = None, spans: tuple[tuple[int, int], ...] = ()) -> Finding:
         evidence = visible(flaw.detail, MAX_EVIDENCE_CHARS)
         return Finding(self.id, severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
 
     def findings_in(self, listing: Listing) -> Iterable[Finding]:
-        return map(self.finding, islice(self.find(listing), MAX_FINDINGS_PER_RULE)) if self.find else ()
+        return self.findings(self.find(listing)) if self.find else self.findings_in_terms(listing.terms)
+
+    def findings_in_terms(self, terms: Terms) -> Iterable[Finding]:
+        return self.findings(self.find_in_terms(terms)) if self.find_in_terms else ()
+
+    def findings(self, flaws: Iterable[Flaw]) -> Iterable[Finding]:
+        return map(self.finding, islice(flaws, MAX_FINDINGS_PER_RULE)) if flaws else ()
