@@ -30,7 +30,7 @@ def offered_as(live: Listing, selected: Mapping[str, Any]) -> list[Option]:
     return [option for option in live.options if all(option.given.get(key) == value for key, value in terms)]
 
 
-def decide(live: Listing, selected: list[Option], matches: Sequence[Stored], policy: Policy) -> Ruling:
+def decide(live: Listing, selected: Sequence[Option], matches: Sequence[Stored], policy: Policy) -> Ruling:
     """`live` is the 402, read for the URL really requested, and `matches` are the catalog's rows for that URL.
 
     The code is `review` only where nothing else stands in the way, so that an approval can override nothing else.
