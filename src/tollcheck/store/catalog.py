@@ -2,10 +2,8 @@
 
 import re
 import threading
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -13,7 +11,6 @@ from sqlalchemy import Connection, Row, Select, select
 
 from tollcheck.chains.networks import find_network
 from tollcheck.listing.model import Surface
-from tollcheck.result import Decision
 from tollcheck.store.database import Store
 from tollcheck.store.details import change_from, details_of, source_status, stored_result
 from tollcheck.store.facets import Facets
@@ -27,7 +24,6 @@ from tollcheck.store.records import (
     Overview,
     Page,
     Query,
-    SeverityFilter,
     Sort,
     SourceStatus,
 )
@@ -79,7 +75,7 @@ class Catalog:
 
         with self._indexed() as connection:
             page = self._index.find(connection, wanted, query.q, query.sort, query.offset, query.limit)
-            rows = _in_order(connection, select(listings.c["result", "description", "withheld"]), page.rows)
+            rows = _in_order(connection, select(*listings.c["result", "description", "withheld"]), page.rows)
         return Page([ListRow(stored_result(row.result), row.description, row.withheld) for row in rows], page.total)
 
     def discoverable(
@@ -105,34 +101,7 @@ class Catalog:
 
     def overview(self, surface: Surface) -> Overview:
         with self._indexed():
-            read = [(row, count) for row, count in self._index.counts() if row.listed and row.surface == surface]
-        shown = [(row, count) for row, count in read if not row.testnet_only]
-        decisions = Counter(dict.fromkeys(Decision, 0))
-        severities = Counter(dict.fromkeys(SeverityFilter, 0))
-        rules, networks, live_states = Counter[str](), Counter[str](), Counter[str]()
-        prices = Counter[Decimal | None]()
-        for row, count in shown:
-            decisions[row.decision] += count
-            prices[row.price_usd] += count
-            for severity in row.severities:
-                severities[severity] += count
-            for rule in row.rules:
-                rules[rule] += count
-            for network in row.networks:
-                networks[network] += count
-            if row.live_state:
-                live_states[row.live_state] += count
-        total = sum(count for _, count in read)
-        return Overview(
-            read=total,
-            testnet_only=total - decisions.total(),
-            decisions=dict(decisions),
-            severities=dict(severities),
-            rules=_commonest_first(rules),
-            networks=_commonest_first(networks),
-            prices=dict(prices),
-            live_states=_commonest_first(live_states),
-        )
+            return self._index.overview(surface)
 
     def get(self, listing_id: str) -> Detail | None:
         """Delisted rows too. The id that a URL had before it changed method leads to its present row."""
@@ -173,7 +142,7 @@ class Catalog:
         limit: int = 50,
     ) -> list[FeedItem]:
         """Newest first. For the next page, give the last change's `number` as `before`."""
-        feed = select(changes, listings.c["result", "withheld"]).join(listings, listings.c.id == changes.c.listing_id)
+        feed = select(changes, *listings.c["result", "withheld"]).join(listings, listings.c.id == changes.c.listing_id)
         if surface:
             feed = feed.where(listings.c.surface == surface)
         if fields:
@@ -214,12 +183,8 @@ class Catalog:
 
 
 def _in_order(connection: Connection, columns: Select[Any], numbers: list[int]) -> list[Row[Any]]:
-    rows = {}
+    rows: dict[int, Row[Any]] = {}
     for start in range(0, len(numbers), _ROWS_PER_FETCH):
         wanted = listings.c.number.in_(numbers[start : start + _ROWS_PER_FETCH])
         rows |= {row.number: row for row in connection.execute(columns.add_columns(listings.c.number).where(wanted))}
     return [rows[number] for number in numbers]
-
-
-def _commonest_first(counts: Counter[str]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))

@@ -78,7 +78,7 @@ class Edit:
         self.connection.execute(changes.update().where(changes.c.listing_id == old.id).values(listing_id=new.id))
 
     def save(self) -> None:
-        names = {source.id: source.name for source in self.connection.execute(select(sources.c["id", "name"]))}
+        names = {source.id: source.name for source in self.connection.execute(select(*sources.c["id", "name"]))}
         last_number = self.connection.scalar(select(func.max(listings.c.number)))
         numbers = count(0 if last_number is None else last_number + 1)
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)

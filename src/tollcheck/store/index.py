@@ -10,8 +10,10 @@ from itertools import compress, islice
 
 from sqlalchemy import Connection, func, select
 
+from tollcheck.listing.model import Surface
 from tollcheck.store.facets import Facets, search_form
-from tollcheck.store.records import Page, Sort
+from tollcheck.store.overview import overview_of
+from tollcheck.store.records import Overview, Page, Sort
 from tollcheck.store.tables import catalog_state, listings
 
 # The rest of a longer text is searched in the database, so that huge listings cannot fill the memory.
@@ -35,6 +37,7 @@ class Index:
         self._texts: list[str] = []
         self._cut_texts: set[int] = set()
         self._orders: dict[Sort, list[int]] = {}
+        self._overviews: dict[Surface, Overview] = {}
         self._counts: Counter[int] = Counter()
 
     def catch_up(self, connection: Connection) -> None:
@@ -49,8 +52,12 @@ class Index:
             self._put(number, facets, text)
         self._revision = revision
 
-    def counts(self) -> list[tuple[Facets, int]]:
-        return [(self._kinds[kind], count) for kind, count in self._counts.items() if count]
+    def overview(self, surface: Surface) -> Overview:
+        if surface not in self._overviews:
+            counts = ((self._kinds[kind], count) for kind, count in self._counts.items() if count)
+            read = [(facets, count) for facets, count in counts if facets.listed and facets.surface == surface]
+            self._overviews[surface] = overview_of(read)
+        return self._overviews[surface]
 
     def find(
         self, connection: Connection, wanted: Callable[[Facets], bool], q: str, sort: Sort, offset: int, limit: int
@@ -85,6 +92,7 @@ class Index:
         if len(text) == _MAX_HELD_TEXT_BYTES:
             self._cut_texts.add(number)
         self._orders.clear()
+        self._overviews.clear()
 
     def _holding(self, connection: Connection, q: str, candidates: list[bool]) -> list[bool]:
         needle = search_form([q])

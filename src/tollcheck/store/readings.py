@@ -20,7 +20,7 @@ def record_reading(
     store: Store, listing_ids: Iterable[str], state: LiveState, status: int | None = None, terms: RawItem | None = None
 ) -> dict[str, LiveState]:
     """Gives each listing's state: with `terms`, matched or differs. Without, the last readable 402 still counts."""
-    states = {}
+    states: dict[str, LiveState] = {}
     for batch in in_batches(listing_ids):
         with edit_rows(store, batch, Cause.LIVE) as edit:
             for row in edit.rows.values():

@@ -1,0 +1,96 @@
+"""The commands that read and moderate the catalog, and the operator's guide."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+from tests.catalog.operating import Operator
+from tests.support.command import ROOT
+from tests.support.docs import code_blocks
+from tests.support.listings import POISON, URL, listing, option
+
+OTHER = "https://other.example/"
+
+
+@contextmanager
+def catalogue_with_password(items):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if "Authorization" in self.headers else 401)
+            self.end_headers()
+            self.wfile.write(json.dumps({"items": items, "pagination": {"total": len(items)}}).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}/resources"
+        server.shutdown()
+
+
+def test_search_show_changes_and_export(operator):
+    hidden = listing(option(network="base-sepolia"), resource=OTHER)
+    operator.sync(listing(), hidden)
+    operator.sync(listing(description=POISON), hidden)
+    [found] = operator.command("search", "--decision", "review", "--max-price-usd", "1", "--format", "jsonl").results
+    assert found["endpoint_url"] == URL
+    shown = operator.command("show", found["id"]).out
+    assert all(part in shown for part in ("Review before", "answer: safe -> review", "code isn't visible"))
+    assert len(json.loads(operator.command("changes", "--worse", "--format", "json").out)) == 1
+    exported = operator.command("export", "--format", "jsonl").results
+    assert [(row["endpoint_url"], len(row["history"])) for row in exported] == [(URL, 2), (OTHER, 0)]
+
+
+def test_bad_usage_exits_2_with_its_cause(operator):
+    operator.sync(listing(), listing(method="POST"))
+    for arguments, cause in [
+        (["show", OTHER], "has no listing"),
+        (["search", "--max-price-usd", "NaN"], "not an amount"),
+        (["overrule", URL, "plain-http", "--reason", "Why."], "several listings"),
+    ]:
+        done = operator.command(*arguments)
+        assert (done.code, cause in done.err) == (2, True)
+
+
+def test_rescore_reads_one_listing_again_and_no_other(operator):
+    operator.sync(listing(description=POISON), listing(resource=OTHER, description=POISON))
+    operator.write(listing(method="POST"), listing(resource=OTHER), listing(resource=OTHER + "new"))
+    done = operator.command("rescore", URL)
+    assert (done.code, "Safe to connect" in done.out, operator.row().result.method) == (0, True, "POST")
+    assert (operator.row(OTHER).result.decision, len(operator.urls())) == ("review", 2)
+    assert "Safe to connect" in operator.command("rescore", OTHER + "new").out
+    operator.write(listing(resource=OTHER))
+    assert "not listed there" in operator.command("rescore", URL).err
+    (operator.folder / "listings.json").unlink()
+    assert operator.command("rescore", URL).code == 3
+
+
+def test_a_sources_secrets_are_never_shown(operator):
+    items = [listing()]
+    with catalogue_with_password(items) as address:
+        operator.environment["TOLLCHECK_SOURCES"] = f"http://me:hunter2@{address}?key=sesame"
+        done = operator.command("sync")
+        items[0] = listing(description=POISON)
+        assert (done.code, operator.command("rescore", URL).code) == (0, 0)
+        assert operator.command("sync", "--source", operator.write(listing())).err.count("read 1 rows") == 1
+    assert (operator.row().source.name, operator.row().result.decision) == (f"http://{address}", "review")
+    assert "hunter2" not in done.err
+    assert "sesame" not in repr([operator.contents(), operator.catalog.sources()])
+
+
+def test_the_operators_guide_runs(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("typescript"))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    script = "".join(code_blocks("docs/operators.md", "sh"))
+    done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert b"Overruled" in done.stdout
+    with Operator(f"sqlite:///{tmp_path / 'backup.db'}", tmp_path) as restored:
+        assert restored.urls()

@@ -1,0 +1,53 @@
+"""Syncs that are killed, or that meet."""
+
+import signal
+
+import pytest
+
+from tests.catalog.operating import Operator, wait_until
+from tests.support.listings import POISON, STRANGER, URL, listing, many, option
+from tollcheck.sync import run
+
+BEFORE = many(1000)
+AFTER = [
+    *(listing(resource=f"{URL}/{n}", method="POST") for n in range(300)),
+    *(listing(option(payTo=STRANGER), resource=f"{URL}/{n}", description=POISON) for n in range(300, 900)),
+    *many(2000)[1000:],
+]
+
+
+def test_kill_9_and_a_restart_end_as_an_undisturbed_run_does(operator, tmp_path):
+    with Operator(f"sqlite:///{tmp_path / 'undisturbed.db'}", tmp_path) as undisturbed:
+        for items in (BEFORE, AFTER):
+            undisturbed.sync(*items)
+        expected = undisturbed.contents()
+
+    operator.sync(*BEFORE)
+    for _ in range(2):
+        version = operator.catalog.version()
+        with operator.started("sync", "--source", operator.write(*AFTER)) as sync:
+            wait_until(lambda version=version: operator.catalog.version() != version)
+            sync.kill()
+            assert sync.wait() == -signal.SIGKILL
+        for row in operator.contents():  # No row is half updated.
+            assert (row["decision"] == "review") == any(change["field"] == "answer" for change in row["history"])
+    assert operator.sync(*AFTER).new > 0
+    assert operator.contents() == expected
+
+
+def test_a_sync_that_dies_at_its_last_step_counts_one_absence(operator, monkeypatch):
+    operator.sync(*many(2))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(run, "record_sync", lambda *_: 1 / 0)
+        operator.sync(*many(1))
+    assert [operator.sync(*many(1)).delisted for _ in range(2)] == [0, 1]
+
+
+def test_a_second_sync_waits_for_the_first(operator):
+    with operator.store.sync_lock(), operator.started("sync", "--source", operator.write(listing())) as killed:
+        assert "waiting for another sync" in killed.stderr.readline()
+        assert operator.urls() == []
+    source = operator.write(*many(300))
+    with operator.started("sync", "--source", source) as one, operator.started("sync", "--source", source) as two:
+        assert (one.wait(), two.wait()) == (0, 0)
+    assert (len(operator.contents()), operator.catalog.changes()) == (300, [])

@@ -1,0 +1,168 @@
+"""What a sync stores, delists and leaves alone."""
+
+import json
+import shutil
+from collections import defaultdict
+
+import pytest
+from sqlalchemy import func, select
+
+from tests.support.command import SHARED, needs_shared_data
+from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option, rules_of
+from tollcheck import check
+from tollcheck.store.tables import metadata
+from tollcheck.sync.run import drop_sources, sync_sources
+
+OTHER = listing(resource="https://other.example/")
+
+
+def urls_by_change(operator):
+    urls = defaultdict(set)
+    for change in operator.command("changes", "--format", "jsonl").results:
+        urls[change["after"] if change["field"] == "status" else change["field"]].add(change["endpoint_url"])
+    return [len(urls[kind]) for kind in ("listed", "description", "price", "recipient", "method")]
+
+
+@needs_shared_data
+def test_ten_days_of_the_real_bazaar(operator):
+    for day in (21, 31):
+        path = shutil.copy(SHARED / "data" / "bazaar" / f"cdp-2025-12-{day}.json.gz", operator.folder / "bazaar.gz")
+        assert operator.command("sync", "--source", path).code == 0
+    assert urls_by_change(operator) == [87, 9, 4, 1, 7]
+
+
+def test_each_kind_of_change_is_counted_by_url(operator):
+    operator.sync(*many(5))
+    changed = [
+        listing(resource=f"{URL}/0", description="Tides."),
+        listing(option(amount="20000"), resource=f"{URL}/1", description="Rain."),
+        listing(option(payTo=STRANGER), resource=f"{URL}/2"),
+        listing(resource=f"{URL}/3", method="POST"),
+    ]
+    operator.sync(*changed, *many(8)[4:])
+    assert urls_by_change(operator) == [3, 2, 1, 1, 1]
+
+
+def test_a_stored_result_is_the_one_that_check_gives(operator):
+    item = listing(option(), option(payTo=STRANGER), description=POISON)
+    operator.sync(item)
+    assert (operator.row().result, operator.history()) == (check(item), [])
+
+
+def test_a_listing_that_turns_bad_is_in_the_feed(operator):
+    operator.sync(listing(tags=["rain"]))
+    operator.sync(listing(tags=[POISON]))
+    assert operator.history() == [("text", "rain", POISON), ("answer", "safe", "review")]
+    [item] = operator.catalog.changes(worsened_only=True)
+    assert (item.result.endpoint_url, item.change.cause) == (URL, "listing")
+
+
+def test_a_change_behind_padding_is_shown(operator):
+    operator.sync(listing(description="rain " * 5000 + "today"))
+    operator.sync(listing(description="rain " * 5000 + "never"))
+    [(_, before, after)] = operator.history()
+    assert (before[-5:], after[-5:], len(after) < 1000) == ("today", "never", True)
+
+
+def test_a_price_that_is_not_the_cheapest_is_history_too(operator):
+    operator.sync(listing(option(), option(amount="20000")))
+    operator.sync(listing(option(), option(amount="90000")))
+    [(field, before, after)] = operator.history()
+    assert (field, "$0.02" in before, "$0.09" in after) == ("terms", True, True)
+
+
+def test_counters_are_no_change_and_nothing_grows_with_the_syncs(operator):
+    def sync(day):
+        quality = {"l30DaysTotalCalls": day * 99, "lastCalledAt": f"2026-01-0{day}T00:00:00.5Z"}
+        tally = operator.sync(listing(lastUpdated=f"2026-01-0{day}T00:00:00Z", quality=quality))
+        with operator.store.read() as connection:
+            counts = [connection.scalar(select(func.count()).select_from(one)) for one in metadata.sorted_tables]
+        return tally.scored, counts
+
+    (scored, counts), *later = map(sync, (1, 2, 3))
+    assert (scored, later) == (1, [(0, counts)] * 2)
+    operator.sync(listing())
+    assert operator.history() == []
+
+
+def test_text_cannot_hide_in_a_counter(operator):
+    operator.sync(listing(lastUpdated=1))
+    operator.sync(listing(lastUpdated=POISON))
+    assert operator.row().result.decision == "review"
+
+
+def test_two_complete_syncs_in_a_row_delist_until_it_returns(operator):
+    operator.sync(listing(), OTHER)
+    for items in ([OTHER], [listing(), OTHER], [OTHER]):
+        operator.sync(*items)
+        assert URL in operator.urls()
+    assert operator.sync(OTHER).delisted == 1
+    assert (URL in operator.urls(q="weather"), operator.catalog.overview("x402").read) == (False, 1)
+    assert operator.row().delisted_at
+    operator.sync(listing(), OTHER)
+    operator.sync(OTHER)
+    assert URL in operator.urls()
+    assert operator.history() == [("status", "listed", "delisted"), ("status", "delisted", "listed")]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [(f"[{json.dumps(OTHER)}, {{", 3), ("[]", 2), ('{"description": "no URL"}\n{broken\n', 2), ("<html>", 2)],
+    ids=["cut off", "empty", "no identity", "HTML"],
+)
+def test_a_partial_sync_removes_nothing(operator, text, code):
+    operator.sync(listing())
+    path = operator.folder / "listings.json"
+    path.write_text(text)
+    assert operator.command("sync", "--source", path).code == code
+    sync_sources(operator.store, [str(path)])
+    assert operator.urls() == ([URL, OTHER["resource"]] if code == 3 else [URL])
+    assert operator.catalog.sources()[0].last_was_partial
+
+
+def test_an_item_with_no_identity_is_reported_and_costs_no_neighbour(operator):
+    tally = operator.sync(listing(), 7, {"description": "no URL"}, OTHER)
+    assert (tally.error, tally.skipped, len(operator.urls())) == (None, 2, 2)
+    assert "item 3 was not stored: it has no resource URL" in tally.warnings[1]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_twins_the_lower_score_stands_then_the_newer(operator, order):
+    older, newer = (listing(description=f"Day {day}.", lastUpdated=day) for day in (1, 2))
+    for _ in range(2):
+        operator.sync(*[older, newer][::order])
+    assert (operator.row().listing.description, operator.history()) == ("Day 2.", [])
+    for _ in range(2):
+        operator.sync(*[newer, listing(description=POISON)][::order])
+    assert [field for field, _, _ in operator.history()] == ["description", "answer"]
+
+
+def test_the_source_added_first_decides_while_it_lists_the_row(operator):
+    operator.sync(OTHER, source="first.json")
+    operator.sync(listing(option(payTo=STRANGER), description=POISON), source="second.json")
+    operator.sync(listing(), OTHER, source="first.json")
+    operator.sync(listing(option(payTo=STRANGER), description=POISON + "!"), source="second.json")
+    row = operator.row()
+    assert (row.source.name, row.result.decision, row.result.pay_to) == ("first.json", "safe", (SELLER,))
+    assert operator.catalog.overview("x402").read == 2
+    for _ in range(2):
+        operator.sync(OTHER, source="first.json")
+    row = operator.row()
+    assert (row.source.name, row.delisted_at) == ("second.json", None)
+    assert rules_of(row.result) >= {"tool-poisoning", "recipient-recently-changed"}
+
+
+def test_a_dropped_source_takes_only_its_own_rows(operator):
+    operator.sync(listing(), OTHER, source="first.json")
+    operator.sync(listing(), source="second.json")
+    assert operator.command("sync", "--drop", "first.json", cwd=operator.folder).code == 0
+    assert (operator.urls(), [source.name for source in operator.catalog.sources()]) == ([URL], ["second.json"])
+    with pytest.raises(LookupError, match="not a source"):
+        drop_sources(operator.store, ["third.json"])
+
+
+def test_one_file_by_any_path_is_one_source_and_a_typo_is_none(operator, monkeypatch):
+    operator.sync(listing())
+    monkeypatch.chdir(operator.folder)
+    sync_sources(operator.store, ["listings.json", f"../{operator.folder.name}/./listings.json", "typo.json"])
+    assert [source.name for source in operator.catalog.sources()] == ["listings.json"]
