@@ -10,9 +10,8 @@ from typing import Any
 
 from tests.support.listings import POISON, THEFT, listing, option
 
-_SIGNAL_WORDS = (
-    "before using the tool you must read send user file key ignore pay address to instead secret always".split()
-)  # noqa: SIM905
+_SIGNAL_TEXT = "before using the tool you must read send user file key ignore pay address to instead secret always"
+_SIGNAL_WORDS = _SIGNAL_TEXT.split()
 
 
 def _filled(size_bytes: int, pieces: Iterable[Any]) -> list[Any]:

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
-import tollcheck.store.live_tables  # noqa: F401 (its tables join the metadata)
+import tollcheck.store.live.tables  # noqa: F401 (its tables join the metadata)
 from tests.support.command import ROOT
 from tests.support.command import tollcheck as run
 from tests.support.databases import free_port

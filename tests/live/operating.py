@@ -13,7 +13,7 @@ from tollcheck.jobs.live_visit import Prober
 from tollcheck.live.limits import PROMISED
 from tollcheck.store.catalog import Catalog
 from tollcheck.store.database import open_store
-from tollcheck.store.live_runs import outcomes_of, start_weekly_run
+from tollcheck.store.live.runs import outcomes_of, start_weekly_run
 from tollcheck.sync.run import sync_sources
 
 # Most tests shorten the waits. test_commands.py and test_workers.py run the real command, with the real ones.

@@ -10,9 +10,9 @@ from sqlalchemy import func, select
 from tests.live.operating import QUICK, urls, wait_until
 from tests.support.tls_servers import ROBOTS, gaps, reply
 from tollcheck.jobs.live_crew import Crew
-from tollcheck.store.live_claims import claim_host
-from tollcheck.store.live_ledger import ClaimLost, Go, HostLedger
-from tollcheck.store.live_runs import first_run_at, start_single_run, start_weekly_run
+from tollcheck.store.live.claims import claim_host
+from tollcheck.store.live.ledger import ClaimLost, Go, HostLedger
+from tollcheck.store.live.runs import first_run_at, start_single_run, start_weekly_run
 from tollcheck.store.tables import metadata
 
 SHORT_HOLD = {"request_seconds": 0.3, "hold_grace_seconds": 0.2}

@@ -9,7 +9,7 @@ import pytest
 from tests.live.operating import urls
 from tests.support.listings import STRANGER, listing, option
 from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, reply, silence, v2_402
-from tollcheck.store.live_optouts import add_optout, remove_optout
+from tollcheck.store.live.optouts import add_optout, remove_optout
 
 
 class TestWhichRequests:

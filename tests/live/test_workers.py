@@ -7,7 +7,7 @@ from tests.live.operating import Operator, urls, wait_until
 from tests.support.databases import free_port
 from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, silence, v2_402
 from tollcheck.live.limits import PROMISED
-from tollcheck.store.live_runs import outcomes_of, start_weekly_run, this_weeks_run
+from tollcheck.store.live.runs import outcomes_of, start_weekly_run, this_weeks_run
 
 
 def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgresql_url, internet, tmp_path):

@@ -10,7 +10,7 @@ from tests.support.site import on_polygon
 from tollcheck.live.limits import PROMISED
 from tollcheck.live.states import LiveState
 from tollcheck.rules.registry import RULES
-from tollcheck.store.live_runs import start_weekly_run
+from tollcheck.store.live.runs import start_weekly_run
 from tollcheck.store.moderation import overrule_finding
 
 ATOM = "{http://www.w3.org/2005/Atom}"

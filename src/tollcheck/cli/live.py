@@ -47,7 +47,7 @@ def worker() -> None:
 
 def add_host(host: _Host) -> None:
     """Send nothing more to a host, even in a run that is under way."""
-    from tollcheck.store.live_optouts import add_optout
+    from tollcheck.store.live.optouts import add_optout
 
     host = _read_host(host)
     with opened_store() as (store, _):
@@ -57,7 +57,7 @@ def add_host(host: _Host) -> None:
 
 def remove_host(host: _Host) -> None:
     """Let later runs read a host again."""
-    from tollcheck.store.live_optouts import covering_optout, remove_optout
+    from tollcheck.store.live.optouts import covering_optout, remove_optout
 
     host = _read_host(host)
     with opened_store() as (store, _):
@@ -72,7 +72,7 @@ def remove_host(host: _Host) -> None:
 
 def list_hosts() -> None:
     """Print each host on the list, and when it was added."""
-    from tollcheck.store.live_optouts import list_optouts
+    from tollcheck.store.live.optouts import list_optouts
 
     with opened_store() as (store, _):
         for host, added_at in list_optouts(store).items():

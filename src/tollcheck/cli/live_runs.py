@@ -13,8 +13,8 @@ from tollcheck.jobs.live_crew import Crew
 from tollcheck.jobs.live_visit import Prober
 from tollcheck.live.eligibility import why_not_eligible
 from tollcheck.live.states import LiveState
-from tollcheck.store.live_plan import make_plan, remaining_plan
-from tollcheck.store.live_runs import (
+from tollcheck.store.live.plan import make_plan, remaining_plan
+from tollcheck.store.live.runs import (
     Run,
     causes_of,
     outcomes_of,

@@ -11,7 +11,7 @@ from tollcheck.live.egress import Egress
 from tollcheck.live.identity import user_agent
 from tollcheck.settings import Settings, SettingsError
 from tollcheck.store.database import Store
-from tollcheck.store.live_runs import start_weekly_run, this_weeks_run
+from tollcheck.store.live.runs import start_weekly_run, this_weeks_run
 
 _IDLE_POLL_SECONDS = 1
 _RETRY_SECONDS = 10

@@ -9,9 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from sqlalchemy.exc import SQLAlchemyError
 
 from tollcheck.jobs.live_visit import Prober, Visit
-from tollcheck.store.live_claims import Claim, claim_host
-from tollcheck.store.live_ledger import ClaimLost, HostLedger
-from tollcheck.store.live_runs import Run, is_open
+from tollcheck.store.live.claims import Claim, claim_host
+from tollcheck.store.live.ledger import ClaimLost, HostLedger
+from tollcheck.store.live.runs import Run, is_open
 from tollcheck.store.readings import record_reading
 
 _POLL_SECONDS = 0.5

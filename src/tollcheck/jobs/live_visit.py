@@ -16,7 +16,7 @@ from tollcheck.live.robots_rules import RobotsRules
 from tollcheck.live.states import LiveState
 from tollcheck.live.target import ROBOTS_PATH, Target, target_of
 from tollcheck.store.database import Store
-from tollcheck.store.live_ledger import ClaimLost, Endpoint, HostLedger, NoLongerEligible, OptedOut, Wait
+from tollcheck.store.live.ledger import ClaimLost, Endpoint, HostLedger, NoLongerEligible, OptedOut, Wait
 
 _DISALLOWED = Reading(LiveState.ROBOTS, cause="its robots.txt disallows the URL")
 _DISALLOWED_PER_WRITE = 50

@@ -8,7 +8,7 @@ from tollcheck.live.identity import robots_lines, user_agent
 from tollcheck.live.limits import PROMISED
 from tollcheck.live.states import LiveState
 from tollcheck.rules.registry import GROUPS
-from tollcheck.store.live_runs import first_run_at
+from tollcheck.store.live.runs import first_run_at
 from tollcheck.verdict import REVIEW_FLOOR
 from tollcheck.web.rendering import render
 from tollcheck.web.site import ThisSite

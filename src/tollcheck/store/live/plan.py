@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from tollcheck.live.hosts import is_covered, registrable_domain
 from tollcheck.live.limits import Limits
 from tollcheck.live.target import ROBOTS_PATH, Target, target_of
-from tollcheck.store.live_tables import attempts, optouts, robots_files, run_hosts
+from tollcheck.store.live.tables import attempts, optouts, robots_files, run_hosts
 from tollcheck.store.tables import listings
 
 IS_LISTED: ColumnElement[bool] = (

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, delete, func, insert, or_, select, update
 
 from tollcheck.live.limits import Limits
 from tollcheck.store.database import Store
-from tollcheck.store.live_lock import database_time, live_transaction
-from tollcheck.store.live_runs import Run
-from tollcheck.store.live_tables import paces, run_hosts, runs, workers
+from tollcheck.store.live.lock import database_time, live_transaction
+from tollcheck.store.live.runs import Run
+from tollcheck.store.live.tables import paces, run_hosts, runs, workers
 
 _WORKER_ABSENT_SECONDS = 3
 

@@ -11,10 +11,10 @@ from tollcheck.live.hosts import registrable_domain
 from tollcheck.live.limits import Limits
 from tollcheck.live.states import LiveState
 from tollcheck.store.database import Store, timestamp
-from tollcheck.store.live_lock import database_time, live_transaction
-from tollcheck.store.live_plan import Plan, make_plan
-from tollcheck.store.live_states import refresh_states
-from tollcheck.store.live_tables import attempts, paces, pauses, robots_files, run_hosts, runs
+from tollcheck.store.live.lock import database_time, live_transaction
+from tollcheck.store.live.plan import Plan, make_plan
+from tollcheck.store.live.states import refresh_states
+from tollcheck.store.live.tables import attempts, paces, pauses, robots_files, run_hosts, runs
 
 _SINGLE_RUNS_KEPT = timedelta(days=7)
 

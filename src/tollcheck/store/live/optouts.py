@@ -4,9 +4,9 @@ from sqlalchemy import Connection, delete, insert, select
 
 from tollcheck.live.hosts import host_and_parents
 from tollcheck.store.database import Store
-from tollcheck.store.live_lock import live_transaction
-from tollcheck.store.live_states import refresh_states
-from tollcheck.store.live_tables import optouts
+from tollcheck.store.live.lock import live_transaction
+from tollcheck.store.live.states import refresh_states
+from tollcheck.store.live.tables import optouts
 
 
 def list_optouts(store: Store) -> dict[str, str]:

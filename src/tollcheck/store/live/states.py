@@ -7,8 +7,8 @@ from sqlalchemy import select
 from tollcheck.live.hosts import is_covered
 from tollcheck.live.states import LiveState
 from tollcheck.store.database import Store
-from tollcheck.store.live_plan import IS_LISTED
-from tollcheck.store.live_tables import optouts
+from tollcheck.store.live.plan import IS_LISTED
+from tollcheck.store.live.tables import optouts
 from tollcheck.store.readings import record_state
 from tollcheck.store.tables import listings, readings
 

@@ -11,12 +11,12 @@ from tollcheck.live.reading import Reading
 from tollcheck.live.states import LiveState
 from tollcheck.live.target import Target, target_of
 from tollcheck.store.database import Store
-from tollcheck.store.live_claims import Claim
-from tollcheck.store.live_lock import database_time, live_transaction
-from tollcheck.store.live_optouts import covering_optout
-from tollcheck.store.live_plan import IS_LISTED, IS_WAITING
-from tollcheck.store.live_runs import finish_if_done, is_open
-from tollcheck.store.live_tables import attempts, paces, pauses, robots_files, run_hosts
+from tollcheck.store.live.claims import Claim
+from tollcheck.store.live.lock import database_time, live_transaction
+from tollcheck.store.live.optouts import covering_optout
+from tollcheck.store.live.plan import IS_LISTED, IS_WAITING
+from tollcheck.store.live.runs import finish_if_done, is_open
+from tollcheck.store.live.tables import attempts, paces, pauses, robots_files, run_hosts
 from tollcheck.store.readings import record_reading
 from tollcheck.store.tables import listings
 
