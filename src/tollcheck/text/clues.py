@@ -12,8 +12,23 @@ from tollcheck.text.signals import re2_options
 WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE = range(8)
 
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
-_TEXT_IN_HEX = re.compile(r"(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}|[ :,-]", re.I)
+_TEXT_IN_HEX = r"(?i:(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}|[ :,-])"
 _LOWER_CASE_BLOB = re.compile(r"[g-wyz][a-z0-9]{23}")
+# Not a long word or a path: base64 of text has many capitals, and base32 has no punctuation.
+_BLOB_IN_PROSE = re.compile(r"(?<![\w+/-])(?=[\w+/-]{16})(?:(?:[a-z\d_+/-]*+[A-Z]){3}|[a-z\d]{24})|(?: [\w+/]{4}){6} ")
+
+
+def _compile(*patterns: str) -> Any:
+    matcher = re2.Set.SearchSet(re2_options())
+    for pattern in patterns:
+        matcher.Add(pattern.encode())
+    matcher.Compile()
+    return matcher
+
+
+@cache
+def _hex_matcher() -> Any:
+    return _compile(_TEXT_IN_HEX)
 
 
 @cache
@@ -31,17 +46,16 @@ def _matcher() -> Any:
         JOINED_WORDS: rf"\w{joint}(?i:{glue}){joint}\w|(?:^|\s)(?i:{glue})[-_+]\w|[a-z](?:{glue.title()})[A-Z]",
         HIDING_PLACE: r"<!--|/\*|\]: ?(?:#|<>)|<[|<]?[A-Za-z_ -]+[|>]|\[[A-Za-z]+\]|\s{5}|(?:#|```) ?(?i:system)",
     }
-    matcher = re2.Set.SearchSet(re2_options())
-    for clue in sorted(patterns):
-        matcher.Add(patterns[clue].encode())
-    matcher.Compile()
-    return matcher
+    return _compile(*(patterns[clue] for clue in sorted(patterns)))
 
 
 def find(folded: str) -> list[int]:
-    found: list[int] = _matcher().Match(folded.encode()) or []
-    if BLOB in found and folded.lower() == folded and " " not in folded and not _LOWER_CASE_BLOB.search(folded):
-        found.remove(BLOB)
-    if HEX in found and not _TEXT_IN_HEX.search(folded):
+    data = folded.encode()
+    found: list[int] = _matcher().Match(data) or []
+    if BLOB in found:
+        is_lower_case_name = WORDS not in found and data.lower() == data
+        if not (_LOWER_CASE_BLOB if is_lower_case_name else _BLOB_IN_PROSE).search(folded):
+            found.remove(BLOB)
+    if HEX in found and not _hex_matcher().Match(data):
         found.remove(HEX)
     return found

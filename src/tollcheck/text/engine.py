@@ -13,12 +13,13 @@ from tollcheck.text.reading import Reading, is_inert, read, template
 # Each string of an ordinary listing has steps of its own, so that skipping a string known to be quiet changes nothing.
 # Beyond those, strings draw on the listing's shared steps.
 MAX_SHARED_STEPS = 750_000
-_OWN_STEPS = 900
+_OWN_STEPS = 1200
 _MAX_STRINGS_WITH_OWN_STEPS = 250
 _STEPS_AN_INERT_STRING = 3
 
-_MAX_QUIET_STRINGS = 80_000
-_MAX_QUIET_CHARS = 400
+_MAX_WORDLESS_STRINGS = 50_000
+_MAX_QUIET_STRINGS = 25_000
+_MAX_QUIET_CHARS = 500
 _MAX_KEPT_READINGS = 4_000
 _MAX_KEPT_CHARS = 1_500
 _CONVICTING = (Severity.HIGH, Severity.CRITICAL)
@@ -31,6 +32,7 @@ class _Found(NamedTuple):
     steps: int
 
 
+# A quiet string has no hit, is not notable and fits in its own steps. A wordless one is quiet and has no sentence.
 # Threads may share these: an entry is true whenever it was made, and losing one only costs time.
 _quiet: set[str] = set()
 _quiet_templates: set[str] = set()
@@ -57,18 +59,16 @@ def _shortest_first(texts: Set[str]) -> list[str]:
 
 
 def _read_ordinary(texts: Set[str]) -> list[_Found]:
-    if len(_quiet) >= _MAX_QUIET_STRINGS or len(_kept) >= _MAX_KEPT_READINGS:
-        forget()
+    _trim_caches()
     found: dict[str, _Found] = {}
     shared_steps = MAX_SHARED_STEPS
-    for text in _shortest_first(texts - _quiet):
+    worded = texts - _wordless
+    for text in _shortest_first(worded - _quiet):
         if is_inert(text):
-            _quiet.add(text)
             _wordless.add(text)
             continue
         shape = template(text) if len(text) <= _MAX_QUIET_CHARS else None
         if shape in _quiet_templates:
-            _quiet.add(text)
             continue
         allowed_steps = _OWN_STEPS + shared_steps
         each = _kept.get(text)
@@ -77,9 +77,9 @@ def _read_ordinary(texts: Set[str]) -> list[_Found]:
             reading = read(text, budget)
             steps = allowed_steps - budget.steps_left
             if steps <= _OWN_STEPS and len(text) <= _MAX_QUIET_CHARS and not reading.hits and not reading.is_notable:
-                _quiet.add(text)
+                (_quiet if reading.sentences else _wordless).add(text)
                 # Other numbers may take a few more steps, and must still fit.
-                if shape and steps <= _OWN_STEPS * 2 // 3:
+                if shape and steps <= _OWN_STEPS * 3 // 4:
                     _quiet_templates.add(shape)
                 continue
             if budget.is_overdrawn:
@@ -91,15 +91,13 @@ def _read_ordinary(texts: Set[str]) -> list[_Found]:
         shared_steps -= max(each.steps - _OWN_STEPS, 0)
     if any(each.is_notable for each in found.values()):
         # A quiet string can still finish an order that a notable one begins.
-        return [found.get(text) or _kept.get(text) or _read_again(text) for text in texts - _wordless]
+        return [found.get(text) or _kept.get(text) or _read_again(text) for text in worded - _wordless]
     return list(found.values())
 
 
 def _read_again(text: str) -> _Found:
     budget = Budget(_OWN_STEPS)
     reading = read(text, budget)
-    if not reading.sentences:
-        _wordless.add(text)
     return _keep(text, reading, _OWN_STEPS - budget.steps_left)
 
 
@@ -133,6 +131,17 @@ def _keep(text: str, reading: Reading, steps: int) -> _Found:
 def _cut_short(text: str, reading: Reading) -> _Found:
     unread = Hit(UNREAD_CONTENT, Severity.HIGH, text, (), "more text than the scanner's work limit covers")
     return _Found([*reading.hits, unread], None, False, 0)
+
+
+def _trim_caches() -> None:
+    """Ids and URLs never stop coming, so they have a cache of their own and do not push out the dearer prose."""
+    if len(_wordless) >= _MAX_WORDLESS_STRINGS:
+        _wordless.clear()
+    if len(_quiet) >= _MAX_QUIET_STRINGS:
+        _quiet.clear()
+        _quiet_templates.clear()
+    if len(_kept) >= _MAX_KEPT_READINGS:
+        _kept.clear()
 
 
 def forget() -> None:
