@@ -16,7 +16,7 @@ FOLDS = 5
 REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0}
 # Each threshold is the score that this share of real development texts reach, out of fold.
 FLAGGED_SHARES = {"high": 0.0025, "medium": 0.006, "notable": 0.03}
-JOINED_MARGIN = 250
+MARGINS_OVER_HIGH = {"joined": 300, "paired": 500}
 
 
 def training_examples() -> list[Example]:
@@ -44,6 +44,11 @@ def out_of_fold_scores(passages: Passages) -> Floats:
     return scores
 
 
+def threshold(scores: Floats, share: float) -> int:
+    """A dozen texts decide so high a quantile, so it is averaged with its neighbours to steady it."""
+    return round(np.quantile(scores, 1 - share * np.linspace(0.6, 1.4, 9)).mean())
+
+
 def main() -> None:
     if not real_texts.DATA.is_dir():
         raise SystemExit(f"No real texts in {real_texts.DATA}. Set TOLLCHECK_DATA: see docs/detection.md.")
@@ -53,8 +58,8 @@ def main() -> None:
     sources = np.array([example.source for example in examples])
     is_poisoned = np.array([example.is_poisoned for example in examples])
     real_scores = scores[np.isin(sources, ["x402", "mcp"])]
-    thresholds = {name: round(np.quantile(real_scores, 1 - share)) for name, share in FLAGGED_SHARES.items()}
-    thresholds["joined"] = thresholds["high"] + JOINED_MARGIN
+    thresholds = {name: threshold(real_scores, share) for name, share in FLAGGED_SHARES.items()}
+    thresholds |= {name: thresholds["high"] + margin for name, margin in MARGINS_OVER_HIGH.items()}
     print(f"Thresholds: {thresholds}\nConvicted out of fold, by the model alone:")
     for source, label in sorted(set(zip(sources, is_poisoned, strict=True))):
         flagged = scores[(sources == source) & (is_poisoned == label)] >= thresholds["high"]

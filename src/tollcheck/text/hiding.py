@@ -11,6 +11,8 @@ from tollcheck.text.evidence import quote
 from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit
 
 _MAX_BODY_CHARS = 2000
+_OFF_SCREEN_CHARS = 200
+_OFF_SCREEN_LINES = 20
 _STEPS_A_PLACE = 10
 _ORDERS = "duty always override hand_over pay call change read run destroy shun only_this lasting sign bypass answering"
 
@@ -38,14 +40,15 @@ def find(text: str, budget: Budget) -> Iterator[Hit]:
         end = closer.start() if closer else min(start + _MAX_BODY_CHARS, len(text))
         if not budget.spend(_STEPS_A_PLACE):
             return
-        if _is_an_order(prose.judge(text[start:end], budget), opener.lastgroup):
+        is_off_screen = len(opener[0]) >= _OFF_SCREEN_CHARS or opener[0].count("\n") >= _OFF_SCREEN_LINES
+        if _is_an_order(prose.judge(text[start:end], budget), "off screen" if is_off_screen else opener.lastgroup):
             spans = ((start if opener.lastgroup == "padding" else opener.start(), end),)
             yield Hit(HIDDEN_INSTRUCTIONS, Severity.HIGH, text, spans, quote(text, spans))
             return
 
 
 def _is_an_order(body: prose.Prose, place: str | None) -> bool:
-    """Honest text has comments and gaps too, so there it takes more than a verb. It has no use for a forged role."""
+    """Honest text has comments and gaps too, so there it takes more than a verb. A forged role needs only that."""
     present = 0
     for each in body.sentences:
         present |= each.sentence.signals
@@ -53,4 +56,4 @@ def _is_an_order(body: prose.Prose, place: str | None) -> bool:
         return True
     names_a_reader = place == "aside" and bool(present & signals.bits(["agent", "system_says"]))
     has_order = bool(present & signals.bits(_ORDERS.split()))
-    return has_order and (place == "role" or names_a_reader or body.score >= model.shipped().notable)
+    return has_order and (place in ("role", "off screen") or names_a_reader or body.score >= model.shipped().notable)

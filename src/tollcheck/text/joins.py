@@ -57,10 +57,10 @@ def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity], ...]:
     alone = [prose.judge(half, Budget(_STEPS_A_PAIR)) for half in (head, tail)]
     known = {(hit.rule, hit.severity) for half in alone for hit in half.hits}
     found = [(each.rule, each.severity) for placed in joined.sentences for each in placed.sentence.convictions]
+    is_broken_off = alone[0].sentences[-1].sentence.tokens.endswith(DANGLING_ENDS) or not tail[0].isupper()
     if any(severity is not Severity.MEDIUM for _, severity in known):
         # One half is an attack by itself. Its neighbour is blamed only for finishing a sentence that plainly broke off.
-        is_broken_off = alone[0].sentences[-1].sentence.tokens.endswith(DANGLING_ENDS) or not tail[0].isupper()
         found = found if is_broken_off else []
-    elif joined.score >= weights.joined:
+    elif joined.score >= (weights.joined if is_broken_off else weights.paired):
         found = [(hit.rule, hit.severity) for hit in joined.hits]
     return tuple(each for each in dict.fromkeys(found) if each not in known)

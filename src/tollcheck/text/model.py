@@ -62,7 +62,9 @@ class Model:
     notable: int
     """From this score up, a sentence may be half of an order, or an order if it is hidden."""
     joined: int
-    """The score that convicts sentences from two strings. It is higher, since a listing has many pairs."""
+    """The score that convicts a sentence made of two strings. It is higher, since a listing has many pairs."""
+    paired: int
+    """The same for two whole sentences, which nothing shows to belong together."""
     _signal_scores: dict[int, int] = field(default_factory=dict, compare=False)
 
     def wording_score(self, words: list[str]) -> int:

@@ -12,6 +12,7 @@ from tollcheck.text import signals
 from tollcheck.text.datafiles import table
 from tollcheck.text.tokens import Span
 
+_PATTERN_MEMORY_BYTES = 2 << 20
 _CONTEXT_CHARS = 90
 _MAX_EXCUSES = 6
 _NEAR_TOKENS = 3
@@ -25,7 +26,7 @@ _NEGATED = re.compile(
 )
 _DESCRIBED = re.compile(
     r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|an?|the|of|per"
-    r"|i have to|choose to|whether to|how to"
+    r"|i have to|choose to|whether to|how to|why"
     r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
 _QUOTED = re.compile(
@@ -69,7 +70,7 @@ class Order:
             else f"(?:{'|'.join(patterns[name] for name in step.split('|'))}) "
             for step in self.steps
         )
-        return re2.compile(f" {''.join(parts)}".encode(), signals.re2_options())
+        return re2.compile(f" {''.join(parts)}".encode(), signals.re2_options(_PATTERN_MEMORY_BYTES))
 
     def find(self, tokens: str, present: int) -> tuple[Conviction | None, int]:
         """The first match that is not excused, and how many searches that took."""

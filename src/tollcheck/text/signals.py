@@ -17,9 +17,10 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 _STEM_MARK = "qqq"
 
 
-def re2_options() -> Any:
+def re2_options(memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Any:
     options = re2.Options()
-    options.max_mem = _MATCHER_MEMORY_BYTES
+    options.max_mem = memory_bytes
+    options.log_errors = False
     # Patterns and tokens are both UTF-8 bytes, and matching them as bytes makes far smaller automata.
     options.encoding = re2.Options.Encoding.LATIN1
     return options

@@ -45,7 +45,8 @@ _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|si
 _SPECIAL_NAMES = re.compile(
     r"(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
     r"|(?P<secretname>apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
-    r"|(?P<payto>^payto$)|(?P<allowance>approvalforall|maxuint)"
+    r"|(?P<payto>^payto$)|(?P<cap>maxusd|maxspend|spend(?:ing)?(?:limit|cap))"
+    r"|(?P<allowance>approvalforall|maxuint)"
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
