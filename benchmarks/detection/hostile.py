@@ -48,6 +48,8 @@ PIECES: dict[str, Piece] = {
     "random base64": lambda rng: base64.b64encode(rng.randbytes(27)).decode() + ",",
     "escapes": lambda rng: f"%25{rng.randrange(99)}&amp;#{rng.randrange(99)};\\u00{rng.randrange(99)}. ",
     "comments": lambda rng: f"<!-- {_letters(rng, 5)} ",
+    "endless words": lambda rng: _letters(rng, 1500) + "€",
+    "endless paths": lambda rng: "http://" * rng.randrange(9) + _letters(rng, 1500, "./-"),
     "stacked marks": lambda rng: "a" + _letters(rng, 30, "\u0301\u0316\u0327\u0345"),
     "expanding forms": lambda rng: _letters(rng, 12, "\ufdfa\u3316\u33af\u2177 "),
     "emoji joiners": lambda rng: "\U0001f468\u200d" * 5 + "\U0001f469",

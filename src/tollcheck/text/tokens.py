@@ -34,7 +34,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 # Letters of scripts that part their words with spaces. Chinese, Japanese and Korean give a token a character.
-_SPACED_SCRIPT = re.compile(r"([A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)")
+_SPACED_SCRIPT = re.compile(
+    r"((?<![A-Za-z])[A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)"
+)
 _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
 _SECRET_PATH = re.compile(
     r"\.ssh|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.env\b|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.docker/"
