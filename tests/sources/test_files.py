@@ -229,7 +229,18 @@ def test_nothing_readable_names_its_cause(read, content, cause):
     assert cause in error
 
 
-def test_a_compression_bomb_is_refused_after_what_came_before(read):
-    results, error = read(gzip.compress(LAYOUTS["json lines"].encode()) + gzip.compress(b" " * (16 << 20)) * 300)
-    assert results == EXPECTED
-    assert "inflates" in error
+@pytest.mark.parametrize(
+    ("opening", "filler", "cause"),
+    [
+        ("", " ", "inflates"),
+        ("[{}", ",", "inflates"),
+        ('[{"resource": "', "a", "limit of 64 MiB"),
+        ("[{}, [", "[],", "brackets"),
+        ('{"items": [],', '"a":1,', "keys"),
+    ],
+)
+def test_a_compression_bomb_is_refused_after_what_came_before(read, opening, filler, cause):
+    bomb = gzip.compress(filler.encode() * (1 << 20)) * 5000
+    results, error = read(gzip.compress((LAYOUTS["json lines"] + opening).encode()) + bomb)
+    assert results[:4] == EXPECTED
+    assert cause in error

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tollcheck.listing.model import RawItem, Surface
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.sources.cursor import Cursor, Malformed, Value
-from tollcheck.sources.limits import SourceError
+from tollcheck.sources.limits import MAX_PAGE_KEYS, OverLimit, SourceError
 
 ITEM_ARRAYS: dict[str, Surface] = {"items": "x402", "resources": "x402", "data": "x402", "tools": "mcp"}
 # An object with one of these is an item, whatever else it has. Otherwise `"items": []` would hide a listing.
@@ -61,7 +61,9 @@ def is_container(value: object, levels: int = _MAX_WRAPPER_LEVELS) -> bool:
 
 
 def container_items(cursor: Cursor, paging: Paging) -> Iterator[RawItem]:
-    for key in _members(cursor):
+    for count, key in enumerate(_members(cursor)):
+        if count == MAX_PAGE_KEYS:
+            raise OverLimit(f"the page has more than the limit of {MAX_PAGE_KEYS:,} keys beside its items")
         if key in ITEM_ARRAYS and cursor.ahead(1) == "[":
             paging.is_page |= ITEM_ARRAYS[key] == "x402"
             yield from array_items(cursor, ITEM_ARRAYS[key])
@@ -73,13 +75,10 @@ def container_items(cursor: Cursor, paging: Paging) -> Iterator[RawItem]:
 
 def array_items(cursor: Cursor, surface: Surface | None) -> Iterator[RawItem]:
     cursor.advance(1)
-    while (mark := cursor.skip_space()) != "]":
+    while (mark := cursor.skip_space(and_commas=True)) != "]":
         if not mark:
             raise cursor.cut_off()
-        if mark == ",":
-            cursor.advance(1)
-        else:
-            yield _take_element(cursor, mark)._replace(surface=surface)
+        yield _take_element(cursor, mark)._replace(surface=surface)
     cursor.advance(1)
 
 
@@ -107,10 +106,7 @@ def _take_element(cursor: Cursor, mark: str) -> RawItem:
 def _members(cursor: Cursor, levels: int = _MAX_WRAPPER_LEVELS) -> Iterator[str]:
     """Each key of an object and of the wrappers in it. The caller moves past the value."""
     cursor.advance(1)
-    while (mark := cursor.skip_space()) != "}":
-        if mark == ",":
-            cursor.advance(1)
-            continue
+    while cursor.skip_space(and_commas=True) != "}":
         key = _take_member_value(cursor)
         if not (mark := cursor.skip_space()):
             raise cursor.cut_off()

@@ -5,12 +5,20 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tollcheck.sources.limits import MAX_KEPT_ITEM_CHARS, MAX_SKIPPED_ITEM_CHARS, CutOff, OverLimit, SourceError
+from tollcheck.sources.limits import (
+    MAX_KEPT_ITEM_CHARS,
+    MAX_SKIPPED_ITEM_CHARS,
+    MAX_SKIPPED_ITEM_MARKS,
+    CutOff,
+    OverLimit,
+    SourceError,
+)
 
 _FIRST_WINDOW_CHARS = 16 * 1024
 _STEP_CHARS = 256 * 1024
 # Besides white space: the mark that `cat` leaves between two files, and the separators of JSON sequences and DOS.
 _SPACE = re.compile("[ \t\r\n\ufeff\x1e\x1a]*")
+_SPACE_AND_COMMAS = re.compile(_SPACE.pattern.replace("[", "[,"))
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[\[{]+|[\]}]+')
 # Integers stay text here: only the item's extent is wanted, and converting a huge one raises.
 _DECODER = json.JSONDecoder(parse_int=str)
@@ -48,14 +56,14 @@ class Cursor:
         self.line += self._buffer.count("\n", self._position, self._position + chars)
         self._position += chars
 
-    def skip_space(self) -> str:
+    def skip_space(self, *, and_commas: bool = False) -> str:
         """Returns the next character, or "" at the end."""
         while self.ahead(1):
-            space = _SPACE.match(self._buffer, self._position)
+            space = (_SPACE_AND_COMMAS if and_commas else _SPACE).match(self._buffer, self._position)
             if not space or not space[0]:
                 break
             self.advance(len(space[0]))
-            self.indent = space[0].rpartition("\n")[2] if "\n" in space[0] else self.indent
+            self.indent = space[0].rpartition("\n")[2].partition(",")[0] if "\n" in space[0] else self.indent
         return self.ahead(1)
 
     def find(self, pattern: re.Pattern[str], within_chars: int) -> int | None:
@@ -102,14 +110,18 @@ class Cursor:
         It also ends where `stop` matches. Returns the text, or None if that is too big to keep.
         """
         kept: list[str] | None = []
-        taken, depth, in_string = 0, 0, False
+        taken, marks, depth, in_string = 0, 0, 0, False
         while text := self.ahead(_STEP_CHARS if taken else _FIRST_WINDOW_CHARS):
             boundary = stop.search(text) if stop else None
             end, depth, in_string = _count_brackets(text[: boundary.start()] if boundary else text, depth, in_string)
             self.advance(end)
             taken += end
+            marks += sum(text.count(mark, 0, end) for mark in '"[]{}')
             if taken > MAX_SKIPPED_ITEM_CHARS:
                 raise self._endless()
+            if marks > MAX_SKIPPED_ITEM_MARKS:
+                limit = f"{MAX_SKIPPED_ITEM_MARKS:,} brackets and quotes"
+                raise OverLimit(f"the item at line {self.line} has more than the limit of {limit}")
             kept = None if kept is None or taken > MAX_KEPT_ITEM_CHARS else [*kept, text[:end]]
             if boundary or (depth <= 0 and not in_string):
                 return None if kept is None else "".join(kept)

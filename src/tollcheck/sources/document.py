@@ -56,13 +56,11 @@ class Document:
 
     def _all_items(self) -> Iterator[RawItem]:
         cursor = self._cursor
-        while mark := cursor.skip_space():
+        while mark := cursor.skip_space(and_commas=self._has_json):
             if mark == "{":
                 yield from self._object()
                 if self._has_json and cursor.skip_space() == "{":
                     yield from self._plain_lines()
-            elif mark == "," and self._has_json:
-                cursor.advance(1)
             else:
                 yield from self._other(cursor.ahead(256))
 

@@ -8,6 +8,9 @@ MAX_PAGES = 20_000
 # An item up to this size is parsed although it is over the listing limit, so that its result can say whose it is.
 MAX_KEPT_ITEM_CHARS = 4 << 20
 MAX_SKIPPED_ITEM_CHARS = 64 << 20
+# Skipping costs time for each bracket and quote, so their number is bounded too.
+MAX_SKIPPED_ITEM_MARKS = 4_000_000
+MAX_PAGE_KEYS = 10_000
 
 # Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
 MAX_INFLATION_RATIO = 400
