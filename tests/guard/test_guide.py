@@ -5,6 +5,8 @@ import json
 import httpx
 import pytest
 from eth_account import Account
+from x402 import x402ClientSync
+from x402.mechanisms.evm.exact import register_exact_evm_client
 
 from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
@@ -47,3 +49,13 @@ def test_the_mcp_settings_name_a_real_command():
 
 def test_every_code_is_described():
     assert [code for code in Code if f"`{code}`" not in (ROOT / GUIDE).read_text("utf-8")] == []
+
+
+def test_the_readmes_example_pays_or_refuses(market):
+    def run(url):
+        (example,) = code_blocks("README.md", "python")
+        exec(example, {"client": register_exact_evm_client(x402ClientSync(), Account.create()), "url": url})
+
+    run(market.sell())
+    with pytest.raises(PaymentRefused, match="tool-poisoning"):
+        run(market.sell(description=POISON))
