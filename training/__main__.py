@@ -15,7 +15,7 @@ FOLDS = 5
 # A false alarm on a listing costs most.
 REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0}
 # Each threshold is the score that this share of real development texts reach, out of fold.
-FLAGGED_SHARES = {"high": 0.0025, "medium": 0.006, "notable": 0.03}
+FLAGGED_SHARES = {"high": 0.003, "medium": 0.006, "notable": 0.03}
 MARGINS_OVER_HIGH = {"joined": 300, "paired": 500}
 
 
