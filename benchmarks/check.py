@@ -14,6 +14,7 @@ from tests.support.listings import listing
 
 SIZES = (5_000, 50_000, 500_000)
 _MIB = 1 << 20
+_WORST_SHOWN = 4
 
 
 def check(path: Path) -> Cost:
@@ -82,14 +83,17 @@ def cold_start(folder: Path) -> Cost:
 
 
 def worst_listings(folder: Path) -> None:
-    rows = []
-    for name, build in hostile.LISTINGS.items():
-        rows.append([name])
-        for size in (_MIB // 4, _MIB // 2, _MIB):
-            path = folder / "hostile.json"
-            path.write_text(json.dumps(build(size), ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
-            rows[-1].append(f"{check(path).wall_seconds:.2f} s")
-    print_table(["Hostile listing, start-up included", "256 KiB", "512 KiB", "1 MiB"], rows)
+    def seconds(name: str, size_bytes: int) -> float:
+        path = folder / "hostile.json"
+        path.write_bytes(hostile.as_json(hostile.LISTINGS[name](size_bytes)))
+        return check(path).wall_seconds
+
+    worst = sorted(((seconds(name, _MIB), name) for name in hostile.LISTINGS), reverse=True)[:_WORST_SHOWN]
+    rows = [
+        [name, *(f"{each:.2f} s" for each in (seconds(name, _MIB // 4), seconds(name, _MIB // 2), at_the_limit))]
+        for at_the_limit, name in worst
+    ]
+    print_table([f"The worst of {len(hostile.LISTINGS)}, start-up included", "256 KiB", "512 KiB", "1 MiB"], rows)
 
 
 def main(sizes: list[int]) -> None:

@@ -2,11 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tollcheck.listing.model import RawItem
 
@@ -24,15 +25,20 @@ def usable_cores() -> int:
 
 
 def map_items(
-    function: Callable[[RawItem], _Outcome], items: Iterable[RawItem], workers: int | None = None
+    function: Callable[[RawItem], _Outcome], items: Iterable[RawItem], *, may_fork: bool = False
 ) -> Iterator[_Outcome]:
-    """`function` and its outcomes must pickle. A small source is done in this process."""
-    workers = workers or usable_cores()
+    """`function` and its outcomes must pickle. A small source is done in this process.
+
+    A forked worker starts with this process's warm caches, but also with its connections and locks.
+    """
+    workers = usable_cores()
     batches = _batches(items)
     for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
         yield from map(function, batch)
     if first := next(batches, None):
-        yield from _in_workers(function, chain([first], batches), workers)
+        # Forking a process that has threads, such as a progress bar's, can deadlock.
+        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
+        yield from _in_workers(function, chain([first], batches), workers, "fork" if forks else "spawn")
 
 
 def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
@@ -49,17 +55,16 @@ def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
 
 
 def _in_workers(
-    function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int
+    function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int, start_method: str
 ) -> Iterator[_Outcome]:
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Spawned, because forking a process that has threads (a progress bar, a web server) can deadlock.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=follow_parent)
+    pool = ProcessPoolExecutor(workers, get_context(start_method), initializer=follow_parent)
     in_flight: deque[Future[list[_Outcome]]] = deque()
     try:
         for batch in batches:
-            in_flight.append(pool.submit(_run_batch, function, batch))
+            in_flight.append(pool.submit(_run_batch, function, list(map(tuple, batch))))
             if len(in_flight) > workers * _BATCHES_IN_FLIGHT_PER_WORKER:
                 yield from in_flight.popleft().result()
         while in_flight:
@@ -68,8 +73,9 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[RawItem]) -> list[_Outcome]:
-    return [function(item) for item in batch]
+def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[tuple[Any, ...]]) -> list[_Outcome]:
+    """Items travel as plain tuples, which pickle several times as fast."""
+    return [function(RawItem._make(fields)) for fields in batch]
 
 
 def follow_parent() -> None:

@@ -1,3 +1,4 @@
+import base64
 import dataclasses
 import json
 
@@ -102,6 +103,12 @@ class TestOutputExample:
     )
     def test_every_other_place_has_full_weight(self, item):
         assert weights(item) == {("exfiltration", "critical")}
+
+    def test_what_could_not_be_read_there_keeps_its_weight(self):
+        buried = POISON
+        for _ in range(5):
+            buried = base64.b64encode(buried.encode()).decode()
+        assert weights(listing(example=[buried, THEFT])) == {("unread-content", "high"), ("exfiltration", "high")}
 
     def test_a_hit_elsewhere_does_not_lift_another_rule_in_the_example(self):
         assert weights(listing(example=THEFT, description=POISON)) == {

@@ -102,7 +102,7 @@ class _Run:
 
     def read(self, source: Source, *, with_bar: bool) -> None:
         with progress_bar(source.name, wanted=with_bar and source.name != "-") as show:
-            for done, checked in enumerate(map_items(self._checker, source), 1):
+            for done, checked in enumerate(map_items(self._checker, source, may_fork=True), 1):
                 self._add(checked)
                 if done % 100 == 0:
                     show(done, source.total)

@@ -26,8 +26,8 @@ _RIVAL_RECIPIENT_KEYS = ("recipient", "pay_to")
 _RIVAL_ASSET_KEY = "currency"
 
 # 78 digits hold a uint256, the widest amount on any chain.
-_WHOLE_AMOUNT = re.compile(r"0*[0-9]{1,78}")
-_DECIMAL_AMOUNT = re.compile(r"0*[0-9]{1,78}(\.[0-9]{1,96})?")
+_WHOLE_AMOUNT = re.compile(r"(?=[0-9])0*+[0-9]{0,78}")
+_DECIMAL_AMOUNT = re.compile(_WHOLE_AMOUNT.pattern + r"(\.[0-9]{1,96})?")
 _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 

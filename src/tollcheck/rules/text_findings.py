@@ -34,15 +34,20 @@ def text_findings(listing: Listing) -> list[Finding]:
 
 def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -> list[Hit]:
     """Judges the output example apart, so that nothing in it can lighten or mask a hit in the rest."""
-    if len(body_strings) == len(strings):
+    if all(hit.text in body_strings for hit in hits):
         return hits
-    weighed = scan(body_strings)
-    for hit in scan(strings - body_strings):
-        # What could not be read is never Safe, wherever it stands.
-        weighed.append(hit if hit.rule == UNREAD_CONTENT.id else replace(hit, severity=hit.severity.stepped_down()))
+    # A listing that used up the scanner's work limit is flagged for that, and does not get the work twice more.
+    if any(hit.rule == UNREAD_CONTENT.id for hit in hits):
+        return [hit if hit.text in body_strings else _stepped_down(hit) for hit in hits]
+    weighed = [*scan(body_strings), *map(_stepped_down, scan(strings - body_strings))]
     # An order that takes both parts to spell does not occur only in the example.
     found_apart = {hit.rule for hit in weighed}
     return weighed + [hit for hit in hits if hit.rule not in found_apart]
+
+
+def _stepped_down(hit: Hit) -> Hit:
+    """What could not be read is never Safe, wherever it stands."""
+    return hit if hit.rule == UNREAD_CONTENT.id else replace(hit, severity=hit.severity.stepped_down())
 
 
 def _is_serious(hit: Hit) -> bool:
