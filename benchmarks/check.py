@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import statistics
 import sys
 import tempfile
 import time
@@ -45,9 +44,10 @@ def catalogs(folder: Path, sizes: list[int]) -> None:
     rows = []
     for size in sizes:
         path = grow_catalog(size, folder / "catalog.jsonl")
-        # The median of three evens out a noisy machine. The largest size is its own average.
-        runs = [(check(path), parsing_seconds(path)) for _ in range(3 if size <= 100_000 else 1)]
-        cost, parsing = sorted(runs, key=lambda run: run[0].cpu_seconds / run[1])[len(runs) // 2]
+        # A slow spell of the machine during the baseline would flatter the ratio, so each side takes its best run.
+        runs = [(check(path), parsing_seconds(path)) for _ in range(5 if size <= 100_000 else 1)]
+        cost = min((cost for cost, _ in runs), key=lambda cost: cost.cpu_seconds)
+        parsing = min(seconds for _, seconds in runs)
         page = check(as_one_page(path, folder / "page.json"))
         times = f"{cost.wall_seconds:.1f} s", f"{cost.cpu_seconds:.1f} s", f"{cost.cpu_seconds / parsing:.1f}"
         rows.append(
@@ -67,8 +67,8 @@ def captures(folder: Path, start_seconds: float) -> None:
             continue
         path = folder / "capture.jsonl"
         path.write_text("".join(json.dumps(item) + "\n" for item in items))
-        seconds = statistics.median(check(path).cpu_seconds for _ in range(5))
-        parsing = statistics.median(parsing_seconds(path) for _ in range(5))
+        seconds = min(check(path).cpu_seconds for _ in range(5))
+        parsing = min(parsing_seconds(path) for _ in range(5))
         ratios = f"{seconds / parsing:.0f}", f"{(seconds - start_seconds) / parsing:.0f}"
         rows.append([capture.name, f"{len(items):,}", f"{seconds:.2f} s", *ratios])
     print_table(["Capture", "Listings", "CPU", "CPU over `json.loads`", "The same, less start-up"], rows)
@@ -77,9 +77,10 @@ def captures(folder: Path, start_seconds: float) -> None:
 def cold_start(folder: Path) -> Cost:
     path = folder / "one.json"
     path.write_text(json.dumps(listing()))
-    cost = sorted(check(path) for _ in range(9))[4]
-    print(f"One listing from a cold start: {cost.wall_seconds:.2f} s\n", flush=True)
-    return cost
+    best, _, _, _, median, _, _, _, worst = sorted(check(path) for _ in range(9))
+    spread = f"{best.wall_seconds:.2f} to {worst.wall_seconds:.2f}"
+    print(f"One listing from a cold start: {median.wall_seconds:.2f} s ({spread})\n", flush=True)
+    return best
 
 
 def worst_listings(folder: Path) -> None:

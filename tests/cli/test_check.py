@@ -124,7 +124,7 @@ def test_a_check_loads_no_database_web_or_job_library():
         for line in subprocess.run(arguments, capture_output=True, text=True).stderr.splitlines()
     }
     assert "typer" in imports
-    assert imports.isdisjoint({"sqlalchemy", "fastapi", "dbos", "httpx", "httpcore", "x402", "mcp"})
+    assert imports.isdisjoint({"sqlalchemy", "fastapi", "dbos", "httpx", "pydantic", "x402", "mcp"})
 
 
 @needs_shared_data

@@ -1,5 +1,7 @@
 """The `tollcheck` command: it gathers the subcommands."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -44,4 +46,6 @@ def main() -> None:
     # Listings come in every script, and an old console or a C locale can show only a few.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # At exit Python would search every loaded object for cycles, which is a tenth of a short check's time.
+    atexit.register(gc.freeze)
     app(prog_name="tollcheck")

@@ -4,12 +4,13 @@ A passage scores the wording of each of its sentences, plus its signals and thei
 the weights.
 """
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations, pairwise, repeat
 from math import isqrt
+
+import msgspec
 
 from tollcheck.text import signals
 from tollcheck.text.datafiles import FOLDER
@@ -90,4 +91,4 @@ def _total(weights: dict[str, int], features: Iterable[str]) -> int:
 
 @cache
 def shipped() -> Model:
-    return Model(**json.loads(FILE.read_bytes()))
+    return Model(**msgspec.json.decode(FILE.read_bytes()))
