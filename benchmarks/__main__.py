@@ -1,4 +1,4 @@
-"""Every speed benchmark of `check`, the catalog and the guard, in about half an hour: python -m benchmarks"""
+"""Every speed benchmark of `check`, the catalog and the guard, in about 40 minutes: python -m benchmarks"""
 
 from benchmarks import catalog, check, guard
 
