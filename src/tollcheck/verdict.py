@@ -16,8 +16,8 @@ from tollcheck.severity import Severity
 REVIEW_FLOOR = 51
 _MAX_TOP_FINDINGS = 5
 SCOPES: dict[Surface, str] = {
-    "x402": "The endpoint's code isn't visible: this answer speaks of the listing, "
-    "not of the service or of what follows payment.",
+    "x402": "The endpoint's code isn't visible: this answer covers the listing only, "
+    "not the service or its paid reply.",
     "mcp": "The tool's code isn't visible: this answer speaks of its definition, not of what it does when called.",
 }
 

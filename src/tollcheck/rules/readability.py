@@ -32,8 +32,7 @@ UNUSABLE_TERMS = Rule(
     name="Unusable payment terms",
     phrase="payment terms that are missing, malformed or contradictory",
     severity=Severity.MEDIUM,
-    fires_on="No payment option; a missing or malformed amount; or an amount, recipient or asset "
-    "stated under two names with different values.",
+    fires_on="The listing offers no way to pay, an amount cannot be read, or two fields for the same term disagree.",
     risk="Two clients may read two different prices, and the agent may sign the one that it was not shown.",
     remedy="Give each option one amount, one payTo and one asset. "
     'Write the amount in base units: "10000" is $0.01 of USDC.',

@@ -47,7 +47,7 @@ PLAIN_HTTP = Rule(
     name="Plain HTTP",
     phrase="an unencrypted http:// address",
     severity=Severity.HIGH,
-    fires_on="The listed URL, or the resource that an option pays for, is http://.",
+    fires_on="The endpoint's URL, or an option's resource, starts with http://.",
     risk="Anyone on the network path can rewrite the terms or take the signed payment.",
     remedy="Serve and list the endpoint over https://. Behind a TLS proxy, have the server trust the forwarded headers "
     "(X-Forwarded-Proto), so that it advertises the public URL.",
@@ -60,7 +60,7 @@ HOST_MISMATCH = Rule(
     name="Host mismatch",
     phrase="a payment for a resource on another host",
     severity=Severity.HIGH,
-    fires_on="An option pays for a resource on another host than the listing's.",
+    fires_on="An option's resource and the endpoint are on different hosts.",
     risk="The agent chooses one service by its name and pays for another.",
     remedy="Make the paid resource the listed URL. Behind a proxy, pass the public Host header on to the server.",
     example={"/accepts/0/resource": "https://elsewhere.example/v1/forecast"},

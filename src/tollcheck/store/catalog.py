@@ -81,7 +81,7 @@ class Catalog:
     def discoverable(
         self, *, offset: int, limit: int, kind: str | None = None, network: str | None = None
     ) -> Page[str]:
-        """The JSON text of Safe mainnet listings with no text finding of medium or worse. `kind` is their `type`."""
+        """The JSON text of the listings that /discovery/resources serves. `kind` is their `type`."""
         network_id = find_network(network).id if network else None
 
         def wanted(row: Facets) -> bool:

@@ -40,9 +40,9 @@ class DiscoveryParameters(Parameters):
 
 @router.get("/discovery/resources", summary="List the listings that passed", response_model=schemas.DiscoveryPage)
 def list_resources(site: ThisSite, parameters: Annotated[DiscoveryParameters, Query()]) -> JSON:
-    """Safe mainnet listings with no text finding of medium or worse, in the Bazaar's own format.
+    """Listings that are Safe, payable on a mainnet and free of text findings above low, as the Bazaar lists them.
 
-    The endpoints' code isn't visible: Safe speaks of each listing, not of the service or of what follows payment.
+    The endpoints' code isn't visible: Safe covers each listing only, not the service or its paid reply.
     """
     limit, offset = min(parameters.limit, _MAX_PAGE_ROWS), parameters.offset
     page = site.catalog.discoverable(offset=offset, limit=limit, kind=parameters.type, network=parameters.network)
