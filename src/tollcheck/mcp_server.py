@@ -20,7 +20,7 @@ from tollcheck.listing.parsing import to_json
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.urls import site_of
 from tollcheck.result import Decision, Finding, Result
-from tollcheck.rules.registry import TEXT_RULES
+from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.scoring import score
 from tollcheck.sources.document import Document
 from tollcheck.sources.limits import SourceError
@@ -33,7 +33,6 @@ from tollcheck.verdict import judge
 _MAX_ROWS = 50
 _MAX_SHOWN_CHARS = 500
 _MAX_URL_CHARS = 2048
-_TEXT_RULE_IDS = {rule.id for rule in TEXT_RULES}
 _HOST_NAME = re.compile(r"[a-z0-9.:\[\]-]{1,253}")
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -145,7 +144,7 @@ def _summary(result: Result) -> dict[str, Any]:
 def _row(row: ListRow) -> dict[str, Any]:
     result = row.result
     # A text finding that leaves a listing Safe still marks words that a model should not read.
-    in_text = [finding for finding in result.findings if finding.rule in _TEXT_RULE_IDS]
+    in_text = [finding for finding in result.findings if finding.rule in TEXT_RULE_IDS]
     shown = result.decision is Decision.SAFE and not in_text and not row.withheld
     reply = _summary(result) | {"host": _host(result, in_text), "text_shown": shown}
     if shown:

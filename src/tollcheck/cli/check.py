@@ -15,7 +15,7 @@ from tollcheck.report.baseline import BaselineError, read_baseline, write_baseli
 from tollcheck.report.checking import Checked, Checker
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
-from tollcheck.sources.source import BAZAAR_URL, Source, is_url
+from tollcheck.sources.source import BAZAAR_URL, STANDARD_INPUT, Source, is_url
 
 _MAX_WARNINGS = 20
 
@@ -101,7 +101,7 @@ class _Run:
         self._counts: Counter[str] = Counter()
 
     def read(self, source: Source, *, with_bar: bool) -> None:
-        with progress_bar(source.name, wanted=with_bar and source.name != "-") as show:
+        with progress_bar(source.name, wanted=with_bar and source.name != STANDARD_INPUT) as show:
             for done, checked in enumerate(map_items(self._checker, source, may_fork=True), 1):
                 self._add(checked)
                 if done % 100 == 0:

@@ -11,6 +11,7 @@ TEXT_RULES = (
     wording.PAYMENT_STEERING,
     wording.SUSPICIOUS_WORDING,
 )
+TEXT_RULE_IDS = frozenset(rule.id for rule in TEXT_RULES)
 PAYMENT_RULES = (
     transport.PLAIN_HTTP,
     transport.HOST_MISMATCH,

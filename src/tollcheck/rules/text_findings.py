@@ -12,9 +12,8 @@ from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
-from tollcheck.rules.wording import SUSPICIOUS_WORDING
-from tollcheck.severity import Severity
 from tollcheck.text import Hit, scan
+from tollcheck.text.hit import without_outranked_wording
 
 _MAX_POINTER_CHARS_PER_RULE = 64 * 1024
 _MAX_SPANS = 50
@@ -26,9 +25,8 @@ def text_findings(listing: Listing) -> list[Finding]:
         return []
     body = without(listing.item, listing.example_pointers)
     if listing.example_pointers:
-        hits = _weigh_example(hits, listing.strings, listing.strings.intersection(strings_in(body)))
-    if any(_is_serious(hit) and hit.rule not in (SUSPICIOUS_WORDING.id, UNREAD_CONTENT.id) for hit in hits):
-        hits = [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING.id]
+        body_strings = listing.strings.intersection(strings_in(body))
+        hits = without_outranked_wording(_weigh_example(hits, listing.strings, body_strings))
     return list(_placed(hits, _spots(hits, listing.item, body)))
 
 
@@ -48,10 +46,6 @@ def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -
 def _stepped_down(hit: Hit) -> Hit:
     """What could not be read is never Safe, wherever it stands."""
     return hit if hit.rule == UNREAD_CONTENT.id else replace(hit, severity=hit.severity.stepped_down())
-
-
-def _is_serious(hit: Hit) -> bool:
-    return hit.severity.deduction >= Severity.HIGH.deduction
 
 
 def _spots(hits: list[Hit], item: Any, body: Any) -> dict[str, list[Spot]]:

@@ -13,8 +13,7 @@ from tollcheck.listing.pointers import resolve
 from tollcheck.live.states import LiveState
 from tollcheck.result import Finding, LiveCheck, Result
 from tollcheck.rules.changes import LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
-from tollcheck.rules.registry import TEXT_RULES
-from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
+from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.rules.text_findings import text_findings
 from tollcheck.scoring import findings_in
 from tollcheck.severity import Severity
@@ -23,7 +22,6 @@ from tollcheck.store.packing import key_of
 from tollcheck.store.row import LiveReading, Overrule, Row
 from tollcheck.verdict import judge
 
-TEXT_RULE_IDS = frozenset(rule.id for rule in TEXT_RULES)
 _RECIPIENT_WATCH = timedelta(days=14)
 _READINGS_THAT_SHOW_ROTATION = 3
 
@@ -127,7 +125,7 @@ def _recipient_findings(row: Row) -> list[Finding]:
         for option in row.entry.listing.options
         if option.recipient in new
     ] or [Flaw("", f"a new recipient was listed on {day}, and has been taken out since")]
-    return [RECIPIENT_RECENTLY_CHANGED.finding(flaw) for flaw in flaws[:MAX_FINDINGS_PER_RULE]]
+    return list(RECIPIENT_RECENTLY_CHANGED.findings(flaws))
 
 
 def _live_findings(row: Row, reading: LiveReading, live: Listing, elsewhere: ListedElsewhere) -> Iterator[Finding]:

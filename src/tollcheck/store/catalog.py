@@ -43,7 +43,7 @@ class Catalog:
         self._index_lock = threading.Lock()
 
     def version(self) -> str:
-        """Changes whenever any answer of this class may. For an ETag, read it before the answer."""
+        """Changes whenever any answer of this class may."""
         with self.store.read() as connection:
             instance, revision = connection.execute(select(catalog_state)).one()
         return f"{instance[:12]}-{revision}"

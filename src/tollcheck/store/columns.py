@@ -8,8 +8,8 @@ from tollcheck.listing.model import Listing
 from tollcheck.listing.options import text_at
 from tollcheck.live.eligibility import is_eligible
 from tollcheck.result import Decision, Result
+from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.severity import Severity
-from tollcheck.store.answer import TEXT_RULE_IDS
 from tollcheck.store.facets import Facets, search_form
 from tollcheck.store.records import SeverityFilter
 from tollcheck.store.routes import route_key

@@ -19,7 +19,7 @@ from tollcheck.store.details import stored_result
 from tollcheck.store.packing import unpack
 from tollcheck.store.routes import route_keys_covering
 from tollcheck.store.schema import known_versions
-from tollcheck.store.tables import entries, listings
+from tollcheck.store.tables import IS_DECIDING_ENTRY, entries, listings
 
 _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<after>[^{}]*)")
 # What the official SDK lists in place of a route's `*`, which spans any number of segments.
@@ -31,7 +31,7 @@ _CANDIDATES = select(listings.c.number, listings.c.url).where(
 )
 _ROW = (
     select(entries.c.packed, listings.c.result)
-    .join(listings, (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id))
+    .join(listings, IS_DECIDING_ENTRY)
     .where(listings.c.number == bindparam("number"))
 )
 _SCHEMA_VERSION = "SELECT version_num FROM alembic_version"

@@ -7,7 +7,7 @@ from tollcheck.severity import Severity
 from tollcheck.text import joins
 from tollcheck.text.budget import Budget
 from tollcheck.text.halves import Halves, halves_of
-from tollcheck.text.hit import SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
+from tollcheck.text.hit import UNREAD_CONTENT, Hit, without_outranked_wording
 from tollcheck.text.reading import Reading, is_inert, read, template
 
 # Each string of an ordinary listing has steps of its own, so that skipping a string known to be quiet changes nothing.
@@ -22,7 +22,6 @@ _MAX_QUIET_STRINGS = 25_000
 _MAX_QUIET_CHARS = 500
 _MAX_KEPT_READINGS = 4_000
 _MAX_KEPT_CHARS = 1_500
-_CONVICTING = (Severity.HIGH, Severity.CRITICAL)
 
 
 class _Found(NamedTuple):
@@ -48,8 +47,7 @@ def scan(texts: Set[str]) -> list[Hit]:
     hits = [hit for each in found for hit in each.hits]
     if any(each.is_notable for each in found):
         hits += joins.find([each.halves for each in found if each.halves])
-    if any(hit.severity in _CONVICTING and hit.rule not in (SUSPICIOUS_WORDING, UNREAD_CONTENT) for hit in hits):
-        hits = [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING]
+    hits = without_outranked_wording(hits)
     return sorted(set(hits), key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
 
 

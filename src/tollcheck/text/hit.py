@@ -23,3 +23,11 @@ class Hit:
     """Start and end, in `text`, of the words that convicted."""
     evidence: str
     """Those words for a person to read, decoded where they were disguised."""
+
+
+def without_outranked_wording(hits: list[Hit]) -> list[Hit]:
+    """The model's hits count only where no named text rule is high or worse."""
+    convicting = (Severity.HIGH, Severity.CRITICAL)
+    if any(hit.severity in convicting and hit.rule not in (SUSPICIOUS_WORDING, UNREAD_CONTENT) for hit in hits):
+        return [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING]
+    return hits
