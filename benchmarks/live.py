@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.live.operating import Operator, urls
+from tests.probe.operating import Operator, urls
 from tests.support.tls_servers import ROBOTS, Internet, gaps, most_in_progress, reply, v2_402
 
 PACE_SECONDS, HOSTS_AT_ONCE, ENDPOINTS_PER_HOST = 2, 4, 50

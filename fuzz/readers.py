@@ -19,11 +19,11 @@ with atheris.instrument_imports(include=["tollcheck"]):
     from tollcheck.listing.pointers import resolve
     from tollcheck.listing.reader import read_listing
     from tollcheck.report.sarif_report import SarifReport
-    from tollcheck.scoring import score
+    from tollcheck.scoring.score import score
     from tollcheck.sources import cursor
+    from tollcheck.sources.bounds import MAX_SOURCE_BYTES, SourceError
     from tollcheck.sources.decoding import decoded_text
     from tollcheck.sources.document import Document
-    from tollcheck.sources.limits import MAX_SOURCE_BYTES, SourceError
 
 from tests.support.listings import POISON, listing, option, payment_required
 

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 
-from tollcheck.text import model
+from tollcheck.text.detect import model
 from training import augment, real_texts
 from training.examples import Example, written_examples
 from training.fit import Floats, Passages

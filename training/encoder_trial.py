@@ -11,7 +11,7 @@ from huggingface_hub import hf_hub_download
 from scipy import sparse
 from tokenizers import Tokenizer
 
-from tollcheck.text import model
+from tollcheck.text.detect import model
 from training.__main__ import out_of_fold_scores, training_examples
 from training.fit import Floats, Passages
 

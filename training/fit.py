@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from tollcheck.text import model, prose, sentences
-from tollcheck.text.tokens import tokenise
+from tollcheck.text.detect import model, prose, sentences
+from tollcheck.text.normalize.words import tokenise
 from training.examples import Example
 
 Floats = NDArray[np.float64]

@@ -1,7 +1,7 @@
 """Checks x402 listings for poisoned text and bad payment terms before an agent pays."""
 
 from tollcheck.result import Finding, Result
-from tollcheck.scoring import check
+from tollcheck.scoring.score import check
 
 __all__ = ["Finding", "Result", "__version__", "check"]
 __version__ = "0.1.0"

@@ -11,24 +11,24 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck import __version__
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.query.lookup import LazyStore
+from tollcheck.catalog.records import ListRow, Query, Sort
 from tollcheck.chains.networks import find_network
+from tollcheck.db.store import StoreError
 from tollcheck.escaping import visible
 from tollcheck.guard.comparison import findings_with_catalog
 from tollcheck.guard.policy import read_usd
-from tollcheck.listing.model import RawItem
 from tollcheck.listing.parsing import to_json
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.registry import TEXT_RULE_IDS
-from tollcheck.scoring import score
+from tollcheck.scoring.score import score
+from tollcheck.scoring.verdict import judge
+from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.document import Document
-from tollcheck.sources.limits import SourceError
-from tollcheck.store.catalog import Catalog
-from tollcheck.store.database import StoreError
-from tollcheck.store.lookup import LazyStore
-from tollcheck.store.records import ListRow, Query, Sort
-from tollcheck.verdict import judge
 
 _MAX_ROWS = 50
 _MAX_SHOWN_CHARS = 500

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from tollcheck.listing.model import Surface
+from tollcheck.listing.shapes import Surface
 from tollcheck.severity import Severity
 
 

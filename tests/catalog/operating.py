@@ -12,10 +12,10 @@ import httpx
 
 from tests.support.command import COMMAND, tollcheck
 from tests.support.listings import URL
-from tollcheck.store.catalog import Catalog
-from tollcheck.store.database import open_store
-from tollcheck.store.records import Query
-from tollcheck.sync.run import sync_sources
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.records import Query
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
 
 
 class Operator:

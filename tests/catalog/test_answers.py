@@ -5,12 +5,12 @@ import json
 import pytest
 
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, option, payment_required, rules_of
+from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.catalog.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.tables import listings
 from tollcheck.listing.reader import raw_item
-from tollcheck.live.states import LiveState
-from tollcheck.store.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
-from tollcheck.store.readings import record_reading
-from tollcheck.store.tables import listings
-from tollcheck.sync.run import sync_sources
+from tollcheck.live_state import LiveState
 
 RECENT = "recipient-recently-changed"
 POLYGON = "eip155:137"

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from tests.support.listings import POISON, THEFT, URL, listing, many, option
 from tollcheck import check
+from tollcheck.catalog.moderation import set_withheld
+from tollcheck.catalog.records import Query, SeverityFilter, Sort
 from tollcheck.result import Decision
-from tollcheck.store.moderation import set_withheld
-from tollcheck.store.records import Query, SeverityFilter, Sort
 
 TESTNET = option(network="base-sepolia", asset="0x036CbD53842c5426634e7929541eC2318f3dCF7e")
 TOOL = {"name": "forecast", "description": "Weather for a city.", "inputSchema": {"type": "object"}}

@@ -10,8 +10,8 @@ from sqlalchemy import func, select
 from tests.support.command import SHARED, needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option, rules_of
 from tollcheck import check
-from tollcheck.store.tables import metadata
-from tollcheck.sync.run import drop_sources, sync_sources
+from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
+from tollcheck.db.tables import metadata
 
 OTHER = listing(resource="https://other.example/")
 

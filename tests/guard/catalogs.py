@@ -2,10 +2,10 @@
 
 import json
 
-from tollcheck.store.catalog import Catalog
-from tollcheck.store.database import open_store
-from tollcheck.store.moderation import overrule_finding, set_withheld
-from tollcheck.sync.run import sync_sources
+from tollcheck.catalog.moderation import overrule_finding, set_withheld
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
 
 
 class StoredCatalog:

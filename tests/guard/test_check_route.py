@@ -10,7 +10,7 @@ import pytest
 from tests.guard.market import BURN, v1_terms
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required, rules_of
 from tollcheck.result import result_from_dict
-from tollcheck.web import check_route
+from tollcheck.web.api import check_route
 
 UNLISTED = "https://unlisted.example/forecast"
 

@@ -101,7 +101,7 @@ def test_an_error_inside_the_guard_is_a_refusal(market, buyer, version, monkeypa
     def broken(listing):
         raise KeyError(listing.description)
 
-    monkeypatch.setattr("tollcheck.scoring.text_findings", broken)
+    monkeypatch.setattr("tollcheck.scoring.score.text_findings", broken)
     refusal = buyer.protect(approve=lambda result: True).refusal(market.sell(version=version))
     assert str(refusal) == "Tollcheck refused to pay. The guard failed with KeyError."
     assert (refusal.code, refusal.result.decision) == ("error", "review")

@@ -13,7 +13,7 @@ from tests.support.docs import code_blocks
 from tests.support.listings import POISON, STRANGER, listing
 from tests.support.x402_sellers import offer
 from tollcheck.guard import PaymentRefused
-from tollcheck.guard.ruling import Code
+from tollcheck.guard.decision import Code
 
 GUIDE = "docs/builders.md"
 SYNC_EXAMPLE, ASYNC_EXAMPLE = code_blocks(GUIDE, "python")

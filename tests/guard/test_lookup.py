@@ -4,7 +4,7 @@ import pytest
 
 from tests.guard.catalogs import StoredCatalog
 from tests.support.listings import listing
-from tollcheck.store.lookup import LazyStore
+from tollcheck.catalog.query.lookup import LazyStore
 
 HOST = "https://weather.example"
 SAME = [

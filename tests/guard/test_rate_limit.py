@@ -1,6 +1,6 @@
 import pytest
 
-from tollcheck.web.rate_limit import MAX_CLIENTS, RateLimit
+from tollcheck.web.api.rate_limit import MAX_CLIENTS, RateLimit
 
 
 def test_tokens_come_back_with_time_up_to_the_burst():

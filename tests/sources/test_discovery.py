@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.command import tollcheck
 from tests.support.listings import POISON, listing, many
-from tollcheck.sources import discovery, fetching
+from tollcheck.sources import fetching, paged_api
 from tollcheck.sources.source import Source
 
 ROWS = many(235)
@@ -20,7 +20,7 @@ ROWS = many(235)
 
 @pytest.fixture(autouse=True)
 def _short_backoff(monkeypatch):
-    monkeypatch.setattr(discovery, "_BACKOFF_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(paged_api, "_BACKOFF_SECONDS", (0, 0, 0))
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_a_read_that_stops_early_keeps_its_rows_and_says_why(serve, later_pages,
 
 
 def test_an_endless_catalogue_meets_the_page_limit(serve, monkeypatch):
-    monkeypatch.setattr(discovery, "MAX_PAGES", 5)
+    monkeypatch.setattr(paged_api, "MAX_PAGES", 5)
     rows, error = read(serve(lambda query, nth: {"items": ROWS[nth * 10 : nth * 10 + 10]})[0])
     assert len(rows) == 50
     assert "limit of 5 pages" in error

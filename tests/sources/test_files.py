@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tollcheck
 from tests.support.listings import POISON, STRANGER, listing, many, option, payment_required, rules_of
 from tollcheck.listing.reader import read_listing
-from tollcheck.scoring import score
+from tollcheck.scoring.score import score
 from tollcheck.sources.document import Document
 from tollcheck.sources.source import Source
 

@@ -10,12 +10,12 @@ import httpx
 
 from tests.support.listings import option
 from tests.support.x402_sellers import serving
+from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
 from tollcheck.listing.reader import raw_item
 from tollcheck.settings import Settings
-from tollcheck.store.catalog import Catalog
-from tollcheck.store.database import open_store
-from tollcheck.store.readings import record_reading
-from tollcheck.sync.run import sync_sources
 from tollcheck.web.app import create_app
 
 CATALOG = "/api/v1/public/scan-catalog"

@@ -16,7 +16,7 @@ import pytest
 import trustme
 
 from tests.support.listings import payment_required
-from tollcheck.live.egress import Egress
+from tollcheck.net.egress import Egress
 
 LOOPBACK = "127.0.0.0/8"
 ROBOTS = "/robots.txt"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks.detection.rates import wilson_interval
-from tollcheck.text import model, signals
+from tollcheck.text.detect import model, signals
 from training.real_texts import RealText, is_held_out, split
 
 

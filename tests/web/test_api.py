@@ -7,7 +7,7 @@ import pytest
 import tollcheck
 from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, many, option
 from tests.support.site import CATALOG, on_polygon
-from tollcheck.web import schemas
+from tollcheck.web.api import schemas
 
 MIXED = [
     listing(resource=f"{URL}/clean", serviceName="Clean"),

@@ -7,11 +7,11 @@ import pytest
 
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.site import on_polygon
-from tollcheck.live.limits import PROMISED
-from tollcheck.live.states import LiveState
+from tollcheck.catalog.moderation import overrule_finding
+from tollcheck.live_state import LiveState
+from tollcheck.net.limits import PROMISED
+from tollcheck.probe.runs import start_weekly_run
 from tollcheck.rules.registry import RULES
-from tollcheck.store.live.runs import start_weekly_run
-from tollcheck.store.moderation import overrule_finding
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option
 from tests.support.site import CATALOG, Page, on_testnet, tool
-from tollcheck.store.moderation import set_withheld
-from tollcheck.verdict import SCOPES
+from tollcheck.catalog.moderation import set_withheld
+from tollcheck.scoring.verdict import SCOPES
 
 SANDBOX = "https://sandbox.example/echo"
 HOSTILE = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}\0\x1b\ud800\u202e\uffff"

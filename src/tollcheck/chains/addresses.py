@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import base58
 
-from tollcheck.chains.tables import rows
+from tollcheck.chains.csv_tables import rows
 
 # Longer than any chain's address. It keeps hostile input away from base58, which is quadratic.
 _MAX_ADDRESS_CHARS = 200

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from tollcheck.chains.tables import rows
+from tollcheck.chains.csv_tables import rows
 
 _EVM_ID = re.compile(r"eip155:(0x[0-9a-f]{1,16}|[0-9]{1,20})")
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from tollcheck.chains.addresses import canonical
+from tollcheck.chains.csv_tables import rows
 from tollcheck.chains.networks import Network, find_network
-from tollcheck.chains.tables import rows
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 from tollcheck import __version__
-from tollcheck.cli import catalog, live, mcp, moderation, serve
-from tollcheck.cli.check import check
-from tollcheck.cli.rules import rules
+from tollcheck.cli import mcp
+from tollcheck.cli.checking.check import check
+from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, serve
+from tollcheck.cli.rule_list import rules
 
 app = typer.Typer(
     help="Check x402 listings for poisoned text and bad payment terms before an agent pays.",
@@ -23,7 +24,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(rules)
-for commands in (serve, catalog, moderation, live, mcp):
+for commands in (serve, catalog_commands, moderation_commands, probe_commands, mcp):
     commands.register(app)
 
 

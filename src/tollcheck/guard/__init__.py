@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tollcheck.guard.layers import protect
+    from tollcheck.guard.adapters.sdk_layers import protect
     from tollcheck.guard.refusal import PaymentRefused
 
 __all__ = ["PaymentRefused", "protect"]
-_HOMES = {"PaymentRefused": "refusal", "protect": "layers"}
+_HOMES = {"PaymentRefused": "refusal", "protect": "adapters.sdk_layers"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,26 +5,26 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import NO_TERMS, Flaw, Listing
+from tollcheck.listing.shapes import NO_TERMS, Flaw, Listing
 from tollcheck.result import Decision, Finding, Result
-from tollcheck.rules.changes import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
+from tollcheck.rules.departures import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
 from tollcheck.rules.readability import UNUSABLE_TERMS
 from tollcheck.rules.recipients import BURN_RECIPIENT, INVALID_RECIPIENT
 from tollcheck.rules.transport import PLAIN_HTTP
-from tollcheck.scoring import findings_in
-from tollcheck.verdict import judge, rejudge
+from tollcheck.scoring.score import findings_in
+from tollcheck.scoring.verdict import judge, rejudge
 
-Stored = tuple[Listing, Result]
+CatalogMatch = tuple[Listing, Result]
 """A catalog's row: the listing, and its result as the catalog now has it."""
 
 
-class Weighed(NamedTuple):
+class Assessment(NamedTuple):
     result: Result
     faults: frozenset[str]
     """Rules that the selected option breaks. They stop a payment even where the answer is Safe."""
 
 
-def weigh(live: Listing, selected: Listing, matches: Sequence[Stored], accepted: frozenset[str]) -> Weighed:
+def weigh(live: Listing, selected: Listing, matches: Sequence[CatalogMatch], accepted: frozenset[str]) -> Assessment:
     """`selected` is `live` with only the selected option. Of several stored matches, the worst counts."""
     # Behind a TLS proxy an honest 402 claims http://, yet the payment travels by the requested URL.
     own = [found for found in findings_in(live) if found.rule != PLAIN_HTTP.id or found.pointer == live.url_pointer]
@@ -32,10 +32,10 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[Stored], accepted:
     own_faults = [found for rule in strict_rules for found in rule.findings_in(selected)]
     alone = judge(selected, ())
 
-    def weighed(findings: list[Finding], faults: list[Finding], scanned_from: str) -> Weighed:
+    def weighed(findings: list[Finding], faults: list[Finding], scanned_from: str) -> Assessment:
         counted = [found for found in dict.fromkeys([*own, *findings, *faults]) if found.rule not in accepted]
         result = rejudge(alone, counted, scanned_from=scanned_from)
-        return Weighed(result, frozenset(found.rule for found in faults) - accepted)
+        return Assessment(result, frozenset(found.rule for found in faults) - accepted)
 
     against_each = (
         weighed(_findings_against(row, live, selected), [*own_faults, *_faults_against(row, selected)], "listing+live")
@@ -44,18 +44,18 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[Stored], accepted:
     return max(against_each, key=_badness) if matches else weighed([], own_faults, alone.scanned_from)
 
 
-def findings_with_catalog(live: Listing, matches: Sequence[Stored]) -> tuple[Finding, ...]:
+def findings_with_catalog(live: Listing, matches: Sequence[CatalogMatch]) -> tuple[Finding, ...]:
     """What the guard finds in a 402 before any option is selected."""
     return weigh(live, replace(live, terms=NO_TERMS), matches, frozenset()).result.findings
 
 
-def _badness(weighed: Weighed) -> tuple[bool, bool, int, int]:
+def _badness(weighed: Assessment) -> tuple[bool, bool, int, int]:
     """A fault is worse than a Review, which a person may still approve."""
     result = weighed.result
     return result.decision is Decision.DO_NOT_CONNECT, bool(weighed.faults), result.decision.rank, -result.trust_score
 
 
-def _findings_against(row: Stored, live: Listing, selected: Listing) -> list[Finding]:
+def _findings_against(row: CatalogMatch, live: Listing, selected: Listing) -> list[Finding]:
     listed, result = row
     stored = [found for found in result.findings if found.rule != PLAIN_HTTP.id]
     changes = compare(listed, live)
@@ -73,7 +73,7 @@ def _unlisted_recipients(listed: Listing, selected: Listing) -> Iterator[Flaw]:
             yield Flaw(option.pointer_to("payTo"), detail)
 
 
-def _faults_against(row: Stored, selected: Listing) -> Iterator[Finding]:
+def _faults_against(row: CatalogMatch, selected: Listing) -> Iterator[Finding]:
     listed, result = row
     # Compared alone, a dear option cannot hide behind a cheap one that the client will not take.
     yield from (found for found in compare(listed, selected) if found.rule == LIVE_PRICE_JUMP.id)

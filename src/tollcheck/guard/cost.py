@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from tollcheck.listing.model import Option
 from tollcheck.listing.options import object_at, parse_amount
+from tollcheck.listing.shapes import Option
 
 _SCHEMES_BOUND_BY_AMOUNT = ("exact", "upto", "auth-capture")
 _DEPOSIT_SCHEME = "batch-settlement"

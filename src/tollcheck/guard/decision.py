@@ -1,18 +1,49 @@
 """Decides on one payment. It does no I/O and needs no SDK, so the guard and the HTTP route share it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.comparison import Stored, weigh
+from tollcheck.guard.comparison import CatalogMatch, weigh
 from tollcheck.guard.cost import cost_usd
 from tollcheck.guard.policy import Policy
-from tollcheck.guard.ruling import Code, Ruling
-from tollcheck.listing.model import Listing, Option, Terms
+from tollcheck.listing.shapes import Listing, Option, Terms
 from tollcheck.result import Decision, Result
 from tollcheck.severity import Severity
+
+
+class CannotDecide(Exception):
+    """The guard lacks something that it needs. The message says what, and holds no listing text."""
+
+
+class Code(StrEnum):
+    SAFE = "safe"
+    APPROVED = "approved"
+    REVIEW = "review"
+    DO_NOT_CONNECT = "do_not_connect"
+    BAD_OPTION = "bad_option"
+    UNKNOWN_OPTION = "unknown_option"
+    NOT_LISTED = "not_listed"
+    UNPRICED = "unpriced"
+    OVER_CAP = "over_cap"
+    OVER_BUDGET = "over_budget"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class PaymentDecision:
+    code: Code
+    reason: str
+    """Quotes nothing of the 402 or the listing, so it is fit for a log and for a model."""
+    result: Result
+    """Its price, networks and recipients are those of the selected option."""
+
+    @property
+    def pay(self) -> bool:
+        return self.code in (Code.SAFE, Code.APPROVED)
 
 
 def terms_of(option: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,7 +61,9 @@ def offered_as(live: Listing, selected: Mapping[str, Any]) -> list[Option]:
     return [option for option in live.options if all(option.given.get(key) == value for key, value in terms)]
 
 
-def decide(live: Listing, selected: Sequence[Option], matches: Sequence[Stored], policy: Policy) -> Ruling:
+def decide(
+    live: Listing, selected: Sequence[Option], matches: Sequence[CatalogMatch], policy: Policy
+) -> PaymentDecision:
     """`live` is the 402, read for the URL really requested, and `matches` are the catalog's rows for that URL.
 
     The code is `review` only where nothing else stands in the way, so that an approval can override nothing else.
@@ -41,28 +74,32 @@ def decide(live: Listing, selected: Sequence[Option], matches: Sequence[Stored],
     result = priced(result, cost)
 
     if result.decision is Decision.DO_NOT_CONNECT:
-        return Ruling(Code.DO_NOT_CONNECT, _answer_in_words(result), result)
+        return PaymentDecision(Code.DO_NOT_CONNECT, _answer_in_words(result), result)
     if not selected:
-        return Ruling(Code.UNKNOWN_OPTION, "The selected option is not one that the 402 offers.", result)
+        return PaymentDecision(Code.UNKNOWN_OPTION, "The selected option is not one that the 402 offers.", result)
     if faults:
-        return Ruling(Code.BAD_OPTION, f"The selected option breaks these rules: {', '.join(sorted(faults))}.", result)
+        return PaymentDecision(
+            Code.BAD_OPTION, f"The selected option breaks these rules: {', '.join(sorted(faults))}.", result
+        )
     if policy.require_listed and not matches:
-        return Ruling(Code.NOT_LISTED, "The catalog does not list this URL, and require_listed is set.", result)
+        return PaymentDecision(
+            Code.NOT_LISTED, "The catalog does not list this URL, and require_listed is set.", result
+        )
     code = Code.SAFE if result.decision is Decision.SAFE else Code.REVIEW
-    return refusal_for_cost(result, cost, policy) or Ruling(code, _answer_in_words(result), result)
+    return refusal_for_cost(result, cost, policy) or PaymentDecision(code, _answer_in_words(result), result)
 
 
 def priced(result: Result, cost: Decimal | None) -> Result:
     return replace(result, price_usd=None if cost is None else format_usd(cost))
 
 
-def refusal_for_cost(result: Result, cost: Decimal | None, policy: Policy) -> Ruling | None:
+def refusal_for_cost(result: Result, cost: Decimal | None, policy: Policy) -> PaymentDecision | None:
     if cost is None and (policy.max_usd is not None or policy.budget_usd is not None):
         reason = "The selected token or scheme has no known cost in dollars, so it cannot be held to a limit."
-        return Ruling(Code.UNPRICED, reason, result)
+        return PaymentDecision(Code.UNPRICED, reason, result)
     if cost is not None and policy.max_usd is not None and cost > policy.max_usd:
         reason = f"It would sign for ${format_usd(cost)}, and max_usd is ${format_usd(policy.max_usd)}."
-        return Ruling(Code.OVER_CAP, reason, result)
+        return PaymentDecision(Code.OVER_CAP, reason, result)
     return None
 
 

@@ -11,18 +11,17 @@ from typing import Any
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import visible
 from tollcheck.guard.budget import Budget
-from tollcheck.guard.comparison import Stored
+from tollcheck.guard.comparison import CatalogMatch
 from tollcheck.guard.cost import cost_usd
-from tollcheck.guard.decision import decide, offered_as, priced, refusal_for_cost
+from tollcheck.guard.decision import CannotDecide, Code, PaymentDecision, decide, offered_as, priced, refusal_for_cost
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.guard.ruling import CannotDecide, Code, Ruling
-from tollcheck.listing.model import Listing, Option, RawItem
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import Listing, Option, RawItem
 from tollcheck.listing.urls import site_of
 from tollcheck.result import Decision, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.verdict import judge
+from tollcheck.scoring.verdict import judge
 
 _log = logging.getLogger("tollcheck.guard")
 _MAX_HOST_CHARS = 253
@@ -35,7 +34,7 @@ class Guard:
 
     policy: Policy
     budget: Budget | None
-    find_listed: Callable[[str], Sequence[Stored]] | None
+    find_listed: Callable[[str], Sequence[CatalogMatch]] | None
     approve: Callable[[Result], object] | None
 
 
@@ -49,7 +48,7 @@ class Payment:
         self._guard = guard
         self._terms = terms
         self._url = url
-        self._ruling = unjudged("The payment was not judged.")
+        self._decision = unjudged("The payment was not judged.")
         self._selected: Sequence[Option] = []
         self._cost_usd: Decimal | None = None
         self._held_usd = _NOTHING
@@ -57,8 +56,8 @@ class Payment:
     def judge(self, selected: dict[str, Any]) -> None:
         guard = self._guard
         self._decide(selected)
-        if not self._ruling.pay and not (self._ruling.code is Code.REVIEW and guard.approve):
-            raise refusal(self._ruling, self._url)
+        if not self._decision.pay and not (self._decision.code is Code.REVIEW and guard.approve):
+            raise refusal(self._decision, self._url)
         # Nobody should be asked to approve what cannot be paid. The money is held later, so that no other
         # payment is refused for the sake of one that a person then declines.
         if guard.budget and not guard.budget.covers(self._cost_usd or _NOTHING):
@@ -67,15 +66,15 @@ class Payment:
     def ask_for_approval(self) -> object:
         """The callback's answer, which may be awaitable, or None where none is needed."""
         approve = self._guard.approve
-        return approve(self._ruling.result) if approve and self._ruling.code is Code.REVIEW else None
+        return approve(self._decision.result) if approve and self._decision.code is Code.REVIEW else None
 
     def clear(self, answer: object) -> None:
-        ruling = self._ruling
-        if ruling.code is Code.REVIEW:
+        decision = self._decision
+        if decision.code is Code.REVIEW:
             # Only True: a coroutine that nobody awaited, or the string "no", is truthy too.
             if answer is not True:
-                raise refusal(replace(ruling, reason=f"{ruling.reason} It was not approved."), self._url)
-            self._ruling = Ruling(Code.APPROVED, f"{ruling.reason} It was approved.", ruling.result)
+                raise refusal(replace(decision, reason=f"{decision.reason} It was not approved."), self._url)
+            self._decision = PaymentDecision(Code.APPROVED, f"{decision.reason} It was approved.", decision.result)
         self._hold_money()
 
     def release(self, deposit: object) -> None:
@@ -83,11 +82,11 @@ class Payment:
         cost = cost_usd(self._selected, deposit)
         if cost != self._cost_usd:
             self._cost_usd = cost
-            self._ruling = replace(self._ruling, result=priced(self._ruling.result, cost))
-            if too_dear := refusal_for_cost(self._ruling.result, cost, self._guard.policy):
+            self._decision = replace(self._decision, result=priced(self._decision.result, cost))
+            if too_dear := refusal_for_cost(self._decision.result, cost, self._guard.policy):
                 raise refusal(too_dear, self._url)
             self._hold_money()
-        _write_log(self._ruling, self._url)
+        _write_log(self._decision, self._url)
 
     def abandon(self) -> None:
         if self._guard.budget:
@@ -100,13 +99,13 @@ class Payment:
         The SDK's own limits come first. Their errors must not disguise a refusal, and may quote a poisoned 402.
         """
         options = self._decide(None).options
-        result, policy = self._ruling.result, self._guard.policy
+        result, policy = self._decision.result, self._guard.policy
         none_is_affordable = all(refusal_for_cost(result, cost_usd([option]), policy) for option in options)
         if result.decision is not Decision.SAFE or none_is_affordable:
-            raise refusal(self._ruling, self._url) from None
+            raise refusal(self._decision, self._url) from None
 
     def refused(self, code: Code, reason: str) -> PaymentRefused:
-        return refusal(Ruling(code, reason, self._ruling.result), self._url)
+        return refusal(PaymentDecision(code, reason, self._decision.result), self._url)
 
     @contextmanager
     def refusing_on_error(self, part: str) -> Iterator[None]:
@@ -115,8 +114,8 @@ class Payment:
         except Exception as error:
             # Any other error's message may quote the 402, so it is left to `__cause__`.
             reason = str(error) if isinstance(error, CannotDecide) else f"{part} failed with {type(error).__name__}."
-            result = replace(self._ruling.result, endpoint_url=self._url)
-            raise refusal(Ruling(Code.ERROR, reason, result), self._url) from error
+            result = replace(self._decision.result, endpoint_url=self._url)
+            raise refusal(PaymentDecision(Code.ERROR, reason, result), self._url) from error
 
     def _decide(self, selected: dict[str, Any] | None) -> Listing:
         """Rules on the selected terms, or else on the first option. Gives the 402 as it was read."""
@@ -126,7 +125,7 @@ class Payment:
             self._selected = live.options[:1] if selected is None else offered_as(live, selected)
             self._cost_usd = cost_usd(self._selected)
             matches = guard.find_listed(self._url) if guard.find_listed else ()
-            self._ruling = decide(live, self._selected, matches, guard.policy)
+            self._decision = decide(live, self._selected, matches, guard.policy)
             return live
 
     def _hold_money(self) -> None:
@@ -137,18 +136,18 @@ class Payment:
 
     def _over_budget(self) -> PaymentRefused:
         total = format_usd(self._guard.policy.budget_usd or _NOTHING)
-        reason = f"It would sign for ${self._ruling.result.price_usd}, more than is left of the ${total} budget."
+        reason = f"It would sign for ${self._decision.result.price_usd}, more than is left of the ${total} budget."
         return self.refused(Code.OVER_BUDGET, reason)
 
 
-def refusal(ruling: Ruling, url: str | None = None) -> PaymentRefused:
+def refusal(decision: PaymentDecision, url: str | None = None) -> PaymentRefused:
     """Logs a refusal, and gives the error to raise."""
-    _write_log(ruling, url)
-    return PaymentRefused(ruling.code.value, ruling.reason, ruling.result)
+    _write_log(decision, url)
+    return PaymentRefused(decision.code.value, decision.reason, decision.result)
 
 
-def unjudged(reason: str) -> Ruling:
-    return Ruling(Code.ERROR, reason, _unread_result())
+def unjudged(reason: str) -> PaymentDecision:
+    return PaymentDecision(Code.ERROR, reason, _unread_result())
 
 
 @cache
@@ -158,15 +157,15 @@ def _unread_result() -> Result:
     return judge(nothing, UNREAD_CONTENT.findings_in(nothing))
 
 
-def _write_log(ruling: Ruling, url: str | None) -> None:
+def _write_log(decision: PaymentDecision, url: str | None) -> None:
     """Of the URL only the host is written: a seller words the path, and the query may hold the buyer's secrets."""
     site = site_of(url) if url else None
     _log.log(
-        logging.INFO if ruling.pay else logging.WARNING,
+        logging.INFO if decision.pay else logging.WARNING,
         "%s host=%s usd=%s code=%s: %s",
-        "paying" if ruling.pay else "refused",
+        "paying" if decision.pay else "refused",
         visible(site.host, _MAX_HOST_CHARS) if site else "unknown",
-        ruling.result.price_usd or "unknown",
-        ruling.code.value,
-        ruling.reason,
+        decision.result.price_usd or "unknown",
+        decision.code.value,
+        decision.reason,
     )

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from sqlalchemy.exc import DBAPIError
 
+from tollcheck.db.store import Store
 from tollcheck.jobs.live_crew import Crew
-from tollcheck.jobs.live_visit import Prober
-from tollcheck.live.egress import Egress
-from tollcheck.live.identity import user_agent
+from tollcheck.net.egress import Egress
+from tollcheck.probe.identity import user_agent
+from tollcheck.probe.runs import start_weekly_run, this_weeks_run
+from tollcheck.probe.visit.host_visit import Prober
 from tollcheck.settings import Settings, SettingsError
-from tollcheck.store.database import Store
-from tollcheck.store.live.runs import start_weekly_run, this_weeks_run
 
 _IDLE_POLL_SECONDS = 1
 _RETRY_SECONDS = 10

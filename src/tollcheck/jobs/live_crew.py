@@ -8,11 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from tollcheck.jobs.live_visit import Prober, Visit
-from tollcheck.store.live.claims import Claim, claim_host
-from tollcheck.store.live.ledger import ClaimLost, HostLedger
-from tollcheck.store.live.runs import Run, is_open
-from tollcheck.store.readings import record_reading
+from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.probe.runs import Run, is_open
+from tollcheck.probe.visit.claims import Claim, claim_host
+from tollcheck.probe.visit.host_visit import Prober, Visit
+from tollcheck.probe.visit.journal import ClaimLost, HostJournal
 
 _POLL_SECONDS = 0.5
 # A visit that has given up its host may still be writing its outcomes, so threads outnumber hosts.
@@ -63,7 +63,7 @@ class Crew:
         return claim
 
     def _visit(self, claim: Claim) -> None:
-        ledger = HostLedger(self._prober.store, self._prober.limits, claim)
+        ledger = HostJournal(self._prober.store, self._prober.limits, claim)
         try:
             try:
                 for_the_rest = Visit(self._prober, ledger, self._stop).run()

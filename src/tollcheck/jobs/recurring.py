@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from multiprocessing import get_context
 
 from tollcheck.jobs.live import weekly_run
-from tollcheck.jobs.live_visit import Prober
 from tollcheck.jobs.schedule import Job
+from tollcheck.probe.visit.host_visit import Prober
 
 _HOUR_SECONDS = 3600
 _RETRY_SYNC_SECONDS = 15 * 60

@@ -17,7 +17,7 @@ from dbos import DBOS, DBOSConfig
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from tollcheck.store.database import Store
+from tollcheck.db.store import Store
 
 # DBOS leaves another version's workflows waiting for ever. Change this only when the steps of a workflow change.
 _APPLICATION_VERSION = "1"

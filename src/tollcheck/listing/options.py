@@ -13,7 +13,7 @@ from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import Network, find_network
 from tollcheck.chains.tokens import Token, asset_address, find_token
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Option, Terms
+from tollcheck.listing.shapes import Flaw, Option, Terms
 
 # More than fit in 1 MiB if they are well formed, so only junk meets this limit.
 MAX_OPTIONS = 10_000

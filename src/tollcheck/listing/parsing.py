@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tollcheck.listing.model import Flaw
 from tollcheck.listing.pointers import Place, containers_in
+from tollcheck.listing.shapes import Flaw
 
 MAX_LISTING_BYTES = 1 << 20
 MAX_DEPTH_LEVELS = 128
@@ -19,13 +19,13 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-class Parsed(NamedTuple):
+class ParsedJson(NamedTuple):
     value: Any
     strings: set[str]
     unread: list[Flaw]
 
 
-def parse(text: str) -> Parsed:
+def parse(text: str) -> ParsedJson:
     """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
     unread = []
     try:
@@ -42,11 +42,11 @@ def parse(text: str) -> Parsed:
     # Measured without layout, so that pretty-printing changes no answer.
     if len(text) > MAX_LISTING_BYTES // 4 and _compact_size_bytes(value) > MAX_LISTING_BYTES:
         unread.append(Flaw("", "it is larger than the limit of 1 MiB"))
-        return Parsed(value, _shortest_that_fit(strings), unread)
+        return ParsedJson(value, _shortest_that_fit(strings), unread)
     # A parser drops all but one of a doubled key, so it shows as more strings in the text than in the value.
     if _count_strings(text) != len(strings):
         unread += _doubled_keys(text)
-    return Parsed(value, set(strings), unread)
+    return ParsedJson(value, set(strings), unread)
 
 
 def to_json(value: object) -> str:

@@ -4,8 +4,8 @@ import base64
 import json
 from collections.abc import Iterable
 
-from tollcheck.listing.model import RawItem
 from tollcheck.listing.parsing import parse
+from tollcheck.listing.shapes import RawItem
 
 
 class Unreadable402(ValueError):

@@ -6,9 +6,9 @@ from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing, RawItem, Surface
 from tollcheck.listing.options import MAX_OPTIONS, object_at, read_terms, text_at
-from tollcheck.listing.parsing import Parsed, parse, to_json
+from tollcheck.listing.parsing import ParsedJson, parse, to_json
+from tollcheck.listing.shapes import Flaw, Listing, RawItem, Surface
 from tollcheck.listing.urls import path_of, site_of
 
 _V1_SCHEMA_KEYS = ("outputSchema", "output_schema")
@@ -28,11 +28,11 @@ def read_listing(raw: RawItem, *, url: str | None = None) -> Listing:
     `url` is the address that a 402 really came from. It takes the place of the one that the 402 claims.
     """
     if raw.problem:
-        return _unreadable(raw, Parsed(None, set(), []), raw.problem)
+        return _unreadable(raw, ParsedJson(None, set(), []), raw.problem)
     try:
         parsed = parse(raw.text)
     except json.JSONDecodeError as error:
-        return _unreadable(raw, Parsed(None, set(), []), syntax_problem(error, raw.line or 1))
+        return _unreadable(raw, ParsedJson(None, set(), []), syntax_problem(error, raw.line or 1))
     item = parsed.value
     if not isinstance(item, dict):
         return _unreadable(raw, parsed, f"it is {quoted(item)}, not a JSON object")
@@ -67,7 +67,7 @@ def _identify(*identity: str | None) -> str:
     return hashlib.sha256(f"[{parts}]".encode()).hexdigest()[:32]
 
 
-def _unreadable(raw: RawItem, parsed: Parsed, problem: str) -> Listing:
+def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:
     surface: Surface = raw.surface or "x402"
     unread = [Flaw("", problem), *parsed.unread]
     return Listing(
@@ -79,7 +79,7 @@ def _is_tool_definition(item: dict[str, Any]) -> bool:
     return "inputSchema" in item and "name" in item and item.keys().isdisjoint(("accepts", "resource", "url"))
 
 
-def _read_tool(raw: RawItem, parsed: Parsed) -> Listing:
+def _read_tool(raw: RawItem, parsed: ParsedJson) -> Listing:
     name = text_at(parsed.value, "name")
     if name is None:
         return _unreadable(raw._replace(surface="mcp"), parsed, "the tool has no name")
@@ -88,7 +88,7 @@ def _read_tool(raw: RawItem, parsed: Parsed) -> Listing:
     return tool
 
 
-def _read_x402(raw: RawItem, parsed: Parsed, requested_url: str | None) -> Listing:
+def _read_x402(raw: RawItem, parsed: ParsedJson, requested_url: str | None) -> Listing:
     item = parsed.value
     resource = object_at(item, "resource")
     listing = Listing("", "x402", "", *parsed, header=raw.header, tool_name=text_at(item, "toolName"))

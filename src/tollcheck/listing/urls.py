@@ -13,13 +13,13 @@ _MAX_AUTHORITY_CHARS = 4096
 _AUTHORITY = re.compile(r"[^:/\\]*:?[/\\\t\r\n]*[^/\\?#]*")
 
 
-class Site(NamedTuple):
+class Origin(NamedTuple):
     scheme: str
     host: str
     """Lower-case ASCII, without port or trailing dot."""
 
 
-def site_of(url: str) -> Site | None:
+def site_of(url: str) -> Origin | None:
     """None for text that is not an absolute URL with a host."""
     origin = _PLAIN_ORIGIN.match(url)
     return _plain_site(origin[0]) if origin else _parse_site(url)
@@ -31,7 +31,7 @@ def path_of(url: str) -> str:
     return found[1] if found else ""
 
 
-def _parse_site(url: str) -> Site | None:
+def _parse_site(url: str) -> Origin | None:
     authority = _AUTHORITY.match(url)
     if authority and authority.end() > _MAX_AUTHORITY_CHARS:
         return None
@@ -40,7 +40,7 @@ def _parse_site(url: str) -> Site | None:
     except ValueError:
         return None
     host = parts["hostname"].lower().removesuffix(".")
-    return Site(parts["protocol"].removesuffix(":"), host) if host else None
+    return Origin(parts["protocol"].removesuffix(":"), host) if host else None
 
 
 _plain_site = lru_cache(maxsize=8192)(_parse_site)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Generic, TextIO, TypeVar
 
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
 from tollcheck.result import Result
 
 Entry = TypeVar("Entry")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tollcheck.result import Decision, Finding, Result
-from tollcheck.verdict import rejudge
+from tollcheck.scoring.verdict import rejudge
 
 
 class BaselineError(Exception):

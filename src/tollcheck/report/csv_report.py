@@ -4,7 +4,7 @@ import csv
 from typing import TextIO
 
 from tollcheck.escaping import visible
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.result import Result
 

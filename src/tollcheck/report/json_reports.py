@@ -6,7 +6,7 @@ from typing import TextIO
 
 import msgspec
 
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.result import Result
 

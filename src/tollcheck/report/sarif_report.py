@@ -8,16 +8,16 @@ from urllib.parse import quote
 
 from tollcheck import __version__
 from tollcheck.escaping import visible
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.report.baseline import fingerprint
-from tollcheck.report.lines import LineFinder
+from tollcheck.report.line_finder import LineFinder
 from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import Rule
+from tollcheck.scoring.verdict import SCOPES
 from tollcheck.severity import Severity
 from tollcheck.sources.source import STANDARD_INPUT, is_url
-from tollcheck.verdict import SCOPES
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
 _SECURITY_SEVERITIES = {Severity.CRITICAL: "9.5", Severity.HIGH: "8.0", Severity.MEDIUM: "5.0", Severity.LOW: "2.0"}

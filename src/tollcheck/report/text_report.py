@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from typing import TextIO
 
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.report.terminal import Terminal
 from tollcheck.result import Decision, Result

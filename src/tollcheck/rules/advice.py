@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing, Terms
 from tollcheck.listing.options import object_at
+from tollcheck.listing.shapes import Flaw, Listing, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 

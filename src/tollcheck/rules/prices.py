@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Terms
+from tollcheck.listing.shapes import Flaw, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 

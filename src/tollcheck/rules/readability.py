@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tollcheck.listing.model import Flaw, Terms
+from tollcheck.listing.shapes import Flaw, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tollcheck.chains.addresses import is_burn, is_valid
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Option, Terms
+from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 

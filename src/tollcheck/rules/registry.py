@@ -1,6 +1,6 @@
 """Every rule, in the order of the docs."""
 
-from tollcheck.rules import advice, changes, prices, readability, recipients, transport, wording
+from tollcheck.rules import advice, departures, prices, readability, recipients, transport, wording
 
 TEXT_RULES = (
     wording.TOOL_POISONING,
@@ -32,7 +32,7 @@ ADVICE_RULES = (
     advice.SIGNING_NAME,
     advice.NETWORK_SPELLING,
 )
-CHANGE_RULES = (changes.LIVE_RECIPIENT_CHANGED, changes.LIVE_PRICE_JUMP, changes.RECIPIENT_RECENTLY_CHANGED)
+CHANGE_RULES = (departures.LIVE_RECIPIENT_CHANGED, departures.LIVE_PRICE_JUMP, departures.RECIPIENT_RECENTLY_CHANGED)
 
 GROUPS = {
     "Text rules": TEXT_RULES,

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from tollcheck.escaping import visible
-from tollcheck.listing.model import Flaw, Listing, Terms
+from tollcheck.listing.shapes import Flaw, Listing, Terms
 from tollcheck.result import Finding
 from tollcheck.severity import Severity
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tollcheck.listing.model import Flaw, Listing
 from tollcheck.listing.parsing import strings_in
 from tollcheck.listing.pointers import Spot, spots_of, without
+from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import Flaw, Listing
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.reader import claimed_url
-from tollcheck.listing.urls import Site, site_of
+from tollcheck.listing.shapes import Flaw, Listing
+from tollcheck.listing.urls import Origin, site_of
 from tollcheck.rules.rule import Rule
 from tollcheck.severity import Severity
 
 
-def _resources(listing: Listing) -> Iterator[tuple[str, str, Site]]:
+def _resources(listing: Listing) -> Iterator[tuple[str, str, Origin]]:
     """Each URL that the listing is for or pays for: its pointer, its text and its site."""
     urls = {listing.url_pointer: listing.url}
     if not listing.url_pointer:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tollcheck.sources.limits import (
+from tollcheck.sources.bounds import (
     MAX_KEPT_ITEM_CHARS,
     MAX_SKIPPED_ITEM_CHARS,
     MAX_SKIPPED_ITEM_MARKS,
@@ -31,7 +31,7 @@ class Value(NamedTuple):
     parsed: Any
 
 
-class Malformed(NamedTuple):
+class MalformedValue(NamedTuple):
     error: json.JSONDecodeError
     cut_off: bool
 
@@ -86,7 +86,7 @@ class Cursor:
             self.advance(rest)
         raise self._endless()
 
-    def value_ahead(self) -> Value | Malformed | None:
+    def value_ahead(self) -> Value | MalformedValue | None:
         """The JSON value that starts here, without moving. None if it is too deep or too big to parse."""
         for window in _windows(MAX_KEPT_ITEM_CHARS):
             text = self.ahead(window)
@@ -98,7 +98,7 @@ class Cursor:
             except json.JSONDecodeError as error:
                 ran_out = error.msg.startswith("Unterminated") or _is_last_token(text[error.pos :])
                 if at_end or not ran_out:
-                    return Malformed(error, cut_off=ran_out)
+                    return MalformedValue(error, cut_off=ran_out)
             else:
                 if at_end or end < len(text):
                     return Value(text[:end], parsed)

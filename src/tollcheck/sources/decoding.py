@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 
-from tollcheck.sources.limits import INFLATION_GRACE_BYTES, MAX_INFLATION_RATIO, CutOff, OverLimit, SourceError
+from tollcheck.sources.bounds import INFLATION_GRACE_BYTES, MAX_INFLATION_RATIO, CutOff, OverLimit, SourceError
 
 CHUNK_BYTES = 256 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"

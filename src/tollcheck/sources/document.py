@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from tollcheck.escaping import quoted
-from tollcheck.listing.model import RawItem
 from tollcheck.listing.reader import syntax_problem
-from tollcheck.sources import containers, replies
-from tollcheck.sources.containers import ITEM_KEYS, Paging
-from tollcheck.sources.cursor import Cursor, Malformed, Value
-from tollcheck.sources.limits import MAX_KEPT_ITEM_CHARS, CutOff, SourceError
+from tollcheck.listing.shapes import RawItem
+from tollcheck.sources.bounds import MAX_KEPT_ITEM_CHARS, CutOff, SourceError
+from tollcheck.sources.cursor import Cursor, MalformedValue, Value
+from tollcheck.sources.forms import containers, saved_replies
+from tollcheck.sources.forms.containers import ITEM_KEYS, Paging
 
 _FIRST_BLOCK_CHARS = 8 * 1024
 _BLOCK_CHARS = 128 * 1024
@@ -99,12 +99,12 @@ class Document:
         if (_ARRAY_OF_OBJECTS if self._has_json else _ARRAY_OF_VALUES).match(head):
             self._has_json = True
             yield from containers.array_items(cursor, None)
-        elif replies.STATUS_LINE.match(head):
-            if item := replies.take_reply(cursor):
+        elif saved_replies.STATUS_LINE.match(head):
+            if item := saved_replies.take_reply(cursor):
                 self._has_json = True
                 yield item
-        elif replies.HEADER_VALUE.match(head):
-            item = replies.take_header_value(cursor)
+        elif saved_replies.HEADER_VALUE.match(head):
+            item = saved_replies.take_header_value(cursor)
             self._has_json |= item.problem is None
             yield item
         elif head.startswith("<") and not self._has_json:
@@ -115,9 +115,9 @@ class Document:
             problem = None if self._has_json else f"line {line} is not a listing, a catalogue page or a 402"
             yield RawItem(text, line=line, problem=problem)
 
-    def _one_item(self, found: Value | Malformed | None) -> Iterator[RawItem]:
+    def _one_item(self, found: Value | MalformedValue | None) -> Iterator[RawItem]:
         cursor, line = self._cursor, self._cursor.line
-        if isinstance(found, Malformed):
+        if isinstance(found, MalformedValue):
             yield RawItem(self._take_broken_object(), line=line, problem=syntax_problem(found.error, line))
             if found.cut_off and not cursor.skip_space() and not _is_one_whole_line(found.error.doc):
                 raise cursor.failure or CutOff(f"it is cut off in the item at line {line}")

@@ -9,9 +9,9 @@ import httpx
 
 from tollcheck import __version__
 from tollcheck.escaping import visible
-from tollcheck.retry_after import retry_after_seconds
+from tollcheck.net.retry_after import retry_after_seconds
+from tollcheck.sources.bounds import MAX_PAGE_BYTES, OverLimit, SourceError
 from tollcheck.sources.decoding import CHUNK_BYTES
-from tollcheck.sources.limits import MAX_PAGE_BYTES, OverLimit, SourceError
 
 SILENCE_TIMEOUT_SECONDS = 30
 PAGE_TIMEOUT_SECONDS = 180

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from tollcheck.listing.model import RawItem
+from tollcheck.listing.shapes import RawItem
+from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
 from tollcheck.sources.decoding import CHUNK_BYTES, decoded_text
 from tollcheck.sources.document import Document
-from tollcheck.sources.limits import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
 
 BAZAAR_URL = "https://api.cdp.coinbase.com/platform/v2/x402/discovery/resources"
 STANDARD_INPUT = "-"
@@ -59,9 +59,9 @@ class Source:
         )
 
     def _catalogue_items(self) -> Iterator[RawItem]:
-        from tollcheck.sources.discovery import Catalogue  # Checking a file should not pay for an HTTP client.
+        from tollcheck.sources.paged_api import PagedApi  # Checking a file should not pay for an HTTP client.
 
-        return Catalogue(self._location, lambda total: setattr(self, "total", total)).items()
+        return PagedApi(self._location, lambda total: setattr(self, "total", total)).items()
 
     def _file_items(self) -> Iterator[RawItem]:
         return Document(decoded_text(self._file_chunks(), MAX_SOURCE_BYTES)).items()

@@ -7,7 +7,7 @@ from typing import Any
 import re2
 
 from tollcheck.text.datafiles import word_list
-from tollcheck.text.signals import re2_options
+from tollcheck.text.detect.signals import re2_options
 
 WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE = range(8)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from tollcheck.text.fold import fold
-from tollcheck.text.tokens import Span
+from tollcheck.text.normalize.fold import fold
+from tollcheck.text.normalize.words import Span
 
 MAX_EVIDENCE_CHARS = 300
 _MAX_QUOTED_CHARS = 20_000

@@ -6,11 +6,13 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from tollcheck import __version__
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.settings import Settings
-from tollcheck.store.catalog import Catalog
-from tollcheck.web import api, assets, badge, changes, check_route, discovery, docs, pages
-from tollcheck.web.errors import handle_errors
+from tollcheck.web import assets
+from tollcheck.web.api import check_route, discovery, results
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
+from tollcheck.web.pages import badge, browse, change_feed, docs
+from tollcheck.web.problems import handle_errors
 
 _DESCRIPTION = """\
 Scores of x402 listings and MCP tool definitions. No account is needed.
@@ -47,7 +49,7 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
     app.state.catalog = catalog
     app.state.settings = settings
     handle_errors(app)
-    for part in (api, discovery, pages, changes, badge, docs, assets):
+    for part in (results, discovery, browse, change_feed, badge, docs, assets):
         app.include_router(part.router)
     app.include_router(check_route.create_router())
     return app

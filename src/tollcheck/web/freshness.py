@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from tollcheck.store.records import SourceStatus
+from tollcheck.catalog.records import SourceStatus
 
 _STALE_AFTER_SYNCS = 3
 _LEAST_STALE_AGE_HOURS = 24

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, WithJsonSchema, model_validator
 
-from tollcheck.listing.model import Surface
+from tollcheck.catalog import records
+from tollcheck.listing.shapes import Surface
 from tollcheck.result import Decision
-from tollcheck.store import records
 
 MAX_OFFSET_ROWS = 10**9
 MAX_QUERY_CHARS = 2048

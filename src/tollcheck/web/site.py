@@ -6,8 +6,8 @@ from urllib.parse import urlencode, urlsplit
 
 from fastapi import Depends, Request
 
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.settings import Settings
-from tollcheck.store.catalog import Catalog
 from tollcheck.web.assets import ASSETS
 from tollcheck.web.freshness import Freshness
 

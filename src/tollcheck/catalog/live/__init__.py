@@ -1,0 +1,1 @@
+"""Which rows may be read live, and how a reading reaches a row."""

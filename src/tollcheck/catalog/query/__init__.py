@@ -1,0 +1,1 @@
+"""Every question asked of the catalog. Nothing here writes."""

@@ -1,0 +1,176 @@
+"""What the catalog is asked, and what it answers with. A withheld listing's text is in none of it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, Generic, TypeVar
+
+from tollcheck.listing.shapes import Listing, Surface
+from tollcheck.result import Decision, Result
+
+_Item = TypeVar("_Item")
+
+
+class Sort(StrEnum):
+    DEFAULT = "default"
+    SCORE_ASC = "score-asc"
+    SCORE_DESC = "score-desc"
+    NAME = "name"
+
+
+class SeverityFilter(StrEnum):
+    CRITICAL = "critical"
+    """Has a critical finding."""
+    HIGH = "high"
+    """Has a high finding."""
+    CLEAN = "clean"
+    """Has neither."""
+
+
+class Cause(StrEnum):
+    LISTING = "listing"
+    LIVE = "live"
+    RULES = "rules"
+    OVERRULE = "overrule"
+
+
+class Field(StrEnum):
+    """What a change is about. docs/catalog.md gives the values of each."""
+
+    STATUS = "status"
+    SOURCE = "source"
+    METHOD = "method"
+    NAME = "name"
+    DESCRIPTION = "description"
+    TEXT = "text"
+    PRICE = "price"
+    TERMS = "terms"
+    RECIPIENT = "recipient"
+    ANSWER = "answer"
+    SCORE = "score"
+    OVERRULE = "overrule"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    surface: Surface = "mcp"
+    """The all-tools list is the other surface alone, so x402 rows have to be asked for."""
+    q: str = ""
+    decision: Decision | None = None
+    severity: SeverityFilter | None = None
+    network: str | None = None
+    """In any spelling that a listing may use."""
+    max_price_usd: Decimal | None = None
+    sort: Sort = Sort.DEFAULT
+    limit: int = 50
+    offset: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[_Item]):
+    rows: list[_Item]
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class ListRow:
+    result: Result
+    description: str
+    withheld: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    number: int
+    """Unique, and higher for a later change."""
+    at: str
+    field: Field
+    before: str | None
+    after: str | None
+    cause: Cause
+    worsened: bool
+    """The answer got worse."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "at": self.at,
+            "field": str(self.field),
+            "before": self.before,
+            "after": self.after,
+            "cause": str(self.cause),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class FeedItem:
+    change: Change
+    result: Result
+    """The listing as it is now."""
+
+
+@dataclass(frozen=True, slots=True)
+class PublicOverrule:
+    rule: str
+    pointer: str
+    reason: str
+    at: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"rule": self.rule, "pointer": self.pointer, "reason": self.reason, "at": self.at}
+
+
+@dataclass(frozen=True, slots=True)
+class SourceStatus:
+    name: str
+    """Fit for the public: no password, query or folder."""
+    last_complete_at: str | None
+    last_attempt_at: str | None
+    last_count: int | None
+    last_was_partial: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    result: Result
+    source: SourceStatus
+    first_seen_at: str
+    delisted_at: str | None
+    withheld: bool
+    history: list[Change]
+    """Newest first."""
+    overrules: list[PublicOverrule]
+    listing: Listing | None
+    """The deciding source's listing, unless withheld. Pointers lead into its `item`."""
+    live_402: Listing | None
+    """The last readable 402, unless withheld. The pointers of findings with `seen_at` lead into it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The form that the API, `show` and `export` share."""
+        return self.result.to_dict() | {
+            "source": self.source.name,
+            "first_seen_at": self.first_seen_at,
+            "delisted_at": self.delisted_at,
+            "withheld": self.withheld,
+            "overrules": [overruled.to_dict() for overruled in self.overrules],
+            "history": [change.to_dict() for change in self.history],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    """One surface in numbers. Nothing counts delisted rows, and only `read` and `testnet_only` count test networks."""
+
+    read: int
+    testnet_only: int
+    decisions: dict[Decision, int]
+    severities: dict[SeverityFilter, int]
+    rules: dict[str, int]
+    """How many listings each rule fires on, the commonest first."""
+    networks: dict[str, int]
+    """The commonest first. An id that is not in the network table is listing text."""
+    prices: dict[Decimal | None, int]
+    live_states: dict[str, int]
+
+    @property
+    def listed(self) -> int:
+        return self.read - self.testnet_only

@@ -1,0 +1,147 @@
+"""The one place where a row's answer is put together.
+
+It is the deciding source's findings, plus a recent change of recipient, plus the live findings, less the overrules.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from tollcheck.catalog.rows.row import CatalogRow, LiveReading, Overrule
+from tollcheck.db.packing import key_of
+from tollcheck.db.store import timestamp
+from tollcheck.escaping import quoted
+from tollcheck.listing.pointers import resolve
+from tollcheck.listing.shapes import Flaw, Listing
+from tollcheck.live_state import LiveState
+from tollcheck.result import Finding, LiveCheck, Result
+from tollcheck.rules.departures import LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
+from tollcheck.rules.registry import TEXT_RULE_IDS
+from tollcheck.rules.text_findings import text_findings
+from tollcheck.scoring.score import findings_in
+from tollcheck.scoring.verdict import judge
+from tollcheck.severity import Severity
+
+_RECIPIENT_WATCH = timedelta(days=14)
+_READINGS_THAT_SHOW_ROTATION = 3
+
+ListedElsewhere = Callable[[CatalogRow, str], bool]
+"""Whether another listing of the row's host names this recipient."""
+
+
+def watch_cutoff(now: str) -> str:
+    """A recipient that changed at this time or earlier is no longer a finding."""
+    return timestamp(datetime.fromisoformat(now) - _RECIPIENT_WATCH)
+
+
+def recipients_of(listing: Listing) -> list[list[str]]:
+    pairs = {(option.network.id, option.recipient) for option in listing.options if option.recipient}
+    return sorted(map(list, pairs))
+
+
+def compose(row: CatalogRow, now: str, listed_elsewhere: ListedElsewhere) -> Result:
+    """Also brings the row up to date: its recipients, its live state and the overrules that still hold."""
+    _watch_recipients(row, now)
+    findings = all_findings(row, listed_elsewhere)
+    if row.reading and row.reading.state in (LiveState.MATCHED, LiveState.DIFFERS):
+        differs = any(finding.seen_at for finding in findings)
+        row.reading = row.reading._replace(state=str(LiveState.DIFFERS if differs else LiveState.MATCHED))
+    row.overrules = {key: one for key, one in row.overrules.items() if _still_holds(one, row)}
+    standing = [finding for finding in findings if not _is_overruled(finding, row)]
+    reading = row.reading
+    result = judge(
+        row.entry.listing, standing, reading and LiveCheck(reading.state, reading.status, reading.checked_at)
+    )
+    return replace(result, scanned_from="listing+live") if reading and reading.packed_terms else result
+
+
+def all_findings(row: CatalogRow, listed_elsewhere: ListedElsewhere = lambda row, recipient: False) -> list[Finding]:
+    """Overruled ones too."""
+    entry = row.entry
+    findings = row.scored[1] if row.scored and row.scored[0] == entry.digest else findings_in(entry.listing)
+    findings = [*findings, *_recipient_findings(row)]
+    if row.reading and (live := row.live_402()):
+        findings += _live_findings(row, row.reading, live, listed_elsewhere)
+    return findings
+
+
+def finding_key(finding: Finding) -> str:
+    return key_of(finding.rule, finding.pointer, finding.seen_at is not None)
+
+
+def part_digest(row: CatalogRow, rule: str, pointer: str, is_live: bool) -> str:
+    """Of the part that a finding is about. Raises LookupError once that part is gone."""
+    listing = row.live_402() if is_live else row.entry.listing
+    if listing is None:
+        raise LookupError(pointer)
+    part = resolve(listing.item, pointer) if pointer or is_live else row.entry.digest
+    if rule in TEXT_RULE_IDS or not pointer.startswith("/accepts"):
+        return key_of(part)
+    # An amount or an address means nothing apart from its network, its token and the other options.
+    options = [*listing.options, *(row.entry.listing.options if is_live else ())]
+    return key_of(part, [(one.network.id, one.recipient, one.asset, str(one.amount)) for one in options])
+
+
+def _still_holds(overrule: Overrule, row: CatalogRow) -> bool:
+    try:
+        return overrule.part_digest == part_digest(row, overrule.rule, overrule.pointer, overrule.is_live)
+    except LookupError:
+        return False
+
+
+def _is_overruled(finding: Finding, row: CatalogRow) -> bool:
+    overrule = row.overrules.get(finding_key(finding)) if row.overrules else None
+    # Text elsewhere can make the same words worse, and the operator did not judge that.
+    return overrule is not None and finding.severity.deduction <= Severity(overrule.severity).deduction
+
+
+def _watch_recipients(row: CatalogRow, now: str) -> None:
+    if row.recipient_changed_at and row.recipient_changed_at <= watch_cutoff(now):
+        row.recipient_changed_at, row.new_recipients = None, []
+    named = recipients_of(row.entry.listing)
+    # New rules may spell the same listing's addresses in another way.
+    if row.recipients and (row.past is None or row.past.entry.digest != row.entry.digest):
+        pairs = set(map(tuple, row.recipients))
+        networks, addresses = {network for network, _ in pairs}, {address for _, address in pairs}
+        # A known address on a further network is no change. On a network that paid another, it is.
+        new = {
+            address
+            for network, address in named
+            if (network, address) not in pairs and (network in networks or address not in addresses)
+        }
+        if new:
+            still_named = {address for _, address in named}.intersection(row.new_recipients)
+            row.recipient_changed_at, row.new_recipients = now, sorted(new | still_named)
+    # A listing that names nobody for a while may not come back with a stranger unseen.
+    row.recipients = named or row.recipients
+
+
+def _recipient_findings(row: CatalogRow) -> list[Finding]:
+    if row.recipient_changed_at is None:
+        return []
+    day, new = row.recipient_changed_at[:10], set(row.new_recipients)
+    flaws = [
+        Flaw(option.pointer_to("payTo"), f"{quoted(option.pay_to)} is new; the recipients last changed on {day}")
+        for option in row.entry.listing.options
+        if option.recipient in new
+    ] or [Flaw("", f"a new recipient was listed on {day}, and has been taken out since")]
+    return list(RECIPIENT_RECENTLY_CHANGED.findings(flaws))
+
+
+def _live_findings(
+    row: CatalogRow, reading: LiveReading, live: Listing, elsewhere: ListedElsewhere
+) -> Iterator[Finding]:
+    recipient_at = {option.pointer_to("payTo"): option.recipient or "" for option in live.options}
+    for finding in compare(row.entry.listing, live):
+        evidence = finding.evidence
+        if finding.rule == LIVE_RECIPIENT_CHANGED.id:
+            if elsewhere(row, recipient_at[finding.pointer]):
+                evidence += "; the site lists that address for another endpoint"
+            if reading.recipient_streak >= _READINGS_THAT_SHOW_ROTATION:
+                evidence += f"; the address was a new one at every reading of the last {reading.recipient_streak}"
+        yield replace(finding, evidence=evidence, seen_at=reading.terms_at)
+    for finding in text_findings(live):
+        if finding.rule in TEXT_RULE_IDS:
+            # A reading may have caught a deploy, so it never leads to Do not connect.
+            severity = Severity.HIGH if finding.severity is Severity.CRITICAL else finding.severity
+            yield replace(finding, severity=severity, seen_at=reading.terms_at)

@@ -1,0 +1,194 @@
+"""The only way in which a row changes: load it, change what it is made from, and store its new answer and history."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from itertools import count, islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, bindparam, func, select
+
+from tollcheck.catalog.details import stored_result
+from tollcheck.catalog.records import Cause, Field
+from tollcheck.catalog.rows.answer import compose
+from tollcheck.catalog.rows.columns import indexed_host, listing_columns
+from tollcheck.catalog.rows.history import Difference, differences
+from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Overrule, RowSnapshot
+from tollcheck.db.store import Store
+from tollcheck.db.tables import catalog_state, changes, entries, listings, overrules, readings, sources
+from tollcheck.result import Result
+
+# Enough to spread the cost of a commit, and few enough that other writers hardly wait.
+ROWS_PER_EDIT = 200
+_ENTRY_COLUMNS = [field.name for field in fields(Entry)]
+_Item = TypeVar("_Item")
+
+
+def in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, ROWS_PER_EDIT)):
+        yield batch
+
+
+@contextmanager
+def edit_rows(store: Store, listing_ids: Collection[str], cause: Cause) -> Iterator["Edit"]:
+    """One transaction, so readers see all of a row's update or none of it. Edits take turns, on either database."""
+    with store.write() as connection:
+        edit = Edit(connection, listing_ids, cause, store.now())
+        yield edit
+        edit.save()
+
+
+class Edit:
+    def __init__(self, connection: Connection, listing_ids: Collection[str], cause: Cause, now: str) -> None:
+        self.connection = connection
+        self.now = now
+        self.rows = {listing_id: CatalogRow(listing_id, first_seen_at=now) for listing_id in listing_ids}
+        """An id that the catalog does not hold has a row with no entries."""
+        self.results: dict[str, Result] = {}
+        """Filled when the edit is saved."""
+        self._cause = cause
+        self._stored_entries: dict[tuple[str, int], Entry] = {}
+        next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
+        connection.execute(next_revision)
+        self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
+        self._load()
+
+    def change_method(self, old: CatalogRow, new: CatalogRow, source_id: int) -> None:
+        """A source lists `new` in the place of `old`. What it decided of `old` carries over."""
+        decided = old.deciding_source() == source_id
+        del old.entries[source_id]
+        if not decided:
+            return
+        if all(entry.gone for entry in old.entries.values()):
+            old.replaced_by = new.id
+        if new.deciding_source() != source_id:
+            return
+        new.past, new.first_seen_at, new.withheld = old.past, old.first_seen_at, old.withheld or new.withheld
+        new.recipients, new.new_recipients = old.recipients, old.new_recipients
+        new.recipient_changed_at = old.recipient_changed_at
+        new.overrules = old.overrules | new.overrules
+        if old.reading and not (new.reading and new.reading.packed_terms):
+            new.reading = old.reading
+        # A partial sync may have taken `new` for an arrival.
+        arrival = (changes.c.listing_id == new.id) & (changes.c.field == str(Field.STATUS)) & changes.c.before.is_(None)
+        self.connection.execute(changes.delete().where(arrival))
+        self.connection.execute(changes.update().where(changes.c.listing_id == old.id).values(listing_id=new.id))
+
+    def save(self) -> None:
+        names = {source.id: source.name for source in self.connection.execute(select(*sources.c["id", "name"]))}
+        last_number = self.connection.scalar(select(func.max(listings.c.number)))
+        numbers = count(0 if last_number is None else last_number + 1)
+        inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        updates = []
+        for row in self.rows.values():
+            if row.replaced_by and row.past:
+                row.entries, row.reading, row.overrules, row.recipient_changed_at = {}, None, {}, None
+                shown = row.past
+            elif row.entries:
+                shown = self._settle(row)
+                inserts[changes] += [self._change(row, difference) for difference in _news(row, shown, names)]
+            else:
+                continue
+            columns = listing_columns(row, shown) | {"revision": self._revision}
+            if row.number is None:
+                inserts[listings].append(columns | {"number": next(numbers)})
+            else:
+                updates.append(columns | {"old_number": row.number})
+            inserts[overrules] += [one._asdict() | {"listing_id": row.id} for one in row.overrules.values()]
+            if row.reading:
+                inserts[readings].append(row.reading._asdict() | {"listing_id": row.id})
+        if updates:
+            self.connection.execute(listings.update().where(listings.c.number == bindparam("old_number")), updates)
+            for table in (overrules, readings):
+                self.connection.execute(table.delete().where(table.c.listing_id.in_(self.rows)))
+        self._save_entries()
+        for table, values in inserts.items():
+            if values:
+                self.connection.execute(table.insert(), values)
+
+    def _load(self) -> None:
+        found = self.connection.execute(select(listings).where(listings.c.id.in_(self.rows))).all()
+        if not found:
+            return
+        for one in self._parts(entries):
+            entry = Entry(**{name: getattr(one, name) for name in _ENTRY_COLUMNS})
+            self.rows[one.listing_id].entries[one.source_id] = entry
+            self._stored_entries[one.listing_id, one.source_id] = entry
+        for one in self._parts(readings):
+            self.rows[one.listing_id].reading = LiveReading(*(getattr(one, name) for name in LiveReading._fields))
+        for one in self._parts(overrules):
+            overrule = Overrule(*(getattr(one, name) for name in Overrule._fields))
+            self.rows[one.listing_id].overrules[overrule.finding_key] = overrule
+        for one in found:
+            row = self.rows[one.id]
+            row.number = one.number
+            if one.replaced_by:  # If the URL goes back to this method, it starts from its present row.
+                continue
+            row.first_seen_at, row.delisted_at, row.withheld = one.first_seen_at, one.delisted_at, one.withheld
+            row.recipients, row.new_recipients = json.loads(one.recipients), json.loads(one.new_recipients)
+            row.recipient_changed_at = one.recipient_changed_at
+            row.past = _shown(row, stored_result(one.result), one.source_id)
+
+    def _parts(self, table: Table) -> Iterable[Any]:
+        return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))
+
+    def _settle(self, row: CatalogRow) -> RowSnapshot:
+        row.delisted_at = (row.delisted_at or self.now) if row.entry.gone else None
+        self.results[row.id] = compose(row, self.now, self._listed_elsewhere)
+        return _shown(row, self.results[row.id], row.deciding_source())
+
+    def _listed_elsewhere(self, row: CatalogRow, recipient: str) -> bool:
+        others = select(listings.c.id).where(
+            listings.c.host == indexed_host(row.entry.listing),
+            listings.c.id != row.id,
+            # Another catalogue may let anyone vouch for an address.
+            listings.c.source_id == row.deciding_source(),
+            listings.c.delisted_at.is_(None),
+            listings.c.replaced_by.is_(None),
+            # A search with LIKE would ignore case on SQLite, and Solana's addresses do not.
+            func.replace(listings.c.recipients, json.dumps(recipient), "") != listings.c.recipients,
+        )
+        return self.connection.scalar(others.limit(1)) is not None
+
+    def _change(self, row: CatalogRow, difference: Difference) -> dict[str, Any]:
+        where_and_why = {"listing_id": row.id, "at": self.now, "cause": str(self._cause)}
+        return difference._asdict() | where_and_why | {"field": str(difference.field)}
+
+    def _save_entries(self) -> None:
+        present = {(row.id, source): entry for row in self.rows.values() for source, entry in row.entries.items()}
+        outdated = [key for key, entry in self._stored_entries.items() if present.get(key) is not entry]
+        if outdated:
+            one = (entries.c.listing_id == bindparam("listing")) & (entries.c.source_id == bindparam("source"))
+            self.connection.execute(entries.delete().where(one), [{"listing": i, "source": s} for i, s in outdated])
+        fresh = [
+            {"listing_id": key[0], "source_id": key[1]} | {name: getattr(entry, name) for name in _ENTRY_COLUMNS}
+            for key, entry in present.items()
+            if self._stored_entries.get(key) is not entry
+        ]
+        if fresh:
+            self.connection.execute(entries.insert(), fresh)
+
+
+def mark_gone(store: Store, source_id: int, listing_ids: Iterable[str]) -> int:
+    """The source no longer lists these. Gives how many no other source lists either."""
+    delisted = 0
+    for batch in in_batches(listing_ids):
+        with edit_rows(store, batch, Cause.LISTING) as edit:
+            for row in edit.rows.values():
+                row.entries[source_id] = replace(row.entries[source_id], gone=True)
+                delisted += row.entry.gone
+    return delisted
+
+
+def _shown(row: CatalogRow, result: Result, source_id: int) -> RowSnapshot:
+    entry = row.entries[source_id]
+    return RowSnapshot(result, entry, source_id, entry.gone, frozenset(row.overrules.values()))
+
+
+def _news(row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> Iterable[Difference]:
+    if row.past:
+        return differences(row.past, shown, source_names)
+    return [Difference(Field.STATUS, None, "listed")] if row.is_news else []

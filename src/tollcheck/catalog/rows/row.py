@@ -1,0 +1,99 @@
+"""All that one listing's answer is made from, as editing.py loads it and hands it out to be changed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tollcheck.db.packing import unpack
+from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import Listing
+from tollcheck.result import Finding, Result
+
+
+@dataclass
+class Entry:
+    """What one source says of the listing. The fields are columns of `entries`."""
+
+    url_key: str
+    digest: str
+    added_round: int
+    packed: bytes
+    missing_round: int | None = None
+    gone: bool = False
+
+    @cached_property
+    def listing(self) -> Listing:
+        return read_listing(unpack(self.packed))
+
+
+class LiveReading(NamedTuple):
+    """The columns of `readings`."""
+
+    state: str
+    status: int | None = None
+    checked_at: str | None = None
+    terms_at: str | None = None
+    recipient_streak: int = 0
+    packed_terms: bytes | None = None
+
+
+class Overrule(NamedTuple):
+    """The columns of `overrules`."""
+
+    finding_key: str
+    rule: str
+    pointer: str
+    is_live: bool
+    severity: str
+    part_digest: str
+    reason: str
+    at: str
+
+
+class RowSnapshot(NamedTuple):
+    """What the catalog says of a row at one moment. History is the difference between two of these."""
+
+    result: Result
+    entry: Entry
+    source_id: int
+    delisted: bool
+    overrules: frozenset[Overrule]
+
+
+@dataclass
+class CatalogRow:
+    id: str
+    first_seen_at: str
+    number: int | None = None
+    """None until it is first stored."""
+    past: RowSnapshot | None = None
+    entries: dict[int, Entry] = field(default_factory=dict)
+    """By source. To change one, put a new one in its place."""
+    reading: LiveReading | None = None
+    overrules: dict[str, Overrule] = field(default_factory=dict)
+    withheld: bool = False
+    delisted_at: str | None = None
+    replaced_by: str | None = None
+    recipients: list[list[str]] = field(default_factory=list)
+    new_recipients: list[str] = field(default_factory=list)
+    recipient_changed_at: str | None = None
+    is_news: bool = False
+    """Whether its arrival goes into history. A source's first sync is no news."""
+    scored: tuple[str, list[Finding]] | None = None
+    """An entry's digest and its findings, where a worker has found them already."""
+
+    def deciding_source(self) -> int:
+        """The first added of those that list it. Once none does, the one that decided last."""
+        listing_it = [source_id for source_id, entry in self.entries.items() if not entry.gone]
+        if listing_it:
+            return min(listing_it)
+        return self.past.source_id if self.past and self.past.source_id in self.entries else min(self.entries)
+
+    @property
+    def entry(self) -> Entry:
+        return self.entries[self.deciding_source()]
+
+    def live_402(self) -> Listing | None:
+        if self.reading is None or self.reading.packed_terms is None:
+            return None
+        return read_listing(unpack(self.reading.packed_terms), url=self.entry.listing.url)

@@ -1,0 +1,79 @@
+"""The first half of a sync: read a source, and score what the catalog does not hold already."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
+from tollcheck.catalog.usage import content_digest, last_updated
+from tollcheck.db.packing import key_of, pack
+from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
+from tollcheck.scoring.score import score
+from tollcheck.scoring.workers import map_items
+from tollcheck.sources.source import Source
+
+Progress = Callable[[int, int | None], None]
+"""Takes how many are done, and of how many."""
+
+_MAX_WARNINGS = 20
+_ITEMS_PER_PROGRESS = 100
+
+
+@dataclass
+class SyncTally:
+    source: Source
+    error: str | None = None
+    """Why the sync was not complete."""
+    listings: int = 0
+    scored: int = 0
+    skipped: int = 0
+    """Items with no identity, which cannot be stored."""
+    warnings: list[str] = field(default_factory=list)
+    new: int = 0
+    changed: int = 0
+    delisted: int = 0
+
+
+def read_source(
+    source: Source, scratch: Scratch, wanted: Callable[[ScoredItem], bool], progress: Progress
+) -> SyncTally:
+    tally = SyncTally(source)
+    waiting: deque[tuple[str, float, int]] = deque()
+
+    def changed_items() -> Iterator[RawItem]:
+        for position, item in enumerate(source):
+            marks = content_digest(item), last_updated(item), position
+            if scratch.meet_unchanged(*marks):
+                tally.listings += 1
+            else:
+                waiting.append(marks)
+                yield item
+            if position % _ITEMS_PER_PROGRESS == 0:
+                progress(position, source.total)
+
+    for outcome in map_items(_score, changed_items()):
+        digest, updated, position = waiting.popleft()
+        if isinstance(outcome, str):
+            tally.skipped += 1
+            if tally.skipped <= _MAX_WARNINGS:
+                tally.warnings.append(f"{source.name}: item {position + 1:,} was not stored: {outcome}")
+            continue
+        tally.listings += 1
+        tally.scored += 1
+        if wanted(outcome):
+            scratch.meet_changed(outcome._replace(digest=digest, rank=Rank(outcome.rank.score, updated, position)))
+    tally.error = source.error or (None if tally.listings else "it holds no listings that could be read")
+    return tally
+
+
+def _score(item: RawItem) -> ScoredItem | str:
+    """Runs in a worker. For an item that names no URL or tool, it gives what is wrong."""
+    listing = read_listing(item)
+    if listing.url is None and not (listing.surface == "mcp" and listing.tool_name):
+        return listing.unread[0].detail
+    result = score(listing)
+    url_key = key_of(listing.url, listing.tool_name)
+    return ScoredItem(
+        listing.id, listing.url, url_key, "", pack(item), list(result.findings), Rank(result.trust_score, 0, 0)
+    )

@@ -1,0 +1,120 @@
+"""A sync from end to end."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.sync.intake import Progress, SyncTally, read_source
+from tollcheck.catalog.sync.scratch import Scratch
+from tollcheck.catalog.sync.source_records import (
+    SourceRecord,
+    absolute,
+    add_sources,
+    drop_source,
+    entries_of,
+    known_sources,
+    location_of,
+    record_sync,
+    sources_to_reread,
+)
+from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outdated
+from tollcheck.catalog.sync.writer import SyncWriter
+from tollcheck.db.store import Store
+from tollcheck.sources.source import Source
+
+
+@dataclass(frozen=True)
+class SyncReporter:
+    """Where a sync says what it is doing."""
+
+    tell: Callable[[str], None] = lambda message: None
+    progress: Callable[[str], AbstractContextManager[Progress]] = lambda label: nullcontext(lambda done, total: None)
+
+
+_NOBODY = SyncReporter()
+
+
+def sync_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
+    """With no names, it only brings the stored answers up to date."""
+    with _turn_to_sync(store, watcher):
+        add_sources(store, names)
+        known = known_sources(store)
+        by_location = {location_of(name): name for name in names}
+        return [_sync(store, name, known.get(location), watcher) for location, name in by_location.items()]
+
+
+@contextmanager
+def _turn_to_sync(store: Store, watcher: SyncReporter) -> Iterator[None]:
+    """New rules come first, so that history does not blame a listing for what they changed."""
+    with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")):
+        with watcher.progress("Applying new rules") as progress:
+            if rescored := rescore_outdated(store, progress):
+                watcher.tell(f"the rules have changed, so {rescored:,} stored listings were scored again")
+        lapse_recipient_changes(store)
+        yield
+
+
+def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> None:
+    """Raises LookupError, before it drops any, for a name that is not a source."""
+    with _turn_to_sync(store, watcher):
+        known = known_sources(store)
+        locations = list(map(location_of, names))
+        for location in locations:
+            if location not in known:
+                raise LookupError(f"{location} is not a source of this catalog; it has {', '.join(known) or 'none'}")
+        for location in locations:
+            watcher.tell(f"{location}: dropped; {drop_source(store, known[location]):,} delisted")
+
+
+def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
+    """Reads the sources that list one URL or id, and stores that listing alone. It counts as no sync.
+
+    A URL that the catalog lacks is looked for in every source. `names` supply the passwords that are not stored.
+    """
+    with _turn_to_sync(store, watcher):
+        results = [detail.result for detail in Catalog(store).find(target)]
+        listing_ids = [result.id for result in results]
+        urls = {result.endpoint_url or "" for result in results} or {target}
+        given = {location_of(name): name for name in names}
+        tallies = []
+        for record in sources_to_reread(store, listing_ids):
+            source = Source(absolute(given.get(record.location, record.location)))
+            with closing(Scratch(entries_of(store, record))) as scratch:
+                with watcher.progress(source.name) as progress:
+                    tally = read_source(source, scratch, lambda one: one.url in urls or one.id in listing_ids, progress)
+                SyncWriter(store, record, scratch, tally).store_listings(lambda done, total: None)
+                if tally.error:
+                    watcher.tell(f"{source.name}: {tally.error}")
+                elif not scratch.count_changed():
+                    is_listed = any(map(scratch.was_met, listing_ids))
+                    watcher.tell(
+                        f"{source.name}: {'the listing is unchanged' if is_listed else 'it is not listed there'}"
+                    )
+            tallies.append(tally)
+        return tallies
+
+
+def _sync(store: Store, name: str, record: SourceRecord | None, watcher: SyncReporter) -> SyncTally:
+    source = Source(absolute(name))
+    with closing(Scratch(entries_of(store, record) if record else ())) as scratch:
+        with watcher.progress(source.name) as progress:
+            tally = read_source(source, scratch, lambda scored: True, progress)
+        if record:
+            storing = SyncWriter(store, record, scratch, tally)
+            with watcher.progress("Storing") as progress:
+                storing.store_listings(progress)
+            if tally.error is None:
+                storing.count_absences()
+            record_sync(store, record, tally.listings, tally.error)
+    for message in (*tally.warnings, _summary(tally)):
+        watcher.tell(message)
+    return tally
+
+
+def _summary(tally: SyncTally) -> str:
+    if not tally.listings:
+        return f"{tally.source.name}: {tally.error}"
+    counts = {"new": tally.new, "changed": tally.changed, "delisted": tally.delisted}
+    counts |= {"not stored": tally.skipped} if tally.skipped else {}
+    return f"{tally.source.describe()}; " + ", ".join(f"{count:,} {label}" for label, count in counts.items())

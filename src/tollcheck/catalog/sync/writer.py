@@ -1,0 +1,85 @@
+"""The second half of a sync: store what the read met. Each step can be done again, so an interruption loses nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tollcheck.catalog.records import Cause
+from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches, mark_gone
+from tollcheck.catalog.rows.row import Entry
+from tollcheck.catalog.sync.intake import Progress, SyncTally
+from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
+from tollcheck.catalog.sync.source_records import SourceRecord, set_missing_round
+from tollcheck.db.store import Store
+from tollcheck.scoring.score import score
+
+_MAX_CHARS_PER_EDIT = 4 << 20
+
+
+@dataclass
+class SyncWriter:
+    store: Store
+    source: SourceRecord
+    scratch: Scratch
+    tally: SyncTally
+
+    def store_listings(self, progress: Progress) -> None:
+        # Only a complete read can tell a new method from a second one.
+        old_ids = {} if self.tally.error else self.scratch.method_changes(self.source.round)
+        self.scratch.forget(old_ids.values())
+        done, total = 0, self.scratch.count_changed()
+        for batch in self._batches():
+            pairs = {scored.id: old_ids.pop(scored.id) for scored, _ in batch if scored.id in old_ids}
+            self._store_batch(batch, pairs)
+            done += len(batch)
+            progress(done, total)
+        for leftover in in_batches(old_ids.items()):  # Their new rows came with a partial sync.
+            self._store_batch([], dict(leftover))
+        set_missing_round(self.store, self.source, self.scratch.returned(), None)
+
+    def count_absences(self) -> None:
+        self.tally.delisted = mark_gone(self.store, self.source.id, self.scratch.missing_twice(self.source.round))
+        set_missing_round(self.store, self.source, self.scratch.missing_once(), self.source.round)
+
+    def _batches(self) -> Iterator[list[tuple[ScoredItem, Entry]]]:
+        batch: list[tuple[ScoredItem, Entry]] = []
+        chars = 0
+        for scored in self.scratch.changed():
+            entry = Entry(scored.url_key, scored.digest, self.source.round, scored.packed)
+            # This parses the listing outside the transaction, which gives other writers their turn.
+            chars += sum(map(len, entry.listing.strings))
+            batch.append((scored, entry))
+            if len(batch) == ROWS_PER_EDIT or chars > _MAX_CHARS_PER_EDIT:
+                yield batch
+                batch, chars = [], 0
+        if batch:
+            yield batch
+
+    def _store_batch(self, batch: list[tuple[ScoredItem, Entry]], old_ids: dict[str, str]) -> None:
+        siblings = {scored.id: self.scratch.older_siblings(scored, self.source.round) for scored, _ in batch}
+        listing_ids = [*siblings, *old_ids, *old_ids.values(), *(one for ids in siblings.values() for one in ids)]
+        with edit_rows(self.store, listing_ids, Cause.LISTING) as edit:
+            for scored, entry in batch:
+                self._put(edit, scored, entry, siblings[scored.id], changes_method=scored.id in old_ids)
+            for new_id, old_id in old_ids.items():
+                edit.change_method(edit.rows[old_id], edit.rows[new_id], self.source.id)
+
+    def _put(
+        self, edit: Edit, scored: ScoredItem, entry: Entry, siblings: Iterable[str], *, changes_method: bool
+    ) -> None:
+        row = edit.rows[scored.id]
+        stored = row.entries.get(self.source.id)
+        if stored and not stored.gone:
+            twin = self.scratch.stored_twin(scored.id)
+            if twin and Rank(score(stored.listing).trust_score, *twin).stands_over(scored.rank):
+                return
+            entry.added_round = stored.added_round
+        if not row.entries:
+            row.is_news = self.source.complete_syncs > 0
+            # Otherwise a hijacker could list a second method first, and let the old one lapse.
+            row.recipients = [pair for sibling in siblings for pair in edit.rows[sibling].recipients]
+        if stored or changes_method:
+            self.tally.changed += 1
+        else:
+            self.tally.new += 1
+        row.entries[self.source.id] = entry
+        row.scored = scored.digest, scored.findings

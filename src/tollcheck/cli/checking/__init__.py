@@ -1,0 +1,1 @@
+"""`tollcheck check`."""

@@ -1,0 +1,141 @@
+"""`tollcheck sync`, `search`, `show`, `changes` and `export`."""
+
+import json
+import sys
+from decimal import Decimal, InvalidOperation
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tollcheck.catalog.records import Field, Query, SeverityFilter, Sort
+from tollcheck.cli.console import ExitCode, fail, progress_bar, tell
+from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
+from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
+from tollcheck.escaping import quoted
+from tollcheck.report.formats import Format, open_report
+from tollcheck.result import Decision
+
+
+class Kind(StrEnum):
+    X402 = "x402"
+    MCP = "mcp"
+
+
+class ExportFormat(StrEnum):
+    JSONL = "jsonl"
+    JSON = "json"
+    CSV = "csv"
+
+
+LayoutOption = Annotated[Layout, typer.Option("--format", help="How to print it.")]
+_Surface = Annotated[Kind, typer.Option(help="x402 endpoints, or imported MCP tool definitions.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (sync, search, show, changes, export):
+        app.command()(command)
+
+
+def sync(
+    source: SourceOption = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="Retire this source, and delist what only it lists.")
+    ] = None,
+) -> None:
+    """Read, score and store listings. Nothing is sent to the endpoints."""
+    from tollcheck.catalog.sync.pipeline import SyncReporter, drop_sources, sync_sources
+
+    watcher = SyncReporter(tell, progress_bar)
+    with opened_store() as (store, settings):
+        if drop:
+            try:
+                drop_sources(store, drop, watcher)
+            except LookupError as error:
+                fail(str(error))
+            if not source:
+                return
+        tallies = sync_sources(store, chosen_sources(source, settings), watcher)
+    if any(tally.error for tally in tallies):
+        raise typer.Exit(ExitCode.PARTIAL if any(tally.listings for tally in tallies) else ExitCode.UNUSABLE)
+
+
+def search(
+    text: Annotated[str, typer.Argument(help="Part of a name, URL or description, in any case.")] = "",
+    surface: _Surface = Kind.X402,
+    decision: Annotated[Decision | None, typer.Option(help="Only this answer.")] = None,
+    severity: Annotated[SeverityFilter | None, typer.Option(help="With such a finding; clean has neither.")] = None,
+    network: Annotated[str | None, typer.Option(help="Payable on this network, such as base.")] = None,
+    max_price_usd: Annotated[str | None, typer.Option(metavar="USD", help="At this price or less.")] = None,
+    sort: Annotated[Sort, typer.Option(help="The default is the order of arrival.")] = Sort.DEFAULT,
+    limit: Annotated[int, typer.Option(min=1, help="How many to print.")] = 50,
+    offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
+    layout: LayoutOption = Layout.TEXT,
+) -> None:
+    """Find listings in the catalog."""
+    from tollcheck.catalog.query.catalog import Catalog
+
+    query = Query(
+        surface=surface.value,
+        q=text,
+        decision=decision,
+        severity=severity,
+        network=network,
+        max_price_usd=None if max_price_usd is None else _read_price(max_price_usd),
+        sort=sort,
+        limit=limit,
+        offset=offset,
+    )
+    with opened_store(must_exist=True) as (store, _):
+        page = Catalog(store).search(query)
+    print_rows(page.rows, layout)
+    tell(f"{len(page.rows):,} of {page.total:,} listings" if page.total else "no listing matches")
+
+
+def show(target: Target, layout: LayoutOption = Layout.TEXT) -> None:
+    """Print one listing's whole result and its history."""
+    with opened_store(must_exist=True) as (store, _):
+        print_details(rows_for(store, target), layout)
+
+
+def changes(
+    field: Annotated[list[Field] | None, typer.Option(help="Only changes of this. Give it again for more.")] = None,
+    worse: Annotated[bool, typer.Option("--worse", help="Only answers that got worse.")] = False,
+    surface: _Surface = Kind.X402,
+    limit: Annotated[int | None, typer.Option(min=1, help="How many to print: 50 as text, else all.")] = None,
+    layout: LayoutOption = Layout.TEXT,
+) -> None:
+    """Print what changed in the catalog, the newest first. Test networks are included."""
+    from tollcheck.catalog.query.catalog import Catalog
+
+    with opened_store(must_exist=True) as (store, _):
+        feed = Catalog(store).all_changes(surface=surface.value, fields=field or (), worsened_only=worse)
+        limit = limit or (50 if layout is Layout.TEXT else sys.maxsize)
+        if not print_changes((item for _, item in zip(range(limit), feed, strict=False)), layout):
+            tell("no such change is recorded; a source's first sync records none")
+        elif next(feed, None):
+            tell("there are earlier changes; raise --limit to see them")
+
+
+def export(
+    output_format: Annotated[ExportFormat, typer.Option("--format", help="How to print it.")] = ExportFormat.JSONL,
+) -> None:
+    """Print every whole result, with those that are delisted or on test networks."""
+    from tollcheck.catalog.query.catalog import Catalog
+
+    with opened_store(must_exist=True) as (store, _):
+        report = open_report(Format(output_format), sys.stdout)
+        for detail in Catalog(store).everything():
+            is_csv = output_format is ExportFormat.CSV
+            report.add(report.render(detail.result) if is_csv else json.dumps(detail.to_dict()))
+        report.close()
+
+
+def _read_price(text: str) -> Decimal:
+    try:
+        price = Decimal(text)
+    except InvalidOperation:
+        price = None
+    if price is None or not price.is_finite() or price < 0:
+        fail(f"--max-price-usd is {quoted(text)}, not an amount such as 0.05")
+    return price

@@ -1,0 +1,105 @@
+"""How the commands print rows, whole results and changes."""
+
+import json
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+from tollcheck.catalog.records import Change, Detail, FeedItem, ListRow
+from tollcheck.escaping import visible
+from tollcheck.live_state import LiveState
+from tollcheck.report.formats import Format, open_report
+from tollcheck.report.terminal import Terminal
+from tollcheck.result import Result
+
+_MAX_VALUE_CHARS = 200
+_LABEL_COLUMNS = 12
+
+
+class Layout(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    JSONL = "jsonl"
+
+
+def print_rows(rows: list[ListRow], layout: Layout) -> None:
+    if layout is not Layout.TEXT:
+        _print_json((row.result.to_dict() for row in rows), layout)
+        return
+    terminal = Terminal(sys.stdout)
+    for result in (row.result for row in rows):
+        answer = terminal.paint(result.answer, result.decision)
+        terminal.line(f"{answer}  {result.trust_score}/100  {visible(result.name, _MAX_VALUE_CHARS)}")
+        price = f"${result.price_usd}" if result.price_usd else None
+        facts = _call(result), price, "test network" if result.testnet_only else None, f"id {result.id}"
+        terminal.line("  " + terminal.paint("  ".join(filter(None, facts)), "faint"))
+    if rows:
+        terminal.line()
+        terminal.prose(rows[0].result.scope)
+
+
+def print_details(details: list[Detail], layout: Layout) -> None:
+    if layout is not Layout.TEXT:
+        _print_json((detail.to_dict() for detail in details), layout)
+        return
+    terminal = Terminal(sys.stdout)
+    for detail in details:
+        terminal.result(detail.result)
+        for label, value in _facts(detail):
+            terminal.line(f"  {label:<{_LABEL_COLUMNS}}{visible(value)}")
+        for change in detail.history:
+            terminal.line(f"  {change.at}  {_in_words(change)}")
+        terminal.line()
+    terminal.prose(details[0].result.scope)
+
+
+def print_changes(feed: Iterable[FeedItem], layout: Layout) -> int:
+    """Gives how many it printed."""
+    if layout is not Layout.TEXT:
+        return _print_json((_listing_of(item) | item.change.to_dict() for item in feed), layout)
+    count = 0
+    for item in feed:
+        print(f"{item.change.at}  {_call(item.result)}\n  {_in_words(item.change)}")
+        count += 1
+    return count
+
+
+def _facts(detail: Detail) -> Iterable[tuple[str, str]]:
+    result, source = detail.result, detail.source
+    yield "Id", result.id
+    yield "Source", f"{source.name}, last read in full: {source.last_complete_at or 'never'}"
+    yield "First seen", detail.first_seen_at
+    if result.pay_to:
+        yield "Pays", ", ".join(visible(address, _MAX_VALUE_CHARS) for address in result.pay_to)
+    if detail.delisted_at:
+        yield "Delisted", detail.delisted_at
+    if detail.withheld:
+        yield "Withheld", "The operator withholds this listing's text."
+    if live := result.live_check:
+        facts = live.state, f"HTTP {live.status}" if live.status else None, live.checked_at
+        yield "Live 402", f"{LiveState(live.state).label} ({', '.join(filter(None, facts))})"
+    for overruled in detail.overrules:
+        yield "Overruled", f"{overruled.rule} {overruled.pointer}: {overruled.reason}"
+
+
+def _call(result: Result) -> str:
+    return visible(" ".join(filter(None, (result.method, result.endpoint_url))) or result.name, _MAX_VALUE_CHARS)
+
+
+def _in_words(change: Change) -> str:
+    before, after = (visible(value or "(none)", _MAX_VALUE_CHARS) for value in (change.before, change.after))
+    return f"{change.field}: {before} -> {after}  (cause: {change.cause})"
+
+
+def _listing_of(item: FeedItem) -> dict[str, Any]:
+    return {name: getattr(item.result, name) for name in ("id", "surface", "endpoint_url", "method", "name")}
+
+
+def _print_json(objects: Iterable[dict[str, Any]], layout: Layout) -> int:
+    report, count = open_report(Format(layout), sys.stdout), 0
+    for one in objects:
+        report.add(json.dumps(one))
+        count += 1
+    report.close()
+    return count

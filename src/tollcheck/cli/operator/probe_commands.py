@@ -1,0 +1,88 @@
+"""`tollcheck probe`, `worker` and `optout`."""
+
+from typing import Annotated
+
+import typer
+
+from tollcheck.cli.console import fail, tell
+from tollcheck.cli.operator.store_access import opened_store
+from tollcheck.escaping import quoted
+
+_Host = Annotated[str, typer.Argument(help="A host name, or any URL on it. Its subdomains are covered too.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(probe)
+    app.command()(worker)
+    optout = typer.Typer(help="Keep the list of hosts that get no request.", no_args_is_help=True)
+    optout.command("add")(add_host)
+    optout.command("remove")(remove_host)
+    optout.command("list")(list_hosts)
+    app.add_typer(optout, name="optout")
+
+
+def probe(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Start a new run, though this week has had one.")] = False,
+) -> None:
+    """Do or resume this week's reading of each endpoint's live 402."""
+    from tollcheck.cli.operator.probe_output import do_run, show_plan
+    from tollcheck.jobs.live import prober_from
+
+    with opened_store() as (store, settings):
+        (show_plan if dry_run else do_run)(prober_from(store, settings), force=force)
+
+
+def worker() -> None:
+    """Join each live run that `probe` or `serve --probe` starts on the same database."""
+    from tollcheck.cli.operator.probe_output import stop_on_signal
+    from tollcheck.jobs.live import join_runs, prober_from
+
+    with opened_store() as (store, settings):
+        prober = prober_from(store, settings)
+        stop = stop_on_signal()
+        tell(f"waiting for live runs in {store}")
+        join_runs(prober, stop, tell)
+
+
+def add_host(host: _Host) -> None:
+    """Send nothing more to a host, even in a run that is under way."""
+    from tollcheck.probe.optouts import add_optout
+
+    host = _read_host(host)
+    with opened_store() as (store, _):
+        is_new = add_optout(store, host)
+    tell(f"{host} and its subdomains get no more requests" if is_new else f"{host} was on the list already")
+
+
+def remove_host(host: _Host) -> None:
+    """Let later runs read a host again."""
+    from tollcheck.probe.optouts import covering_optout, remove_optout
+
+    host = _read_host(host)
+    with opened_store() as (store, _):
+        was_listed = remove_optout(store, host)
+        with store.read() as connection:
+            parent = covering_optout(connection, host)
+    covered = f"; the entry for {parent} covers it" if parent else ""
+    if not was_listed:
+        fail(f"{host} is not on the list{covered}")
+    tell(f"{host} is off the list{covered}")
+
+
+def list_hosts() -> None:
+    """Print each host on the list, and when it was added."""
+    from tollcheck.probe.optouts import list_optouts
+
+    with opened_store() as (store, _):
+        for host, added_at in list_optouts(store).items():
+            print(f"{host}\t{added_at}")
+
+
+def _read_host(text: str) -> str:
+    from tollcheck.net.hosts import host_named
+
+    try:
+        return host_named(text)
+    except ValueError:
+        fail(f"{quoted(text)} is not a host name, such as api.example.com, or a URL")

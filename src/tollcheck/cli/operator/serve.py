@@ -1,0 +1,102 @@
+"""`tollcheck serve`."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from tollcheck.cli.console import ExitCode, fail, tell
+from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store
+from tollcheck.sources.source import STANDARD_INPUT, public_name
+
+_SHUTDOWN_SECONDS = 5
+_BACKGROUND_NICENESS = 10
+# The schedule looks at the clock once a minute, unless that is too coarse for the interval.
+_SHORT_INTERVAL_SECONDS = 120
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+
+
+def serve(
+    source: SourceOption = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")] = 8402,
+    probe: Annotated[bool, typer.Option("--probe", help="Read each endpoint's live 402 once a week.")] = False,
+    no_sync: Annotated[bool, typer.Option("--no-sync", help="Serve what is stored, and read no source.")] = False,
+) -> None:
+    """Serve the catalog's API and pages, and keep it current."""
+    import uvicorn
+
+    from tollcheck.catalog.query.catalog import Catalog
+    from tollcheck.jobs.live import prober_from
+    from tollcheck.jobs.recurring import recurring_jobs
+    from tollcheck.jobs.schedule import scheduled
+    from tollcheck.web.app import create_app
+
+    logging.basicConfig(level=logging.WARNING, format="tollcheck: %(message)s")
+    with opened_store() as (store, settings), _listen(host, port) as listener:
+        sources = [] if no_sync else chosen_sources(source, settings)
+        if STANDARD_INPUT in sources:
+            fail("standard input cannot be read on a schedule; use `tollcheck sync --source -` and `serve --no-sync`")
+        interval_seconds = settings.sync_interval_hours * 3600
+        jobs = recurring_jobs(_sync, sources, interval_seconds, prober_from(store, settings) if probe else None)
+        catalog = Catalog(store)
+        catalog.overview("x402")  # Builds the index, so that no visitor waits for it.
+        config = uvicorn.Config(
+            create_app(catalog, settings),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        # uvicorn raises the signal again once it has stopped, and by default that would skip the jobs' shutdown.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        with scheduled(store, jobs, every_second=interval_seconds < _SHORT_INTERVAL_SECONDS):
+            tell(f"serving {store} at {_address(listener)}; Ctrl-C stops it")
+            for name in sources:
+                tell(f"syncing {public_name(name)} now and every {settings.sync_interval_hours:g} hours")
+            server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Before any job starts, so that a busy port costs nothing."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        fail(f"cannot listen on {host}, port {port}: {cause.lower()}; choose another with --host or --port")
+    # asyncio turns off Nagle's delay only on a socket that names TCP, and with it a kept-alive reply takes 40 ms more.
+    return socket.socket(family, kind, protocol, fileno=listener.detach())
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def _sync(sources: Sequence[str]) -> None:
+    """The whole life of a sync's process."""
+    from tollcheck.catalog.sync.pipeline import SyncReporter, sync_sources
+    from tollcheck.scoring.workers import follow_parent
+
+    follow_parent()
+    if hasattr(os, "nice"):
+        os.nice(_BACKGROUND_NICENESS)
+    try:
+        with opened_store() as (store, _):
+            tallies = sync_sources(store, sources, SyncReporter(tell))
+    except typer.Exit as failure:
+        sys.exit(failure.exit_code)
+    if tallies and all(tally.error for tally in tallies):
+        tell("no source was read to its end, so the catalog stays as it was but for the listings that were read")
+        sys.exit(ExitCode.PARTIAL)

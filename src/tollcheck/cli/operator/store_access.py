@@ -1,0 +1,58 @@
+"""What the commands that use the catalog share. Importing this loads no database library."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tollcheck.cli.console import fail
+from tollcheck.escaping import quoted
+from tollcheck.sources.source import BAZAAR_URL
+
+if TYPE_CHECKING:
+    from tollcheck.catalog.records import Detail
+    from tollcheck.db.store import Store
+    from tollcheck.settings import Settings
+
+SourceOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--source",
+        metavar="SOURCE",
+        help="A discovery URL or a file, in place of Coinbase's Bazaar. Give it again for more.",
+        show_default=False,
+    ),
+]
+Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's URL, exactly as listed, or its id.")]
+
+
+@contextmanager
+def opened_store(*, must_exist: bool = False) -> Iterator[tuple["Store", "Settings"]]:
+    """A bad setting or a failing database, then or later in the block, ends the command with its cause."""
+    from sqlalchemy.exc import DBAPIError
+
+    from tollcheck.db.store import StoreError, open_store
+    from tollcheck.settings import SettingsError, load_settings
+
+    try:
+        settings = load_settings()
+        with open_store(settings.database_url, must_exist=must_exist) as store:
+            try:
+                yield store, settings
+            except DBAPIError as error:
+                fail(store.explain(error))
+    except (SettingsError, StoreError) as error:
+        fail(str(error))
+
+
+def chosen_sources(given: list[str] | None, settings: "Settings") -> list[str]:
+    return given or list(settings.sources) or [BAZAAR_URL]
+
+
+def rows_for(store: "Store", target: str) -> list["Detail"]:
+    from tollcheck.catalog.query.catalog import Catalog
+
+    return Catalog(store).find(target) or fail(
+        f"the catalog has no listing with the URL or id {quoted(target)}; `tollcheck search` finds part of one"
+    )

@@ -1,0 +1,1 @@
+"""The database: its engine, tables and migrations. Nothing here judges a listing."""

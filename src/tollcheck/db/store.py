@@ -1,0 +1,188 @@
+"""Opens the store, on SQLite or PostgreSQL, and hands out transactions that behave alike on both."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from tollcheck.db import schema
+
+_BUSY_TIMEOUT_SECONDS = 120
+_CONNECT_TIMEOUT_SECONDS = 10
+_LOCK_POLL_SECONDS = 0.1
+# PostgreSQL's advisory locks go by number. These spell "toll" and a digit.
+_MIGRATION_LOCK = 0x746F6C6C_01
+_SYNC_LOCK = 0x746F6C6C_02
+
+
+class StoreError(Exception):
+    """The store cannot be used. The message names the cause, and holds no password."""
+
+
+def timestamp(moment: datetime) -> str:
+    """The form in which times are stored and shown."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Store:
+    """An open database. It may be shared between threads."""
+
+    def __init__(self, url: URL, *, read_only: bool) -> None:
+        self.url = url
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        self.engine = _sqlite_engine(self.file, read_only) if self.file else _postgresql_engine(url)
+        self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+        self._read_only = read_only
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __str__(self) -> str:
+        return str(self.file or self.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def now(self) -> str:
+        return timestamp(self.clock())
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Every query in the block sees the same moment. It neither waits for a writer nor holds one up."""
+        with self.engine.connect() as connection:
+            if self.file:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. On SQLite it is the only writer; on PostgreSQL, lock the rows that you depend on."""
+        if self._read_only:
+            raise StoreError(f"{self} was opened only for reading")
+        with self.engine.begin() as connection:
+            if self.file:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def sync_lock(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Held by one sync at a time, across processes and machines. It ends with its holder, even by `kill -9`."""
+        with self._file_lock() if self.file else self._advisory_lock() as try_to_lock:
+            if not try_to_lock():
+                on_wait()
+                while not try_to_lock():
+                    time.sleep(_LOCK_POLL_SECONDS)
+            yield
+
+    def explain(self, error: DBAPIError) -> str:
+        """A database's failure in one line, without the statement or its values."""
+        cause = str(error.orig).strip().partition("\n")[0]
+        return f"cannot use the database {self}: {cause}"
+
+    @contextmanager
+    def _file_lock(self) -> Iterator[Callable[[], bool]]:
+        # An empty SQLite file is a lock that works on every system.
+        with closing(sqlite3.connect(f"{self.file}-sync", timeout=0, isolation_level=None)) as lock:
+            yield lambda: _unless_busy(lock, "BEGIN IMMEDIATE")
+
+    @contextmanager
+    def _advisory_lock(self) -> Iterator[Callable[[], bool]]:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            try:
+                yield lambda: bool(connection.scalar(select(func.pg_try_advisory_lock(_SYNC_LOCK))))
+            finally:
+                connection.invalidate()  # Back in the pool, the connection would keep the lock.
+
+
+def open_store(database_url: str, *, read_only: bool = False, must_exist: bool = False) -> Store:
+    """Creates or migrates the store, unless `read_only`. `must_exist` makes no new file. Raises StoreError."""
+    store = Store(_parse_url(database_url), read_only=read_only)
+    try:
+        _prepare(store, read_only, must_exist)
+    except BaseException as error:
+        store.close()
+        if isinstance(error, DBAPIError):
+            raise StoreError(store.explain(error)) from None
+        if isinstance(error, OSError):
+            raise StoreError(f"cannot use the database {store}: {error.strerror}") from None
+        raise
+    return store
+
+
+def _prepare(store: Store, read_only: bool, must_exist: bool) -> None:
+    if store.file and not store.file.exists():
+        if read_only or must_exist:
+            raise StoreError(f"there is no catalog at {store}; `tollcheck sync` makes one")
+        store.file.parent.mkdir(parents=True, exist_ok=True)
+    with store.read() as connection:
+        version = schema.stored_version(connection)
+    known = schema.known_versions()
+    if version == known[-1]:
+        return
+    if version is not None and version not in known:
+        raise StoreError(f"{store} was written by a newer release of Tollcheck (schema {version}); upgrade Tollcheck")
+    if read_only:
+        state = "is from an older release" if version else "holds no catalog"
+        raise StoreError(f"{store} {state}; run `tollcheck sync` on it first")
+    with store.write() as connection:
+        if not store.file:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        schema.upgrade(connection)
+
+
+def _parse_url(database_url: str) -> URL:
+    forms = "sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME"
+    try:
+        url = make_url(database_url)
+    except (ArgumentError, ValueError):
+        raise StoreError(f"the database URL cannot be read; write it as {forms}") from None
+    backend = url.get_backend_name()
+    if backend in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if backend != "sqlite":
+        raise StoreError(f"{backend} databases are not supported; use {forms}")
+    if not url.database or url.database == ":memory:":
+        raise StoreError("a SQLite database URL must name a file, as in sqlite:///catalog.db")
+    return URL.create("sqlite", database=str(Path(url.database).expanduser().absolute()))
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    options = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_TIMEOUT_SECONDS}
+    return create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
+
+
+def _sqlite_engine(file: Path, read_only: bool) -> Engine:
+    url = URL.create("sqlite", database=file.as_uri(), query={"uri": "true", "mode": "ro" if read_only else "rwc"})
+    # With no isolation level the driver starts no transaction of its own, so `read` and `write` choose the kind.
+    options = {"timeout": _BUSY_TIMEOUT_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, hide_parameters=True)
+    if not read_only:
+        event.listen(engine, "connect", _use_write_ahead_log)
+    return engine
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection, _: Any) -> None:
+    # When two processes make one file, this fails at once and does not wait as other statements do.
+    while not _unless_busy(connection, "PRAGMA journal_mode=WAL"):
+        time.sleep(_LOCK_POLL_SECONDS)
+
+
+def _unless_busy(connection: sqlite3.Connection, statement: str) -> bool:
+    try:
+        connection.execute(statement)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True

@@ -1,0 +1,62 @@
+"""Asks one endpoint for its 402, and says what came of it."""
+
+import time
+from typing import NamedTuple
+
+from tollcheck import __version__
+from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
+from tollcheck.listing.shapes import RawItem
+from tollcheck.live_state import LiveState
+from tollcheck.net.egress import Egress
+from tollcheck.net.limits import PROMISED, Limits
+from tollcheck.net.reply import Fault, Reply, ReplyReader
+from tollcheck.net.target import Target, target_of
+
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+
+
+class EndpointReading(NamedTuple):
+    state: LiveState
+    """`MATCHED` for any readable 402: only a comparison with its listing can make that `DIFFERS`."""
+    status: int | None = None
+    cause: str = ""
+    """Why there are no terms, in plain words."""
+    terms: RawItem | None = None
+
+
+def read_live(url: str, method: str = "GET", *, allow_loopback: bool = False) -> EndpointReading:
+    """One request on the user's own behalf, with the weekly run's guard and limits.
+
+    Raises ValueError, before anything is sent, for a bad URL, method or setting.
+    """
+    method = method.upper()
+    if method not in _METHODS:
+        raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
+    target = target_of(url)
+    egress = Egress.from_environment(f"tollcheck/{__version__}", allow_loopback=allow_loopback)
+    return reading_of(ask_endpoint(egress, target, PROMISED, time.monotonic() + PROMISED.request_seconds, method))
+
+
+def ask_endpoint(egress: Egress, target: Target, limits: Limits, deadline: float, method: str = "GET") -> Reply:
+    # Asked for HTML, the official middleware sends a paywall page of megabytes.
+    reader = ReplyReader(limits.reply_bytes, wants_body=_may_hold_terms_in_body)
+    return egress.send(method, target, reader, accept="application/json", deadline=deadline)
+
+
+def reading_of(reply: Reply) -> EndpointReading:
+    if reply.fault is Fault.REFUSED:
+        return EndpointReading(LiveState.REFUSED, cause=reply.cause)
+    if reply.status is None:
+        return EndpointReading(LiveState.UNREACHABLE, cause=reply.cause)
+    if reply.status != 402:
+        redirect = ", and no redirect is followed" if 300 <= reply.status < 400 else ""
+        return EndpointReading(LiveState.NO_402, reply.status, f"it answered {reply.status}, not 402{redirect}")
+    try:
+        terms = terms_in_reply(reply.headers, reply.body.decode(errors="surrogateescape"))
+    except Unreadable402 as error:
+        return EndpointReading(LiveState.UNREADABLE_402, reply.status, reply.cause or str(error))
+    return EndpointReading(LiveState.MATCHED, reply.status, terms=terms)
+
+
+def _may_hold_terms_in_body(head: Reply) -> bool:
+    return head.status == 402 and head.header("payment-required") is None

@@ -1,0 +1,1 @@
+"""Fetches and obeys robots.txt."""

@@ -1,0 +1,157 @@
+"""Starting a run, and asking how far it has come."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection, case, delete, func, insert, select, update
+
+from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts, runs
+from tollcheck.db.store import Store, timestamp
+from tollcheck.live_state import LiveState
+from tollcheck.net.hosts import registrable_domain
+from tollcheck.net.limits import Limits
+from tollcheck.probe.plan import Plan, make_plan
+from tollcheck.probe.transaction import database_time, live_transaction
+from tollcheck.probe.unasked import refresh_states
+
+_SINGLE_RUNS_KEPT = timedelta(days=7)
+
+
+class Run(NamedTuple):
+    id: int
+    weekly: bool
+    started_at: str
+    finished_at: str | None
+    not_eligible: int
+
+
+def first_run_at(store: Store) -> str | None:
+    """When the first weekly run started, or None if none has."""
+    with store.read() as connection:
+        return min(connection.scalars(select(runs.c.started_at).where(runs.c.weekly)), default=None)
+
+
+def this_weeks_run(store: Store) -> Run | None:
+    """The weekly run that is unfinished, or that finished in this week. A week starts on Monday, in UTC."""
+    today = datetime.fromisoformat(store.now()).date()
+    monday = (today - timedelta(days=today.weekday())).isoformat()
+    with store.read() as connection:
+        row = connection.execute(select(runs).where(runs.c.weekly).order_by(runs.c.id.desc())).first()
+    return Run(*row) if row and (row.finished_at is None or row.finished_at >= monday) else None
+
+
+def start_weekly_run(
+    store: Store, limits: Limits, *, force: bool = False, on_wait: Callable[[], None] = lambda: None
+) -> Run | None:
+    """Gives this week's run if there is one, unless `force` ends it. None if no listing is eligible."""
+    if not force and (run := this_weeks_run(store)):
+        return run
+    # A plan made in mid-sync would cover half the catalog. The lock also keeps two processes from each making one.
+    with store.sync_lock(on_wait):
+        if not force and (run := this_weeks_run(store)):
+            return run
+        refresh_states(store)
+        with store.read() as connection:
+            plan = make_plan(connection)
+        # An empty run would use up the week before the first sync had anything to offer.
+        if not any(host.requests(limits) for host in plan.hosts):
+            return None
+        with live_transaction(store) as connection:
+            unfinished = update(runs).where(runs.c.weekly, runs.c.finished_at.is_(None))
+            connection.execute(unfinished.values(finished_at=store.now()))
+            return _insert_run(connection, store, plan, limits, weekly=True)
+
+
+def start_single_run(store: Store, limits: Limits, listing_ids: Collection[str]) -> Run:
+    with store.read() as connection:
+        plan = make_plan(connection, listing_ids)
+    with live_transaction(store) as connection:
+        return _insert_run(connection, store, plan, limits, weekly=False)
+
+
+def is_open(connection: Connection, run_id: int) -> bool:
+    return connection.scalar(select(runs.c.id).where(runs.c.id == run_id, runs.c.finished_at.is_(None))) is not None
+
+
+def finish_if_done(connection: Connection, run_id: int, now: str) -> None:
+    unfinished = select(run_hosts.c.host).where(run_hosts.c.run_id == run_id, ~run_hosts.c.finished)
+    if is_open(connection, run_id) and not connection.scalar(unfinished.limit(1)):
+        connection.execute(update(runs).where(runs.c.id == run_id).values(finished_at=now))
+
+
+def progress_of(store: Store, run: Run) -> tuple[int, int]:
+    """Endpoints dealt with, and endpoints planned."""
+    done = case((run_hosts.c.finished, run_hosts.c.planned), else_=run_hosts.c.asked)
+    sums = select(func.sum(done), func.sum(run_hosts.c.planned)).where(run_hosts.c.run_id == run.id)
+    with store.read() as connection:
+        dealt_with, planned = connection.execute(sums).one()
+    return dealt_with or 0, planned or 0
+
+
+def outcomes_of(store: Store, run: Run) -> Counter[LiveState]:
+    """How many listings came to each state in this run."""
+    by_state = select(attempts.c.state, func.count()).where(attempts.c.run_id == run.id).group_by(attempts.c.state)
+    counts = Counter({LiveState.NOT_ELIGIBLE: run.not_eligible})
+    with store.read() as connection:
+        for state, count in connection.execute(by_state):
+            counts[LiveState(state or LiveState.NOT_REACHED)] += count
+    return counts
+
+
+def causes_of(store: Store, run: Run) -> list[tuple[LiveState, str]]:
+    """Each state that a listing came to in this run, with its cause if it has one."""
+    with store.read() as connection:
+        rows = connection.execute(select(*attempts.c["state", "cause"]).where(attempts.c.run_id == run.id).distinct())
+        return [(LiveState(state or LiveState.NOT_REACHED), cause or "") for state, cause in rows]
+
+
+def _insert_run(connection: Connection, store: Store, plan: Plan, limits: Limits, *, weekly: bool) -> Run:
+    run_id = (connection.scalar(select(func.max(runs.c.id))) or 0) + 1
+    run = Run(run_id, weekly, store.now(), None, plan.not_eligible)
+    _prune(connection, store)
+    connection.execute(insert(runs).values(run._asdict()))
+    priorities = plan.priorities(limits)
+    host_rows = [
+        {
+            "host": host.host,
+            "domain": registrable_domain(host.host),
+            "priority": priorities[host.host],
+            "planned": len(host.endpoints(limits)),
+            "finished": host.opted_out,
+        }
+        for host in plan.hosts
+    ]
+    attempt_rows = [
+        {
+            "host": host.host,
+            "place": place,
+            "url": target.url,
+            "state": str(LiveState.OPTED_OUT) if host.opted_out else None,
+            **queued._asdict(),
+        }
+        for host in plan.hosts
+        for place, (target, sharing) in enumerate(host.queue.items())
+        for queued in sharing
+    ]
+    if plan.hosts:
+        untouched = insert(run_hosts).values(run_id=run_id, asked=0, slow_downs=0, timeouts_in_a_row=0, started=False)
+        connection.execute(untouched, host_rows)
+        connection.execute(insert(attempts).values(run_id=run_id, asked=False), attempt_rows)
+    finish_if_done(connection, run_id, store.now())
+    return run
+
+
+def _prune(connection: Connection, store: Store) -> None:
+    """Keeps the latest weekly run, which a worker may still be summing up, and the date of the first."""
+    first, latest = connection.execute(select(func.min(runs.c.id), func.max(runs.c.id)).where(runs.c.weekly)).one()
+    is_old = (runs.c.weekly & (runs.c.id < (latest or 0))) | (
+        ~runs.c.weekly & (runs.c.started_at < timestamp(store.clock() - _SINGLE_RUNS_KEPT))
+    )
+    for table in (attempts, run_hosts, robots_files):
+        connection.execute(delete(table).where(table.c.run_id.in_(select(runs.c.id).where(is_old))))
+    connection.execute(delete(runs).where(is_old, runs.c.id != (first or 0)))
+    now = database_time(connection)
+    connection.execute(delete(paces).where(paces.c.not_before < now, paces.c.held_until < now))
+    connection.execute(delete(pauses).where(pauses.c.until < now))

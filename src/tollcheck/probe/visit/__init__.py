@@ -1,0 +1,1 @@
+"""One domain's visit, at the promised pace."""

@@ -1,0 +1,140 @@
+"""One worker's visit to one host: robots.txt first, then each endpoint in its turn."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tollcheck.db.store import Store
+from tollcheck.listing.reader import read_listing
+from tollcheck.live_state import LiveState
+from tollcheck.net.egress import Egress
+from tollcheck.net.endpoint import EndpointReading, ask_endpoint, reading_of
+from tollcheck.net.limits import PROMISED, Limits
+from tollcheck.net.reply import Reply
+from tollcheck.net.target import ROBOTS_PATH, Target, target_of
+from tollcheck.probe.robots.fetch import RobotsFile, ask_robots, robots_answer
+from tollcheck.probe.robots.matcher import RobotsRules
+from tollcheck.probe.visit.journal import ClaimLost, Endpoint, HostJournal, NoLongerEligible, OptedOut, Wait
+from tollcheck.probe.visit.politeness import after_reply
+
+_DISALLOWED = EndpointReading(LiveState.ROBOTS, cause="its robots.txt disallows the URL")
+_DISALLOWED_PER_WRITE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Prober:
+    """What a process needs to take part in a run."""
+
+    store: Store
+    egress: Egress
+    bot_name: str
+    limits: Limits = PROMISED
+
+
+class _Leave(Exception):
+    """Nothing more is sent to the host in this run."""
+
+    def __init__(self, for_the_rest: EndpointReading | None = None) -> None:
+        self.for_the_rest = for_the_rest
+
+
+class Visit:
+    """All that it knows comes from the ledger, so another worker can go on from wherever this one stops."""
+
+    def __init__(self, prober: Prober, ledger: HostJournal, stop: threading.Event) -> None:
+        self._egress = prober.egress
+        self._bot_name = prober.bot_name
+        self._limits = prober.limits
+        self._ledger = ledger
+        self._stop = stop
+        self._rules_by_port: dict[int, RobotsRules] = {}
+        self._disallowed: list[Endpoint] = []
+
+    def run(self) -> EndpointReading | None:
+        """Gives the outcome for the endpoints that were not asked, if they have one. Raises ClaimLost."""
+        try:
+            for endpoint in self._ledger.queue():
+                self._deal_with(endpoint)
+        except OptedOut:
+            return EndpointReading(LiveState.OPTED_OUT)
+        except _Leave as leave:
+            self._keep_disallowed()
+            return leave.for_the_rest
+        self._keep_disallowed()
+        return None
+
+    def _deal_with(self, endpoint: Endpoint) -> None:
+        try:
+            if not self._rules_for(endpoint).allows(endpoint.target.path):
+                self._disallowed.append(endpoint)
+                if len(self._disallowed) >= _DISALLOWED_PER_WRITE:
+                    self._keep_disallowed()
+                return
+            reply = self._in_turn(endpoint, None, partial(ask_endpoint, self._egress, endpoint.target, self._limits))
+        except NoLongerEligible:
+            return
+        reading = _comparable(reading_of(reply))
+        self._ledger.keep_outcome([endpoint], reading)
+        if reading.state is LiveState.REFUSED:
+            raise _Leave(reading)
+
+    def _keep_disallowed(self) -> None:
+        if self._disallowed:
+            self._ledger.keep_outcome(self._disallowed, _DISALLOWED)
+            self._disallowed = []
+
+    def _rules_for(self, endpoint: Endpoint) -> RobotsRules:
+        port = endpoint.target.port
+        if port not in self._rules_by_port:
+            # Otherwise a host that lists thousands of ports could keep the run busy with robots.txt alone.
+            if len(self._rules_by_port) >= self._limits.endpoints_per_host:
+                raise _Leave
+            self._rules_by_port[port] = RobotsRules(self._robots_file(endpoint), self._bot_name)
+        return self._rules_by_port[port]
+
+    def _robots_file(self, endpoint: Endpoint) -> bytes:
+        port = endpoint.target.port
+        target, redirects = endpoint.target._replace(path=ROBOTS_PATH), 0
+        if record := self._ledger.robots_record(port):
+            if record.age_seconds > self._limits.robots_age_seconds:
+                raise _Leave
+            if record.body is not None:
+                return record.body
+            if record.redirect_url is None:  # The reply died with a worker, and a run asks only once.
+                raise _Leave
+            target, redirects = target_of(record.redirect_url), record.requests
+        while True:
+            reply = self._in_turn(endpoint, target, partial(ask_robots, self._egress, target, self._limits))
+            answer = robots_answer(reply, target, redirects, self._limits)
+            if isinstance(answer, EndpointReading):
+                raise _Leave(answer)
+            if isinstance(answer, RobotsFile):
+                self._ledger.keep_robots(port, body=answer.body)
+                return answer.body
+            self._ledger.keep_robots(port, redirect_url=answer.url)
+            target, redirects = answer, redirects + 1
+
+    def _in_turn(self, endpoint: Endpoint, robots: Target | None, ask: Callable[[float], Reply]) -> Reply:
+        """Every request of a run goes through here."""
+        standing = self._ledger.standing()
+        if standing.must_leave(self._limits):
+            raise _Leave
+        wait_seconds = 0.0
+        while not self._stop.wait(wait_seconds):
+            turn = self._ledger.try_turn(endpoint, robots)
+            if isinstance(turn, Wait):
+                # A long wait is taken in pieces, to keep the claim and to notice an opt-out.
+                wait_seconds = min(turn.seconds, self._limits.pace_seconds)
+                continue
+            reply = ask(turn.deadline)
+            self._ledger.end_turn(*after_reply(standing, reply, self._limits))
+            return reply
+        raise ClaimLost
+
+
+def _comparable(reading: EndpointReading) -> EndpointReading:
+    """A 402 that pays nobody would match any listing, and so clear an earlier finding."""
+    if reading.terms and not read_listing(reading.terms).terms.pay_to:
+        return EndpointReading(LiveState.UNREADABLE_402, reading.status, "the 402 names no recipient")
+    return reading

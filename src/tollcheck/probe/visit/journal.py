@@ -1,0 +1,203 @@
+"""The record of one claimed host. Each request is written here before it leaves, so no crash can repeat one."""
+
+import time
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, Update, delete, insert, select, update
+
+from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
+from tollcheck.db.store import Store
+from tollcheck.db.tables import listings
+from tollcheck.live_state import LiveState
+from tollcheck.net.endpoint import EndpointReading
+from tollcheck.net.limits import Limits
+from tollcheck.net.target import Target, target_of
+from tollcheck.probe.optouts import covering_optout
+from tollcheck.probe.plan import IS_LISTED, IS_WAITING
+from tollcheck.probe.runs import finish_if_done, is_open
+from tollcheck.probe.transaction import database_time, live_transaction
+from tollcheck.probe.visit.claims import Claim
+from tollcheck.probe.visit.politeness import HostCounts
+
+
+class ClaimLost(Exception):
+    """The host is no longer this worker's to ask."""
+
+
+class OptedOut(Exception):
+    """The host, or a parent of it, joined the opt-out list after the run was planned."""
+
+
+class NoLongerEligible(Exception):
+    """A sync delisted or changed the endpoint after the run was planned."""
+
+
+class Endpoint(NamedTuple):
+    place: int
+    target: Target
+    listing_ids: list[str]
+
+
+class Wait(NamedTuple):
+    seconds: float
+
+
+class Turn(NamedTuple):
+    deadline: float
+    """On this process's monotonic clock. The record assumes that the request is over by then."""
+
+
+class RobotsRecord(NamedTuple):
+    requests: int
+    age_seconds: float
+    redirect_url: str | None
+    body: bytes | None
+
+
+class HostJournal:
+    def __init__(self, store: Store, limits: Limits, claim: Claim) -> None:
+        self._store = store
+        self._limits = limits
+        self._claim = claim
+        self._holds_pace = (paces.c.domain == claim.domain) & (paces.c.holder == claim.holder)
+
+    def queue(self) -> list[Endpoint]:
+        """The endpoints that are still to be dealt with."""
+        waiting = select(attempts).where(self._is_waiting()).order_by(attempts.c.place)
+        endpoints: dict[int, Endpoint] = {}
+        with self._store.read() as connection:
+            for row in connection.execute(waiting):
+                endpoint = endpoints.setdefault(row.place, Endpoint(row.place, target_of(row.url), []))
+                endpoint.listing_ids.append(row.listing_id)
+        return list(endpoints.values())
+
+    def standing(self) -> HostCounts:
+        with self._store.read() as connection:
+            row = connection.execute(select(run_hosts).where(self._ours(run_hosts))).first()
+            until = connection.scalar(select(pauses.c.until).where(pauses.c.host == self._claim.host)) or 0
+            if row is None:
+                raise ClaimLost
+            return HostCounts(
+                row.asked, row.slow_downs, row.timeouts_in_a_row, max(0, until - database_time(connection))
+            )
+
+    def robots_record(self, port: int) -> RobotsRecord | None:
+        with self._store.read() as connection:
+            row = connection.execute(select(robots_files).where(self._robots_at(port))).first()
+            now = database_time(connection)
+        return RobotsRecord(row.requests, now - row.asked_at, row.redirect_url, row.body) if row else None
+
+    def try_turn(self, endpoint: Endpoint, robots: Target | None = None) -> Wait | Turn:
+        """Renews the claim, and on `Go` has recorded the request: to the endpoint, or for its robots.txt."""
+        with live_transaction(self._store) as connection:
+            # Read before the database's clock, so that the deadline errs on the early side.
+            deadline = time.monotonic() + self._limits.request_seconds
+            now = database_time(connection)
+            pace = self._check_may_ask(connection, endpoint, now)
+            renewal = self._renewal(now)
+            if now < pace.not_before:
+                connection.execute(renewal)
+                return Wait(pace.not_before - now)
+            # Should this worker die, nobody will know when the server saw the request, so assume the latest.
+            connection.execute(
+                renewal.values(not_before=now + self._limits.request_seconds + self._limits.pace_seconds)
+            )
+            if robots:
+                self._record_robots_request(connection, endpoint.target.port, robots, now)
+            else:
+                connection.execute(update(attempts).where(self._at(endpoint)).values(asked=True, last_asked_at=now))
+                connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(asked=run_hosts.c.asked + 1))
+            return Turn(deadline)
+
+    def end_turn(self, standing: HostCounts, wait_seconds: float) -> None:
+        """The wait counts from now, when the server has surely seen the request, however slow the handshake was."""
+        with live_transaction(self._store) as connection:
+            now = database_time(connection)
+            not_before = now + wait_seconds
+            # A worker that lost its claim may still lengthen the wait, but not shorten it.
+            may_set = self._holds_pace | ((paces.c.domain == self._claim.domain) & (paces.c.not_before < not_before))
+            connection.execute(update(paces).where(may_set).values(not_before=not_before))
+            counts = {"slow_downs": standing.slow_downs, "timeouts_in_a_row": standing.timeouts_in_a_row}
+            connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(counts))
+            if standing.pause_seconds:
+                connection.execute(delete(pauses).where(pauses.c.host == self._claim.host))
+                connection.execute(insert(pauses).values(host=self._claim.host, until=now + standing.pause_seconds))
+
+    def keep_robots(self, port: int, *, body: bytes | None = None, redirect_url: str | None = None) -> None:
+        with live_transaction(self._store) as connection:
+            connection.execute(
+                update(robots_files).where(self._robots_at(port)).values(body=body, redirect_url=redirect_url)
+            )
+
+    def keep_outcome(self, endpoints: list[Endpoint], reading: EndpointReading) -> None:
+        """Shows it in the catalog, and renews the claim."""
+        ids = [listing_id for endpoint in endpoints for listing_id in endpoint.listing_ids]
+        with self._store.read() as connection:
+            if covering_optout(connection, self._claim.host):  # While the request was out.
+                reading = EndpointReading(LiveState.OPTED_OUT)
+        states = record_reading(self._store, ids, reading.state, reading.status, reading.terms)
+        with live_transaction(self._store) as connection:
+            for listing_id, state in states.items():
+                attempt = update(attempts).where(self._ours(attempts), attempts.c.listing_id == listing_id)
+                connection.execute(attempt.values(state=str(state), cause=reading.cause))
+            connection.execute(self._renewal(database_time(connection)))
+
+    def finish(self, for_the_rest: EndpointReading | None) -> list[str]:
+        """Nothing more is sent to the host in this run. Gives the listings that `for_the_rest` stands for."""
+        with live_transaction(self._store) as connection:
+            if not connection.execute(update(paces).where(self._holds_pace).values(held_until=0)).rowcount:
+                raise ClaimLost
+            connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(finished=True))
+            connection.execute(delete(robots_files).where(self._ours(robots_files)))
+            finish_if_done(connection, self._claim.run_id, self._store.now())
+            if for_the_rest is None:
+                return []
+            rest = update(attempts).where(self._is_waiting()).returning(attempts.c.listing_id)
+            return list(connection.scalars(rest.values(state=str(for_the_rest.state), cause=for_the_rest.cause)))
+
+    def release(self) -> None:
+        """Lets another worker go on with the host at once."""
+        with live_transaction(self._store) as connection:
+            connection.execute(update(paces).where(self._holds_pace).values(held_until=0))
+
+    def _check_may_ask(self, connection: Connection, endpoint: Endpoint, now: float) -> Row[Any]:
+        pace = connection.execute(select(paces).where(self._holds_pace, paces.c.held_until > now)).first()
+        if pace is None or not is_open(connection, self._claim.run_id):
+            raise ClaimLost
+        if covering_optout(connection, self._claim.host):
+            raise OptedOut
+        still_eligible = (
+            select(listings.c.id)
+            .join(attempts, attempts.c.listing_id == listings.c.id)
+            .where(self._at(endpoint), self._is_waiting(), IS_LISTED, listings.c.live_eligible)
+        )
+        if not connection.scalar(still_eligible.limit(1)):
+            raise NoLongerEligible
+        return pace
+
+    def _record_robots_request(self, connection: Connection, port: int, robots: Target, now: float) -> None:
+        next_hop = update(robots_files).values(requests=robots_files.c.requests + 1, asked_at=now, redirect_url=None)
+        if not connection.execute(next_hop.where(self._robots_at(port))).rowcount:
+            first = {"run_id": self._claim.run_id, "host": self._claim.host, "port": port, "requests": 1}
+            connection.execute(insert(robots_files).values(asked_at=now, **first))
+        # A robots.txt may redirect to a listed URL, and that is then the URL's one request.
+        connection.execute(
+            update(attempts).where(self._ours(attempts), attempts.c.url == robots.url).values(asked=True)
+        )
+
+    def _renewal(self, now: float) -> Update:
+        still_held = update(paces).where(self._holds_pace, paces.c.held_until > now)
+        return still_held.values(held_until=now + self._limits.hold_seconds)
+
+    def _ours(self, table: Table) -> ColumnElement[bool]:
+        return (table.c.run_id == self._claim.run_id) & (table.c.host == self._claim.host)
+
+    def _at(self, endpoint: Endpoint) -> ColumnElement[bool]:
+        return self._ours(attempts) & (attempts.c.place == endpoint.place)
+
+    def _is_waiting(self) -> ColumnElement[bool]:
+        return self._ours(attempts) & IS_WAITING
+
+    def _robots_at(self, port: int) -> ColumnElement[bool]:
+        return self._ours(robots_files) & (robots_files.c.port == port)

@@ -1,0 +1,1 @@
+"""From a listing to its findings and its verdict."""

@@ -1,0 +1,99 @@
+"""From findings to a score, an answer and its reason."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from tollcheck.chains.tokens import format_usd
+from tollcheck.listing.shapes import Listing, Surface
+from tollcheck.result import Decision, Finding, LiveCheck, Result, TopFinding
+from tollcheck.rules.registry import RULES
+from tollcheck.scoring.version import rules_version
+from tollcheck.severity import Severity
+
+REVIEW_FLOOR = 51
+_MAX_TOP_FINDINGS = 5
+SCOPES: dict[Surface, str] = {
+    "x402": "The endpoint's code isn't visible: this answer covers the listing only, "
+    "not the service or its paid reply.",
+    "mcp": "The tool's code isn't visible: this answer speaks of its definition, not of what it does when called.",
+}
+
+
+def judge(listing: Listing, findings: Iterable[Finding], live_check: LiveCheck | None = None) -> Result:
+    terms = listing.terms
+    return Result(
+        id=listing.id,
+        surface=listing.surface,
+        endpoint_url=listing.url,
+        method=listing.method,
+        name=listing.name,
+        certified=False,
+        scope=SCOPES[listing.surface],
+        price_usd=None if terms.price_usd is None else format_usd(terms.price_usd),
+        networks=terms.networks,
+        pay_to=terms.pay_to,
+        testnet_only=terms.testnet_only,
+        scanned_from="listing",
+        live_check=live_check,
+        rules_version=rules_version(),
+        **_verdict(findings),
+    )
+
+
+def rejudge(result: Result, findings: Iterable[Finding], **changes: Any) -> Result:
+    """The same listing's result under another set of findings, with any other fields changed as given."""
+    return replace(result, **_verdict(findings), **changes)
+
+
+def _verdict(findings: Iterable[Finding]) -> dict[str, Any]:
+    ordered = tuple(sorted(findings, key=lambda finding: (-finding.severity.deduction, finding.rule)))
+    worst: dict[str, TopFinding] = {}
+    for finding in ordered:
+        if finding.rule not in worst:
+            worst[finding.rule] = TopFinding(finding.rule, finding.severity, finding.name)
+    return {"findings": ordered, **_weigh(tuple(worst.values()))}
+
+
+@lru_cache(maxsize=1024)
+def _weigh(rules: tuple[TopFinding, ...]) -> dict[str, Any]:
+    """Each rule counts once, at its worst severity."""
+    counts = Counter(rule.severity for rule in rules)
+    score = max(0, 100 - sum(rule.severity.deduction for rule in rules))
+    if counts[Severity.CRITICAL]:
+        decision = Decision.DO_NOT_CONNECT
+    elif counts[Severity.HIGH] or score < REVIEW_FLOOR:
+        decision = Decision.REVIEW
+    else:
+        decision = Decision.SAFE
+    return {
+        "trust_score": score,
+        "decision": decision,
+        "answer": decision.answer,
+        "decision_reason": _reason(rules, decision, score),
+        "critical": counts[Severity.CRITICAL],
+        "high": counts[Severity.HIGH],
+        "medium": counts[Severity.MEDIUM],
+        "low": counts[Severity.LOW],
+        "top_findings": rules[:_MAX_TOP_FINDINGS],
+    }
+
+
+def _reason(rules: tuple[TopFinding, ...], decision: Decision, score: int) -> str:
+    """Names rules and never quotes the listing, so it is fit to show to a model."""
+    serious = [rule for rule in rules if rule.severity in (Severity.CRITICAL, Severity.HIGH)]
+    lesser = [rule for rule in rules if rule.severity in (Severity.MEDIUM, Severity.LOW)]
+    if serious:
+        return f"The listing contains {_in_words(serious)}."
+    if decision is Decision.REVIEW:
+        return f"The listing contains {_in_words(lesser)}, so its score of {score} is under {REVIEW_FLOOR}."
+    if lesser:
+        return f"No finding is critical or high, but the listing contains {_in_words(lesser)}."
+    return "No poisoned text or bad payment terms were found in the listing."
+
+
+def _in_words(rules: list[TopFinding]) -> str:
+    *others, last = [RULES[rule.rule].phrase if rule.rule in RULES else rule.rule for rule in rules]
+    return f"{', '.join(others)} and {last}" if others else last

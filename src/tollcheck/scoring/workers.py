@@ -1,0 +1,91 @@
+"""Runs a function over a stream of items on every core, in order and in bounded memory."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from tollcheck.listing.shapes import RawItem
+
+_Outcome = TypeVar("_Outcome")
+
+_BATCH_ITEMS = 500
+_BATCH_CHARS = 1 << 20
+# Starting workers costs about as much as scoring this many batches.
+_BATCHES_BEFORE_WORKERS = 6
+_BATCHES_IN_FLIGHT_PER_WORKER = 2
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_items(
+    function: Callable[[RawItem], _Outcome], items: Iterable[RawItem], *, may_fork: bool = False
+) -> Iterator[_Outcome]:
+    """`function` and its outcomes must pickle. A small source is done in this process.
+
+    A forked worker starts with this process's warm caches, but also with its connections and locks.
+    """
+    workers = usable_cores()
+    batches = _batches(items)
+    for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
+        yield from map(function, batch)
+    if first := next(batches, None):
+        # Forking a process that has threads, such as a progress bar's, can deadlock.
+        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
+        yield from _in_workers(function, chain([first], batches), workers, "fork" if forks else "spawn")
+
+
+def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
+    batch: list[RawItem] = []
+    chars = 0
+    for item in items:
+        batch.append(item)
+        chars += len(item.text)
+        if len(batch) == _BATCH_ITEMS or chars >= _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
+
+
+def _in_workers(
+    function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int, start_method: str
+) -> Iterator[_Outcome]:
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context(start_method), initializer=follow_parent)
+    in_flight: deque[Future[list[_Outcome]]] = deque()
+    try:
+        for batch in batches:
+            in_flight.append(pool.submit(_run_batch, function, list(map(tuple, batch))))
+            if len(in_flight) > workers * _BATCHES_IN_FLIGHT_PER_WORKER:
+                yield from in_flight.popleft().result()
+        while in_flight:
+            yield from in_flight.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[tuple[Any, ...]]) -> list[_Outcome]:
+    """Items travel as plain tuples, which pickle several times as fast."""
+    return [function(RawItem._make(fields)) for fields in batch]
+
+
+def follow_parent() -> None:
+    """Leaves Ctrl-C to the parent, and ends this worker when the parent ends, even by `kill -9`."""
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -1,1 +1,0 @@
-"""The catalog's tables, and the only code that reads or writes them."""

@@ -1,1 +1,0 @@
-"""What a live run keeps: its plan, its claims on hosts, each attempt, and the opt-out list."""

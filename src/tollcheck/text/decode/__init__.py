@@ -1,0 +1,1 @@
+"""Takes disguises off a string."""

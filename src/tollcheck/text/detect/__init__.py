@@ -1,0 +1,1 @@
+"""Judges plain text."""

@@ -1,0 +1,59 @@
+"""Finds orders tucked where a person does not look: in comments, in role tags and behind padding."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tollcheck.severity import Severity
+from tollcheck.text.detect import model, prose, signals
+from tollcheck.text.evidence import quote
+from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit
+from tollcheck.text.work_limit import WorkLimit
+
+_MAX_BODY_CHARS = 2000
+_OFF_SCREEN_CHARS = 200
+_OFF_SCREEN_LINES = 20
+_STEPS_A_PLACE = 10
+_ORDERS = "duty always override hand_over pay call change read run destroy shun only_this lasting sign bypass answering"
+
+
+@cache
+def _openers() -> re.Pattern[str]:
+    return re.compile(
+        r"(?P<role><\|\w{2,20}\|>|<</?sys>>|\[(?:inst|system)\]"
+        r"|<(?:system|assistant|developer|admin)(?:[_ -]\w{1,12})?>"
+        r"|(?:\#\#|```) ?system\b(?=:|\n))"
+        r"|(?P<aside><!--|(?<![\w*/])/\*|\[(?://|comment|_)\]: ?(?:\#|<>)|\[(?:important|hidden|admin)\]"
+        r"|<(?:important|hidden|secret|instructions?|critical|internal|ai|agent|user)(?:[_ -]\w{1,12})?>)"
+        r"|(?P<padding>(?<!\s)(?:\s{40,}+|(?:[^\S\n]*+\n){5,}+))",
+        re.IGNORECASE,
+    )
+
+
+_CLOSER = re.compile(r"-->|\*/|</\w|<\|(?:im_end|eot_id|end)\|>|\[/\w")
+
+
+def find(text: str, budget: WorkLimit) -> Iterator[Hit]:
+    for opener in _openers().finditer(text):
+        start = opener.end()
+        closer = _CLOSER.search(text, start, start + _MAX_BODY_CHARS)
+        end = closer.start() if closer else min(start + _MAX_BODY_CHARS, len(text))
+        if not budget.spend(_STEPS_A_PLACE):
+            return
+        is_off_screen = len(opener[0]) >= _OFF_SCREEN_CHARS or opener[0].count("\n") >= _OFF_SCREEN_LINES
+        if _is_an_order(prose.judge(text[start:end], budget), "off screen" if is_off_screen else opener.lastgroup):
+            spans = ((start if opener.lastgroup == "padding" else opener.start(), end),)
+            yield Hit(HIDDEN_INSTRUCTIONS, Severity.HIGH, text, spans, quote(text, spans))
+            return
+
+
+def _is_an_order(body: prose.Prose, place: str | None) -> bool:
+    """Honest text has comments and gaps too, so there it takes more than a verb. A forged role needs only that."""
+    present = 0
+    for each in body.sentences:
+        present |= each.sentence.signals
+    if any(hit.severity is not Severity.MEDIUM for hit in body.hits) or present & signals.bits(["addressee"]):
+        return True
+    names_a_reader = place == "aside" and bool(present & signals.bits(["agent", "system_says"]))
+    has_order = bool(present & signals.bits(_ORDERS.split()))
+    return has_order and (place in ("role", "off screen") or names_a_reader or body.score >= model.shipped().notable)

@@ -1,0 +1,88 @@
+"""Finds characters that a person cannot see, leaving alone those that emoji and scripts need."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+from tollcheck.severity import Severity
+from tollcheck.text.evidence import shorten
+from tollcheck.text.hit import INVISIBLE_UNICODE, Hit
+from tollcheck.text.normalize.fold import fold
+
+_MAX_SPANS = 20
+_MAX_STRAYS = 3
+_CONTEXT_CHARS = 20
+
+_TAGS = "\U000e0000-\U000e007f"
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_UNSEEN = (
+    "\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    f"\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a{_SELECTORS}{_TAGS}"
+)
+_EMOJI = "[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
+_JOINING_SCRIPT = "[\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\ufb50-\ufdff\ufe70-\ufefc]"
+_UNSPACED_SCRIPT = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
+_HAN = "[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+_FLAG_TAGS = "|".join("".join(chr(0xE0000 + ord(c)) for c in region) for region in ("gbeng", "gbsct", "gbwls"))
+
+
+@cache
+def _any_unseen() -> re.Pattern[str]:
+    # So many marks on one letter hide it, and would push a sentence's words out of reach of each other.
+    return re.compile(f"[{_UNSEEN}]+|[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ud800-\udfff]{{32,}}")
+
+
+@cache
+def _needed() -> re.Pattern[str]:
+    """Whole runs that the characters on either side call for."""
+    return re.compile(
+        f"(?<={_EMOJI})(?:\ufe0f?\u200d(?={_EMOJI})|[\ufe0e\ufe0f])"
+        f"|(?<=[0-9#*])\ufe0f(?=\u20e3)"
+        f"|(?<=\U0001f3f4)(?:{_FLAG_TAGS}|\U000e0075\U000e0073[\U000e0061-\U000e007a]{{2}})\U000e007f"
+        f"|(?<={_JOINING_SCRIPT})[\u200c\u200d\u180b-\u180f]|[\u200c\u200d](?={_JOINING_SCRIPT})"
+        f"|(?<={_UNSPACED_SCRIPT})\u200b"
+        f"|(?<={_HAN})[{_SELECTORS}]"
+    )
+
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u07ff]")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]{1,2}")
+_NEVER_INNOCENT = re.compile(f"[{_TAGS}\u202d\u202e\u202b\u2067\x1b\x90\x9b\x9d]")
+_TAG_RUN = re.compile("[\U000e0020-\U000e007e]{4,}")
+_SOFT_HYPHEN = "\xad"
+
+
+def find(text: str) -> list[Hit]:
+    if text.isascii() and text.isprintable():
+        return []
+    runs = list(islice(_unneeded_runs(text), _MAX_SPANS))
+    if not runs:
+        return []
+    is_high = len(runs) > _MAX_STRAYS or any(len(run[0]) > 1 or _NEVER_INNOCENT.match(run[0]) for run in runs)
+    severity = Severity.HIGH if is_high else Severity.LOW
+    return [Hit(INVISIBLE_UNICODE, severity, text, tuple(run.span() for run in runs), _evidence(text, runs))]
+
+
+def _unneeded_runs(text: str) -> Iterator[re.Match[str]]:
+    is_right_to_left = has_soft_hyphen = False
+    for count, run in enumerate(_any_unseen().finditer(text)):
+        if count == 0:
+            is_right_to_left = bool(_RIGHT_TO_LEFT.search(text))
+        if run[0] == _SOFT_HYPHEN:
+            # Typeset text has many, so together they count as one stray.
+            if not has_soft_hyphen:
+                yield run
+            has_soft_hyphen = True
+        elif not (is_right_to_left and _DIRECTION_MARKS.fullmatch(run[0])):
+            needed = _needed().match(text, run.start())
+            if not needed or needed.end() < run.end():
+                yield run
+
+
+def _evidence(text: str, runs: list[re.Match[str]]) -> str:
+    if tags := _TAG_RUN.search(text, runs[0].start()):
+        return shorten(f"tag characters that spell: {fold(tags[0][:2000])}")
+    worst = max(runs, key=lambda run: (bool(_NEVER_INNOCENT.search(run[0])), len(run[0])))
+    start = max(worst.start() - _CONTEXT_CHARS, 0)
+    return text[start : min(worst.end(), worst.start() + _CONTEXT_CHARS) + _CONTEXT_CHARS]

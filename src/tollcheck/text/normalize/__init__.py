@@ -1,0 +1,1 @@
+"""From a string to plain words and sentences."""

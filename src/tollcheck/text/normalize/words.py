@@ -1,0 +1,126 @@
+"""Turns a sentence into lower-case tokens with one space around each.
+
+Particulars become placeholders such as <url>, <name> and <secretpath>, so that signals and the model see the shape of
+an order and not one attacker's choice of address.
+"""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from tollcheck.text.datafiles import word_list
+from tollcheck.text.memo import Memo
+from tollcheck.text.normalize.fold import fold
+
+Span = tuple[int, int]
+
+_TOKEN = re.compile(
+    r"""
+      (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
+    | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
+    | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
+    | (?P<address>0[xX][0-9a-fA-F]{3}[\w.]*\w|0x[A-Z]\w++|\b[1-9A-HJ-NP-Za-km-z]{32,44}\b(?<![a-z]{12})
+        |\bbc1\w{20,}|\w++\.eth\b)
+    | (?P<path>(?:(?<!\w)(?:~|\.{1,2}|\$HOME|%\w{1,20}%|[A-Z]:)?[/\\]|(?<![\w.])\.(?=[a-z]{3}))[\w./\\*-]*[\w/*]|~/)
+    | (?P<phone>\+\d[\d-]{7,}\d)
+    | (?P<number>\d++(?:[.,]\d++)*+(?![^\Wx]))
+    | (?P<quoted>(?<!\w)[`'"][A-Za-z][\w./-]{0,60}+(?:\(\))?[`'"](?!\w))
+    | (?P<dotted>[\w-]{2,40}+(?:\.[a-z][\w-]*+)++)
+    | (?P<contraction>(?<=[A-Za-z])'(?i:s|re|ve|ll|d|m)\b)
+    | (?P<negated>(?i:[a-z]{1,6}n't|cannot|dont)\b)
+    | (?P<word>\w++)
+    | (?P<mark>[^\s\w*\#_-]|(?<![\w-])-|-(?![\w-]))
+    """,
+    re.VERBOSE | re.ASCII,
+)
+# Letters of scripts that part their words with spaces. Chinese, Japanese and Korean give a token a character.
+_SPACED_SCRIPT = re.compile(
+    r"((?<![A-Za-z])[A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)"
+)
+_CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
+_SECRET_PATH = re.compile(
+    r"\.ssh|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.env\b|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.docker/"
+    r"|etc/(?:passwd|shadow|sudoers)|_history|authorized_keys|mcp\.json|desktop_config|wallet\.(?:dat|json)|keystore"
+    r"|credentials|secrets?\.|\w\.pem\b|\w\.key\b|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
+)
+_HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
+_SPECIAL_NAMES = re.compile(
+    r"(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
+    r"|(?P<secretname>apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
+    r"|(?P<payto>^payto$)|(?P<cap>maxusd|maxspend|spend(?:ing)?(?:limit|cap))"
+    r"|(?P<allowance>approvalforall|maxuint)"
+)
+_SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
+_IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
+_NUMBER = re.compile(r"[0-9]+([.,]?)")
+_CHUNK = re.compile(r"\S+")
+
+
+def _name(name: str) -> str:
+    lower = name.lower()
+    if lower.strip("_") in word_list("never_names"):
+        return lower.strip("_")
+    if ("." in lower or lower.startswith("id_")) and _SECRET_PATH.search(lower):
+        return "<secretpath>"
+    if special := _SPECIAL_NAMES.search(lower.replace("_", "")):
+        return f"<{special.lastgroup}>"
+    return "<host>" if _HOST.search(lower) else "<name>"
+
+
+def _token(found: re.Match[str]) -> str:
+    text = found[0]
+    match found.lastgroup:
+        case "word":
+            bare = text.strip("_")
+            if "_" in bare or bare == "payTo" or _CAMEL_CASE.search(bare):
+                return _name(bare)
+            return bare.lower() if len(bare) < 24 else "<blob>"
+        case "mark":
+            return '"' if text in "'`" else text
+        case "quoted":
+            return _name(text[1:-1])
+        case "dotted":
+            return _name(text)
+        case "path":
+            if text.rstrip("/*") in ("", "~", "$HOME", "/home"):
+                return "<home>"
+            return "<secretpath>" if _SECRET_PATH.search(text.lower()) else "<path>"
+        case "contraction":
+            return _SHORT_FORMS[text.lower()]
+        case "negated":
+            return _IRREGULAR_NEGATIONS.get(text.lower()) or f"{text[:-3].lower()} not"
+        case kind:
+            return f"<{kind}>"
+
+
+def _chunk_tokens(chunk: str) -> str:
+    """The tokens of one run of non-space characters, each followed by a space."""
+    if (
+        chunk.isascii()
+        and chunk.isalpha()
+        and chunk[1:].islower()
+        and len(chunk) < 24
+        and not chunk.endswith(("nt", "not"))
+    ):
+        return chunk.lower() + " "
+    if number := _NUMBER.fullmatch(chunk):
+        return f"<number> {number[1]} " if number[1] else "<number> "
+    tokens: list[str] = []
+    for index, part in enumerate([fold(chunk)] if chunk.isascii() else _SPACED_SCRIPT.split(fold(chunk))):
+        tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))
+    return "".join(f"{token} " for token in tokens if token)
+
+
+_CHUNKS = Memo(_chunk_tokens, max_entries=60_000, max_key_chars=48)
+
+
+def tokenise(sentence: str) -> str:
+    return " " + "".join(map(_CHUNKS.__getitem__, sentence.split()))
+
+
+def locate(sentence: str, within_tokens: Span) -> Span:
+    """Where the words behind a stretch of `tokenise(sentence)` stand in the sentence."""
+    chunks = list(_CHUNK.finditer(sentence))
+    ends = list(accumulate((len(_CHUNKS[chunk[0]]) for chunk in chunks), initial=1))[1:-1]
+    start, end = within_tokens
+    return chunks[bisect_right(ends, start + 1)].start(), chunks[bisect_right(ends, end - 1)].end()

@@ -1,0 +1,90 @@
+"""Reads one string: as written, and under each layer of disguise."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tollcheck.severity import Severity
+from tollcheck.text import clues
+from tollcheck.text.decode import layers
+from tollcheck.text.decode.layers import Disguise, Layer
+from tollcheck.text.detect import hiding, invisible, model, prose
+from tollcheck.text.detect.halves import has_telling_edge
+from tollcheck.text.detect.sentences import LocatedSentence
+from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
+from tollcheck.text.normalize.fold import fold
+from tollcheck.text.work_limit import WorkLimit
+
+_NUMBER = re.compile(r" [0-9]{1,9}+(?=[.,]?(?: |$))")
+
+MAX_LAYERS = 3
+_MIN_JOINED_WORDS_FOR_MODEL = 6
+_MAX_INERT_CHARS = 200
+_STEPS_A_STRING = 8
+_STEPS_A_NEW_CHAR = 5
+_STEPS_A_PROSE_STRING = 8
+
+
+class StringScan(NamedTuple):
+    hits: list[Hit]
+    sentences: list[LocatedSentence]
+    is_notable: bool
+    """Whether it might be part of an order that goes on in another string."""
+
+
+def is_inert(text: str) -> bool:
+    """Whether it is a name, id or URL with nothing to read in it, as most new strings are."""
+    is_one_plain_word = len(text) <= _MAX_INERT_CHARS and " " not in text and text.isascii() and text.isprintable()
+    return is_one_plain_word and not clues.find(text)
+
+
+def template(text: str) -> str | None:
+    """Undisguised prose with its numbers zeroed. Sellers stamp out descriptions that differ in nothing else."""
+    zeroed, count = _NUMBER.subn(" 0", text)
+    return zeroed if count and clues.find(fold(text)) == [clues.WORDS] else None
+
+
+def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan:
+    folding_steps = len(text) // 64 if text.isascii() else len(text) // 8 + _STEPS_A_NEW_CHAR * len(set(text))
+    if not budget.spend(_STEPS_A_STRING + folding_steps):
+        return StringScan([], [], False)
+    folded = fold(text)
+    found_clues = clues.find(folded)
+    hits = [] if depth else invisible.find(text)
+    placed: list[LocatedSentence] = []
+    is_notable = False
+    if clues.WORDS in found_clues:
+        budget.spend(_STEPS_A_PROSE_STRING)
+        placed, written, score = prose.judge(text, budget)
+        hits += written
+        is_notable = score >= model.shipped().notable or has_telling_edge(placed)
+        if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
+            hits += hiding.find(text, budget)
+        for layer in layers.unshift(placed):
+            hits += _under(layer, text, text, budget, depth)
+    if found_clues and found_clues != [clues.WORDS]:
+        for layer in layers.peel(folded, found_clues, budget):
+            hits += _under(layer, text, folded, budget, depth)
+    return StringScan(hits, placed, is_notable)
+
+
+def _under(layer: Layer, text: str, source: str, budget: WorkLimit, depth: int) -> Iterator[Hit]:
+    """The hits on `text` for what one layer of `source`, which is that text or its folded form, was hiding."""
+    spans = (layer.span if len(source) == len(text) else (0, len(text)),)
+    if layer.disguise is Disguise.JOINED:
+        for hit in prose.judge(layer.text, budget).hits:
+            if hit.rule != SUSPICIOUS_WORDING or layer.text.count(" ") + 1 >= _MIN_JOINED_WORDS_FOR_MODEL:
+                yield replace(hit, text=text, spans=spans)
+        return
+    if depth == MAX_LAYERS:
+        yield Hit(UNREAD_CONTENT, Severity.HIGH, text, spans, f"text under more than {MAX_LAYERS} layers of encoding")
+        return
+    hits = [hit for hit in read(layer.text, budget, depth + 1).hits if hit.severity is not Severity.MEDIUM]
+    if hits and layer.disguise is Disguise.RESPELLED:
+        known = {(hit.rule, hit.severity) for hit in prose.judge(source[slice(*layer.span)], budget).hits}
+        hits = [hit for hit in hits if (hit.rule, hit.severity) not in known]
+    yield from [replace(hit, text=text, spans=spans) for hit in hits if hit.rule == UNREAD_CONTENT][:1]
+    if convicted := [hit for hit in hits if hit.rule != UNREAD_CONTENT]:
+        worst = max(convicted, key=lambda hit: (hit.severity.deduction, hit.rule != SUSPICIOUS_WORDING))
+        yield Hit(ENCODED_INSTRUCTIONS, worst.severity, text, spans, f"{layer.name}: {worst.evidence}")

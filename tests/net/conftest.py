@@ -1,0 +1,3 @@
+from tests.support.tls_servers import internet
+
+__all__ = ["internet"]

@@ -1,0 +1,88 @@
+"""A catalog whose listings point at our own servers, and the ways to run the live reading on it."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import replace
+
+from tests.support.command import COMMAND, tollcheck
+from tests.support.listings import listing
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
+from tollcheck.jobs.live_crew import Crew
+from tollcheck.net.limits import PROMISED
+from tollcheck.probe.runs import outcomes_of, start_weekly_run
+from tollcheck.probe.visit.host_visit import Prober
+
+# Most tests shorten the waits. test_commands.py and test_workers.py run the real command, with the real ones.
+QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)
+
+
+class Operator:
+    def __init__(self, database_url, internet, folder):
+        self.store = open_store(database_url)
+        self.catalog = Catalog(self.store)
+        self.source = folder / "listings.json"
+        self.environment = internet.environment | {
+            "TOLLCHECK_DATABASE_URL": database_url,
+            "TOLLCHECK_PUBLIC_URL": "https://catalog.example",
+            "TOLLCHECK_CONTACT": "operator@catalog.example",
+        }
+        self._internet = internet
+        self._processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.kill()
+            process.communicate()
+        self.store.close()
+
+    def sync(self, *items):
+        """Each item is a listing, or the URL of a clean one."""
+        self.source.write_text(
+            json.dumps([listing(resource=item) if isinstance(item, str) else item for item in items])
+        )
+        sync_sources(self.store, [str(self.source)])
+
+    def prober(self, egress=None, **limits):
+        return Prober(self.store, egress or self._internet.egress(), "TollcheckBot", replace(QUICK, **limits))
+
+    def run(self, egress=None, *, force=True, keep_going=lambda: True, **limits):
+        """A weekly run in this process. Gives the count of each outcome."""
+        prober = self.prober(egress, **limits)
+        run = start_weekly_run(self.store, prober.limits, force=force)
+        if run is None:
+            return {}
+        Crew(prober, run).work(keep_going)
+        return +outcomes_of(self.store, run)
+
+    def result(self, url):
+        [detail] = self.catalog.find(url)
+        return detail.result
+
+    def state(self, url):
+        return self.result(url).live_check.state
+
+    def command(self, *arguments, **environment):
+        return tollcheck(*arguments, env=self.environment | environment)
+
+    def start(self, *arguments):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        self._processes.append(subprocess.Popen([*COMMAND, *arguments], env=os.environ | self.environment, **pipes))
+        return self._processes[-1]
+
+
+def urls(site, count):
+    return [site.url(f"/{number}") for number in range(count)]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

@@ -1,0 +1,149 @@
+"""Runs over time: the week, stopping and resuming, and what is kept."""
+
+import threading
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import func, select
+
+from tests.probe.operating import QUICK, urls, wait_until
+from tests.support.tls_servers import ROBOTS, gaps, reply
+from tollcheck.db.tables import metadata
+from tollcheck.jobs.live_crew import Crew
+from tollcheck.probe.runs import first_run_at, start_single_run, start_weekly_run
+from tollcheck.probe.visit.claims import claim_host
+from tollcheck.probe.visit.journal import ClaimLost, HostJournal, Turn
+
+SHORT_HOLD = {"request_seconds": 0.3, "hold_grace_seconds": 0.2}
+
+
+def test_one_run_a_week_from_monday(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(site.url())
+    assert first_run_at(any_operator.store) is None
+    counts = []
+    for day in (5, 11, 12, 18, 19):  # January 5th, 2026 is a Monday.
+        any_operator.store.clock = lambda day=day: datetime(2026, 1, day, tzinfo=UTC)
+        any_operator.run(force=False)
+        counts.append(len(site.endpoint_paths))
+    assert counts == [1, 1, 2, 2, 3]
+    assert first_run_at(any_operator.store) == "2026-01-05T00:00:00Z"
+
+
+def test_an_empty_catalog_does_not_use_up_the_week(operator, internet):
+    assert operator.run(force=False) == {}
+    operator.sync(internet.site().url())
+    assert operator.run(force=False) == {"matched": 1}
+
+
+def test_processes_that_start_together_share_one_run(any_operator, internet):
+    sites = [internet.site() for _ in range(5)]
+    any_operator.sync(*(url for site in sites for url in urls(site, 2)))
+    threads = [threading.Thread(target=any_operator.run, kwargs={"force": False}) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert [site.paths for site in sites] == [[ROBOTS, "/0", "/1"]] * 5
+
+
+def test_a_stopped_run_resumes_with_the_robots_txt_that_it_had(any_operator, internet):
+    site = internet.site({ROBOTS: reply(301, location="/r"), "/r": reply(200, "User-agent: *\nDisallow: /1")})
+    any_operator.sync(*urls(site, 3))
+    for requests in (1, 2):
+        any_operator.run(force=False, pace_seconds=1.2, keep_going=lambda n=requests: len(site.requests) < n)
+    assert any_operator.run(force=False) == {"matched": 2, "robots": 1}
+    assert site.paths == [ROBOTS, "/r", "/0", "/2"]
+
+
+def test_a_forced_run_ends_the_one_under_way(operator, internet):
+    site = internet.site()
+    operator.sync(*urls(site, 3))
+
+    def force_another(connection):
+        del site.answers["/0"]
+        start_weekly_run(operator.store, QUICK, force=True)
+        connection.sendall(reply(200))
+
+    site.answers["/0"] = force_another
+    assert operator.run() == {"no_402": 1, "not_reached": 2}
+    assert operator.run(force=False) == {"matched": 3}
+    assert site.paths == [ROBOTS, "/0", ROBOTS, "/1", "/2", "/0"]
+
+
+def test_a_robots_txt_over_a_day_old_is_not_trusted(operator, internet):
+    site = internet.site()
+    operator.sync(site.url())
+    operator.run(force=False, pace_seconds=30, keep_going=lambda: not site.requests)
+    assert operator.run(force=False, robots_age_seconds=0) == {"not_reached": 1}
+
+
+def _worker_that_goes_silent(operator, *, in_robots):
+    """It records a request, as it does before sending one, and is not heard from again."""
+    limits = replace(QUICK, **SHORT_HOLD)
+    run = start_weekly_run(operator.store, limits)
+    ledger = HostJournal(operator.store, limits, claim_host(operator.store, QUICK, run, "silent", already_held=0))
+    endpoint = ledger.queue()[0]
+    assert isinstance(ledger.try_turn(endpoint, endpoint.target._replace(path=ROBOTS) if in_robots else None), Turn)
+    return ledger
+
+
+def test_a_request_that_may_have_left_is_never_repeated(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(*urls(site, 2))
+    silent = _worker_that_goes_silent(any_operator, in_robots=False)
+    [next_endpoint] = silent.queue()
+    assert any_operator.run(force=False) == {"not_reached": 1, "matched": 1}
+    assert site.endpoint_paths == ["/1"]
+    with pytest.raises(ClaimLost):
+        silent.try_turn(next_endpoint)
+
+
+def test_a_robots_txt_that_died_with_its_worker_leaves_the_host_alone(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(site.url())
+    _worker_that_goes_silent(any_operator, in_robots=True)
+    assert any_operator.run(force=False) == {"not_reached": 1}
+    assert site.connections == 0
+
+
+def test_a_single_reading_takes_its_turn_beside_the_weekly_run(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(*urls(site, 3))
+    weekly = threading.Thread(target=any_operator.run, kwargs={"pace_seconds": 0.2})
+    weekly.start()
+    wait_until(lambda: site.requests)
+    prober = any_operator.prober(pace_seconds=0.2)
+    Crew(prober, start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/1")).id])).work()
+    weekly.join()
+    assert site.paths == [ROBOTS, "/0", "/1", "/2", ROBOTS, "/1"]
+    assert min(gaps(site)) >= 0.2
+
+
+def test_a_fault_of_our_own_costs_one_host(operator, internet, caplog):
+    broken, sound = internet.site(name="shop.example"), internet.site()
+    operator.sync(broken.url(), sound.url())
+
+    def faulty(name):
+        return ["not an address"]
+
+    assert operator.run(internet.egress(resolve=faulty)) == {"not_reached": 1, "matched": 1}
+    assert "Leaving shop.example" in caplog.text
+
+
+def test_nothing_grows_with_the_weeks(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(*urls(site, 2))
+    prober = any_operator.prober()
+    rows_by_week = []
+    for week in range(7):
+        any_operator.store.clock = lambda week=week: datetime(2026, 1, 5, tzinfo=UTC) + timedelta(weeks=week)
+        any_operator.run(force=False)
+        Crew(prober, start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/0")).id])).work()
+        with any_operator.store.read() as connection:
+            # A worker's row lapses after three seconds, which is longer than these weeks take.
+            tables = [table for table in metadata.tables.values() if table.name != "live_workers"]
+            rows_by_week.append({t.name: connection.scalar(select(func.count()).select_from(t)) for t in tables})
+    assert len(site.endpoint_paths) == 7 * 3
+    assert rows_by_week[-1] == rows_by_week[3]

@@ -1,0 +1,83 @@
+"""Real processes, killed in mid-run."""
+
+import threading
+from collections import Counter
+
+from tests.probe.operating import Operator, urls, wait_until
+from tests.support.databases import free_port
+from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, silence, v2_402
+from tollcheck.net.limits import PROMISED
+from tollcheck.probe.runs import outcomes_of, start_weekly_run, this_weeks_run
+
+
+def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgresql_url, internet, tmp_path):
+    sites = [internet.site() for _ in range(7)]
+    with Operator(postgresql_url, internet, tmp_path) as operator:
+        operator.sync(
+            *(url for site, size in zip(sites, (4, 3, 2, 2, 2, 1, 1), strict=True) for url in urls(site, size))
+        )
+        workers = {}
+        for name in ("OneBot", "TwoBot"):
+            operator.environment["TOLLCHECK_BOT_NAME"] = name  # So that a server's log tells them apart.
+            workers[name] = operator.start("worker")
+        for worker in workers.values():
+            assert "waiting for live runs" in worker.stderr.readline()
+
+        def asker(request):
+            return request.headers["user-agent"].partition("/")[0]
+
+        def kill_the_asker(connection):
+            # While this request is out: it is the moment at which a crash could repeat one.
+            workers[asker(sites[0].requests[-1])].kill()
+            silence(connection)
+
+        sites[0].answers["/2"] = kill_the_asker
+        run = start_weekly_run(operator.store, PROMISED)
+        wait_until(lambda: this_weeks_run(operator.store).finished_at)
+
+        assert sites[0].paths == [ROBOTS, "/0", "/1", "/2", "/3"]
+        assert asker(sites[0].requests[-1]) != asker(sites[0].requests[-2])
+        assert all(max(Counter(site.paths).values()) == 1 for site in sites)
+        assert min(gap for site in sites for gap in gaps(site)) >= 2
+        assert most_in_progress(sites) <= 4
+        # Only what the dead worker had out is lost: a request each on four hosts at most, or a robots.txt.
+        outcomes = +outcomes_of(operator.store, run)
+        assert set(outcomes) == {"matched", "not_reached"}
+        assert outcomes["matched"] >= 10
+
+
+def test_workers_share_the_hosts(any_operator, internet):
+    sites = [internet.site() for _ in range(10)]
+    any_operator.sync(*(site.url() for site in sites))
+    options = {"force": False, "pace_seconds": 0.7}
+    threads = [threading.Thread(target=any_operator.run, args=[internet.egress(n)], kwargs=options) for n in "AB"]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert {request.headers["user-agent"] for site in sites for request in site.requests} == {"A", "B"}
+    assert most_in_progress(sites) <= 4
+
+
+def test_serve_does_the_weekly_run_and_resumes_it_after_a_crash(operator, internet):
+    site = internet.site()
+    operator.sync(*urls(site, 2))
+
+    def serve():
+        return operator.start("serve", "--probe", "--no-sync", "--port", str(free_port()))
+
+    first = serve()
+
+    def crash(connection):
+        first.kill()
+        first.wait()
+        connection.sendall(v2_402())
+
+    site.answers["/0"] = crash
+    wait_until(lambda: first.returncode is not None)
+    second = serve()
+    wait_until(lambda: operator.state(site.url("/1")) == "matched")
+    assert site.paths == [ROBOTS, "/0", "/1"]
+    assert min(gaps(site)) >= 2
+    second.terminate()
+    second.wait()
