@@ -1,0 +1,5 @@
+"""The base of every error that a user can fix."""
+
+
+class UserError(Exception):
+    """The message names the cause in one line, and holds no password. `cli/app.py` prints it and exits with 2."""
