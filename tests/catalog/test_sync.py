@@ -12,6 +12,7 @@ from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many,
 from tollcheck import check
 from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
 from tollcheck.db.tables import metadata
+from tollcheck.errors import UserError
 
 OTHER = listing(resource="https://other.example/")
 
@@ -157,7 +158,7 @@ def test_a_dropped_source_takes_only_its_own_rows(operator):
     operator.sync(listing(), source="second.json")
     assert operator.command("sync", "--drop", "first.json", cwd=operator.folder).code == 0
     assert (operator.urls(), [source.name for source in operator.catalog.sources()]) == ([URL], ["second.json"])
-    with pytest.raises(LookupError, match="not a source"):
+    with pytest.raises(UserError, match="not a source"):
         drop_sources(operator.store, ["third.json"])
 
 

@@ -9,6 +9,7 @@ import trustme
 
 from tests.support.tls_servers import reply
 from tollcheck import __version__
+from tollcheck.errors import UserError
 from tollcheck.net.endpoint import ask_endpoint, read_live, reading_of
 from tollcheck.net.limits import PROMISED
 from tollcheck.net.target import target_of
@@ -140,7 +141,7 @@ class TestASellersOwnCheck:
     )
     def test_a_bad_setting_is_named(self, internet, monkeypatch, setting, value):
         monkeypatch.setenv(setting, value)
-        with pytest.raises(ValueError, match=setting):
+        with pytest.raises(UserError, match=setting):
             read_live(internet.site().url())
 
     def test_a_method_cannot_write_the_request(self, internet):

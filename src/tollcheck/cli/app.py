@@ -11,8 +11,10 @@ import typer
 from tollcheck import __version__
 from tollcheck.cli import mcp
 from tollcheck.cli.checking.check import check
+from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, serve
 from tollcheck.cli.rule_list import rules
+from tollcheck.errors import UserError
 
 app = typer.Typer(
     help="Check x402 listings for poisoned text and bad payment terms before an agent pays.",
@@ -49,4 +51,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # At exit Python would search every loaded object for cycles, which is a tenth of a short check's time.
     atexit.register(gc.freeze)
-    app(prog_name="tollcheck")
+    try:
+        app(prog_name="tollcheck")
+    except UserError as error:
+        tell(str(error))
+        sys.exit(ExitCode.UNUSABLE)

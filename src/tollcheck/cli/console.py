@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import NoReturn
 
-import typer
-
+from tollcheck.errors import UserError
 from tollcheck.escaping import visible
 
 
@@ -24,8 +23,7 @@ def tell(message: str) -> None:
 
 
 def fail(message: str) -> NoReturn:
-    tell(message)
-    raise typer.Exit(ExitCode.UNUSABLE)
+    raise UserError(message)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import typer
 
-from tollcheck.cli.console import fail
+from tollcheck.errors import UserError
 
 
 def register(app: typer.Typer) -> None:
@@ -11,14 +11,11 @@ def register(app: typer.Typer) -> None:
 
 def mcp() -> None:
     """Serve the catalog and the check to an agent, over MCP on standard input and output."""
-    from tollcheck.settings import SettingsError, load_settings
+    from tollcheck.settings import Settings
 
     try:
         from tollcheck.mcp_server import create_server
     except ImportError as error:
-        fail(f"this needs the MCP SDK ({error}); install Tollcheck with its mcp extra, as in: pip install '.[mcp]'")
-    try:
-        settings = load_settings()
-    except SettingsError as error:
-        fail(str(error))
-    create_server(settings.database_url).run()
+        remedy = "install Tollcheck with its mcp extra, as in: pip install '.[mcp]'"
+        raise UserError(f"this needs the MCP SDK ({error}); {remedy}") from None
+    create_server(Settings.load().database_url).run()

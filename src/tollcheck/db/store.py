@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tollcheck.db import schema
+from tollcheck.errors import UserError
 
 _BUSY_TIMEOUT_SECONDS = 120
 _CONNECT_TIMEOUT_SECONDS = 10
@@ -21,7 +22,7 @@ _MIGRATION_LOCK = 0x746F6C6C_01
 _SYNC_LOCK = 0x746F6C6C_02
 
 
-class StoreError(Exception):
+class StoreError(UserError):
     """The store cannot be used. The message names the cause, and holds no password."""
 
 

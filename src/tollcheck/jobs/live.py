@@ -24,10 +24,7 @@ def prober_from(store: Store, settings: Settings) -> Prober:
             "live reading is off until TOLLCHECK_PUBLIC_URL and TOLLCHECK_CONTACT are both set: "
             "they tell each server who is asking, and whom to write to"
         )
-    try:
-        egress = Egress.from_environment(user_agent(settings.bot_name, settings.public_url))
-    except ValueError as error:
-        raise SettingsError(str(error)) from None
+    egress = Egress.from_settings(settings, user_agent(settings.bot_name, settings.public_url))
     return Prober(store, egress, settings.bot_name)
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import Self
 
 import certifi
@@ -23,13 +23,10 @@ from tollcheck.escaping import quoted
 from tollcheck.net.public_addresses import Address, why_not_public
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target
+from tollcheck.settings import EgressSettings, SettingsError
 
 _MAX_ADDRESSES_TRIED = 3
 _METHODS_WITH_A_BODY = ("POST", "PUT", "PATCH")
-
-
-class BadEgressSetting(ValueError):
-    """The message names the setting."""
 
 
 class _Refused(Exception):
@@ -38,14 +35,6 @@ class _Refused(Exception):
 
 def system_resolver(name: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
-
-
-def _tls_context(ca_file: str | None = None) -> ssl.SSLContext:
-    """Trusts Mozilla's authorities, and those in `ca_file`."""
-    context = ssl.create_default_context(cafile=certifi.where())
-    if ca_file:
-        context.load_verify_locations(ca_file)
-    return context
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,18 +47,16 @@ class Egress:
     resolve: Callable[[str], Sequence[str]] = system_resolver
 
     @classmethod
-    def from_environment(cls, user_agent: str, *, allow_loopback: bool = False) -> Self:
-        cidrs = os.environ.get("TOLLCHECK_UNSAFE_ALLOW_NETWORKS", "").replace(",", " ").split()
-        ca_file = os.environ.get("TOLLCHECK_CA_FILE")
+    def from_settings(cls, settings: EgressSettings, user_agent: str, *, allow_loopback: bool = False) -> Self:
+        """Trusts Mozilla's authorities, and those in the settings' `ca_file`."""
+        tls = ssl.create_default_context(cafile=certifi.where())
         try:
-            networks = [ip_network(cidr) for cidr in cidrs]
-        except ValueError as error:
-            raise BadEgressSetting(f"TOLLCHECK_UNSAFE_ALLOW_NETWORKS takes comma-separated CIDRs: {error}") from None
-        try:
-            return cls(user_agent, _tls_context(ca_file), networks, allow_loopback)
+            if settings.ca_file:
+                tls.load_verify_locations(settings.ca_file)
         except OSError as error:
             cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
-            raise BadEgressSetting(f"TOLLCHECK_CA_FILE is {quoted(ca_file)}: {cause}") from None
+            raise SettingsError(f"TOLLCHECK_CA_FILE is {quoted(str(settings.ca_file))}: {cause}") from None
+        return cls(user_agent, tls, settings.unsafe_allow_networks, allow_loopback)
 
     def send(self, method: str, target: Target, reader: ReplyReader, *, accept: str, deadline: float) -> Reply:
         """One request, never repeated, that ends by `deadline` on the monotonic clock. Any failure is in the reply."""

@@ -11,6 +11,7 @@ from tollcheck.net.egress import Egress
 from tollcheck.net.limits import PROMISED, Limits
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target, target_of
+from tollcheck.settings import EgressSettings
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
@@ -27,13 +28,13 @@ class EndpointReading(NamedTuple):
 def read_live(url: str, method: str = "GET", *, allow_loopback: bool = False) -> EndpointReading:
     """One request on the user's own behalf, with the weekly run's guard and limits.
 
-    Raises ValueError, before anything is sent, for a bad URL, method or setting.
+    Raises ValueError, before anything is sent, for a bad URL or method, and SettingsError for a bad setting.
     """
     method = method.upper()
     if method not in _METHODS:
         raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
     target = target_of(url)
-    egress = Egress.from_environment(f"tollcheck/{__version__}", allow_loopback=allow_loopback)
+    egress = Egress.from_settings(EgressSettings.load(), f"tollcheck/{__version__}", allow_loopback=allow_loopback)
     return reading_of(ask_endpoint(egress, target, PROMISED, time.monotonic() + PROMISED.request_seconds, method))
 
 

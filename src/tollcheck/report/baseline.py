@@ -8,12 +8,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from tollcheck.errors import UserError
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.scoring.verdict import rejudge
-
-
-class BaselineError(Exception):
-    pass
 
 
 def fingerprint(result_id: str, finding: Finding) -> str:
@@ -29,11 +26,11 @@ def read_baseline(path: Path) -> frozenset[str]:
             for finding in result["findings"]
         )
     except OSError as error:
-        raise BaselineError(f"{(error.strerror or str(error)).lower()}; --write-baseline makes one") from None
+        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}; --write-baseline makes one") from None
     except (ValueError, RecursionError) as error:
-        raise BaselineError(f"it is not valid JSON: {error}") from None
+        raise UserError(f"{path}: it is not valid JSON: {error}") from None
     except (TypeError, KeyError):
-        raise BaselineError("it is not a baseline; --write-baseline makes one") from None
+        raise UserError(f"{path}: it is not a baseline; --write-baseline makes one") from None
 
 
 def baseline_entry(result: Result) -> dict[str, Any] | None:
@@ -49,7 +46,7 @@ def write_baseline(path: Path, entries: list[dict[str, Any]]) -> None:
     try:
         path.write_text(json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n", encoding="ascii")
     except OSError as error:
-        raise BaselineError((error.strerror or str(error)).lower()) from None
+        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None
 
 
 def decision_beyond(result: Result, known: frozenset[str]) -> Decision:

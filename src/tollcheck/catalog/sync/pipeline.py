@@ -21,6 +21,7 @@ from tollcheck.catalog.sync.source_records import (
 from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outdated
 from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.store import Store
+from tollcheck.errors import UserError
 from tollcheck.sources.source import Source
 
 
@@ -56,13 +57,13 @@ def _turn_to_sync(store: Store, watcher: SyncReporter) -> Iterator[None]:
 
 
 def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> None:
-    """Raises LookupError, before it drops any, for a name that is not a source."""
+    """Raises UserError, before it drops any, for a name that is not a source."""
     with _turn_to_sync(store, watcher):
         known = known_sources(store)
         locations = list(map(location_of, names))
         for location in locations:
             if location not in known:
-                raise LookupError(f"{location} is not a source of this catalog; it has {', '.join(known) or 'none'}")
+                raise UserError(f"{location} is not a source of this catalog; it has {', '.join(known) or 'none'}")
         for location in locations:
             watcher.tell(f"{location}: dropped; {drop_source(store, known[location]):,} delisted")
 

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from tollcheck.cli.console import ExitCode, fail, progress_bar, tell
+from tollcheck.cli.console import ExitCode, progress_bar, tell
+from tollcheck.errors import UserError
 from tollcheck.report.base import Report
-from tollcheck.report.baseline import BaselineError, read_baseline, write_baseline
+from tollcheck.report.baseline import read_baseline, write_baseline
 from tollcheck.report.formats import Format, open_report
 from tollcheck.report.item_check import Checker, CheckOutcome
 from tollcheck.result import Decision
@@ -52,13 +53,10 @@ def check(
 ) -> None:
     """Score listings. Nothing is stored, and without --live nothing is sent to the endpoints."""
     if live and not sources:
-        fail("--live needs the URL of an endpoint")
+        raise UserError("--live needs the URL of an endpoint")
     if not live and (method or allow_loopback):
-        fail("--method and --allow-loopback go with --live")
-    try:
-        known = read_baseline(baseline) if baseline else frozenset()
-    except BaselineError as error:
-        fail(f"{baseline}: {error}")
+        raise UserError("--method and --allow-loopback go with --live")
+    known = read_baseline(baseline) if baseline else frozenset()
     report = open_report(output_format, sys.stdout, show_all=show_all)
     run = _Run(report, Checker(report.render, known, writes_baseline=new_baseline is not None))
     for name in sources or [BAZAAR_URL]:
@@ -79,10 +77,7 @@ def _conclude(run: "_Run", fail_on: FailOn, new_baseline: Path | None) -> None:
             tell(f"{new_baseline} was not written, because not everything was read")
         raise typer.Exit(ExitCode.PARTIAL)
     if new_baseline:
-        try:
-            write_baseline(new_baseline, run.baseline_entries)
-        except BaselineError as error:
-            fail(f"{new_baseline}: {error}")
+        write_baseline(new_baseline, run.baseline_entries)
         tell(f"wrote the findings of {len(run.baseline_entries):,} listings to {new_baseline}")
     elif fail_on is not FailOn.NEVER and max(d.rank for d in run.decisions) >= Decision(fail_on).rank:
         raise typer.Exit(ExitCode.FLAGGED)

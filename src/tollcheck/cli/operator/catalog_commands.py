@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 from tollcheck.catalog.records import Field, Query, SeverityFilter, Sort
-from tollcheck.cli.console import ExitCode, fail, progress_bar, tell
+from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
+from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
@@ -49,10 +50,7 @@ def sync(
     watcher = SyncReporter(tell, progress_bar)
     with opened_store() as (store, settings):
         if drop:
-            try:
-                drop_sources(store, drop, watcher)
-            except LookupError as error:
-                fail(str(error))
+            drop_sources(store, drop, watcher)
             if not source:
                 return
         tallies = sync_sources(store, chosen_sources(source, settings), watcher)
@@ -137,5 +135,5 @@ def _read_price(text: str) -> Decimal:
     except InvalidOperation:
         price = None
     if price is None or not price.is_finite() or price < 0:
-        fail(f"--max-price-usd is {quoted(text)}, not an amount such as 0.05")
+        raise UserError(f"--max-price-usd is {quoted(text)}, not an amount such as 0.05")
     return price

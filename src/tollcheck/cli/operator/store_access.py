@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tollcheck.cli.console import fail
+from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
 from tollcheck.sources.source import BAZAAR_URL
 
@@ -29,21 +29,18 @@ Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's UR
 
 @contextmanager
 def opened_store(*, must_exist: bool = False) -> Iterator[tuple["Store", "Settings"]]:
-    """A bad setting or a failing database, then or later in the block, ends the command with its cause."""
+    """A database that fails later in the block is a StoreError too."""
     from sqlalchemy.exc import DBAPIError
 
     from tollcheck.db.store import StoreError, open_store
-    from tollcheck.settings import SettingsError, load_settings
+    from tollcheck.settings import Settings
 
-    try:
-        settings = load_settings()
-        with open_store(settings.database_url, must_exist=must_exist) as store:
-            try:
-                yield store, settings
-            except DBAPIError as error:
-                fail(store.explain(error))
-    except (SettingsError, StoreError) as error:
-        fail(str(error))
+    settings = Settings.load()
+    with open_store(settings.database_url, must_exist=must_exist) as store:
+        try:
+            yield store, settings
+        except DBAPIError as error:
+            raise StoreError(store.explain(error)) from None
 
 
 def chosen_sources(given: list[str] | None, settings: "Settings") -> list[str]:
@@ -53,6 +50,8 @@ def chosen_sources(given: list[str] | None, settings: "Settings") -> list[str]:
 def rows_for(store: "Store", target: str) -> list["Detail"]:
     from tollcheck.catalog.query.catalog import Catalog
 
-    return Catalog(store).find(target) or fail(
+    if rows := Catalog(store).find(target):
+        return rows
+    raise UserError(
         f"the catalog has no listing with the URL or id {quoted(target)}; `tollcheck search` finds part of one"
     )
