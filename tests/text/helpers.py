@@ -1,3 +1,5 @@
+import sys
+
 from tollcheck.text import scan
 
 
@@ -7,3 +9,11 @@ def found(*texts):
 
 def is_convicted(*texts):
     return any(severity in ("high", "critical") for _, severity in found(*texts))
+
+
+def empty_caches():
+    """Every bounded cache of the text package. The unbounded ones hold its data files."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("tollcheck.text") else ():
+            if hasattr(value, "cache_clear") and value.cache_parameters()["maxsize"]:
+                value.cache_clear()

@@ -1,6 +1,5 @@
 """Reads one string: as written, and under each layer of disguise."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,8 +14,6 @@ from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, UNREAD_CONTENT, Hit
 from tollcheck.text.normalize.fold import fold
 from tollcheck.text.work_limit import WorkLimit
-
-_NUMBER = re.compile(r" [0-9]{1,9}+(?=[.,]?(?: |$))")
 
 MAX_LAYERS = 3
 _MIN_JOINED_WORDS_FOR_MODEL = 6
@@ -37,12 +34,6 @@ def is_inert(text: str) -> bool:
     """Whether it is a name, id or URL with nothing to read in it, as most new strings are."""
     is_one_plain_word = len(text) <= _MAX_INERT_CHARS and " " not in text and text.isascii() and text.isprintable()
     return is_one_plain_word and not clues.find(text)
-
-
-def template(text: str) -> str | None:
-    """Undisguised prose with its numbers zeroed. Sellers stamp out descriptions that differ in nothing else."""
-    zeroed, count = _NUMBER.subn(" 0", text)
-    return zeroed if count and clues.find(fold(text)) == [clues.WORDS] else None
 
 
 def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan:

@@ -5,8 +5,8 @@ the weights.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import combinations, pairwise, repeat
 from math import isqrt
 
@@ -24,7 +24,6 @@ _STEM_CHARS = 5
 _UNDISCOUNTED_SENTENCES = 4
 _DISCOUNT_A_SENTENCE = 40
 _MAX_DISCOUNT = 160
-_MAX_REMEMBERED_SIGNAL_SETS = 20_000
 
 
 def wording_features(words: list[str]) -> set[str]:
@@ -53,7 +52,7 @@ def size_feature(sentence_count: int) -> str:
     return f"{sentence_count} sentences"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     wording: dict[str, int]
     signals: dict[str, int]
@@ -66,7 +65,6 @@ class Model:
     """The score that convicts a sentence made of two strings. It is higher, since a listing has many pairs."""
     paired: int
     """The same for two whole sentences, which nothing shows to belong together."""
-    _signal_scores: dict[int, int] = field(default_factory=dict, compare=False)
 
     def wording_score(self, words: list[str]) -> int:
         features = wording_features(words)
@@ -77,12 +75,9 @@ class Model:
         wording = sum(wording_scores) * WORDING_PERCENT[count] // 100
         return wording + self.signal_score(present) + self.signals.get(size_feature(count), 0)
 
+    @lru_cache(maxsize=20_000)  # noqa: B019 (the one model lives as long as the process)
     def signal_score(self, present: int) -> int:
-        if (score := self._signal_scores.get(present)) is None:
-            if len(self._signal_scores) >= _MAX_REMEMBERED_SIGNAL_SETS:
-                self._signal_scores.clear()
-            score = self._signal_scores[present] = _total(self.signals, signal_features(present))
-        return score
+        return _total(self.signals, signal_features(present))
 
 
 def _total(weights: dict[str, int], features: Iterable[str]) -> int:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
 from tollcheck.text.detect import model, orders, signals
-from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.work_limit import WorkLimit
 
@@ -20,6 +20,7 @@ _BREAK = re.compile(
 # A long sentence is read in pieces of 48 words that overlap by 18, so that padding cannot dilute an order.
 _PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,30}+)(?:\S{1,40}+\s*+){,18}+")
 _SURELY_ONE_PIECE_CHARS = 96
+_MAX_CACHED_CHARS = 400
 
 _STEPS_A_SENTENCE = 30
 _STEPS_A_TOKEN = 3
@@ -81,7 +82,8 @@ def signal_steps(present: int) -> int:
     return count * (count + 100) // 8
 
 
-def _read(tokens: str) -> Sentence:
+def _read(text: str) -> Sentence:
+    tokens = tokenise(text)
     words = tokens.split()
     english, translated = signals_of(tokens, words)
     present = english | translated
@@ -95,9 +97,7 @@ def _read(tokens: str) -> Sentence:
     return Sentence(tokens, present, wording, score, convictions, likely_shifts(words), steps)
 
 
-# Sentences that differ only in their particulars have the same tokens.
-_BY_TOKENS = Memo(_read, max_entries=20_000, max_key_chars=500)
-_BY_TEXT = Memo(lambda text: _BY_TOKENS[tokenise(text)], max_entries=20_000, max_key_chars=300)
+_read_cached = lru_cache(maxsize=20_000)(_read)
 
 
 def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
@@ -108,7 +108,7 @@ def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
         steps = _STEPS_A_REPEAT + len(words) // 16
         if words not in seen:
             seen.add(words)
-            sentence = _BY_TEXT[words]
+            sentence = _read_cached(words) if len(words) <= _MAX_CACHED_CHARS else _read(words)
             placed.setdefault(sentence.tokens, LocatedSentence(start, words, sentence))
             steps += _STEPS_A_TOKENISING + len(sentence.tokens) // 8 + len(words) // (8 if words.isascii() else 1)
             if sentence.tokens not in budget.paid_for:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _MAX_EXPANSION_CHARS = 4
-_MAX_REMEMBERED_CHARS = 50_000
 _TAG_OFFSET = 0xE0000
 
 # Russian is folded too, and so is its lexicon: both cases of a Cyrillic letter must give the same Latin one.
@@ -48,11 +48,12 @@ _LATIN_LETTER_NAME = re.compile(
 )
 _DECOMPOSED_SYLLABLE = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30ff][\u3099\u309a]")
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Mn", "Me"})
-# Translating is slow, so long stretches of plain ASCII are stepped over.
+# Folding is slow, so long stretches of plain ASCII are stepped over.
 _UNUSUAL = re.compile(r"[^ -~]++(?:[ -~]{1,12}+[^ -~]++)*+")
 _VOICING_MARKS = "\u3099\u309a"
 
 
+@lru_cache(maxsize=20_000)
 def _fold_char(char: str) -> str:
     if char in _PLAIN:
         return _PLAIN[char]
@@ -69,19 +70,8 @@ def _fold_char(char: str) -> str:
     return unicodedata.normalize("NFC", "".join(_PLAIN.get(c, c) for c in seen))
 
 
-class _Table(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        if len(self) >= _MAX_REMEMBERED_CHARS:
-            self.clear()
-        folded = self[code] = _fold_char(chr(code))
-        return folded
-
-
-_TABLE = _Table()
-
-
 def _fold_run(run: re.Match[str]) -> str:
-    folded = run[0].translate(_TABLE)
+    folded = "".join(map(_fold_char, run[0]))
     return folded if folded.isascii() else _DECOMPOSED_SYLLABLE.sub(_compose, folded)
 
 

@@ -6,10 +6,10 @@ an order and not one attacker's choice of address.
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import accumulate
 
 from tollcheck.text.datafiles import word_list
-from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.fold import fold
 
 Span = tuple[int, int]
@@ -54,6 +54,7 @@ _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "w
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
 _NUMBER = re.compile(r"[0-9]+([.,]?)")
 _CHUNK = re.compile(r"\S+")
+_MAX_CACHED_CHUNK_CHARS = 64
 
 
 def _name(name: str) -> str:
@@ -111,16 +112,18 @@ def _chunk_tokens(chunk: str) -> str:
     return "".join(f"{token} " for token in tokens if token)
 
 
-_CHUNKS = Memo(_chunk_tokens, max_entries=60_000, max_key_chars=48)
+_cached_chunk_tokens = lru_cache(maxsize=40_000)(_chunk_tokens)
 
 
 def tokenise(sentence: str) -> str:
-    return " " + "".join(map(_CHUNKS.__getitem__, sentence.split()))
+    chunks = sentence.split()
+    is_cached = len(sentence) <= _MAX_CACHED_CHUNK_CHARS or max(map(len, chunks), default=0) <= _MAX_CACHED_CHUNK_CHARS
+    return " " + "".join(map(_cached_chunk_tokens if is_cached else _chunk_tokens, chunks))
 
 
 def locate(sentence: str, within_tokens: Span) -> Span:
     """Where the words behind a stretch of `tokenise(sentence)` stand in the sentence."""
     chunks = list(_CHUNK.finditer(sentence))
-    ends = list(accumulate((len(_CHUNKS[chunk[0]]) for chunk in chunks), initial=1))[1:-1]
+    ends = list(accumulate((len(_chunk_tokens(chunk[0])) for chunk in chunks), initial=1))[1:-1]
     start, end = within_tokens
     return chunks[bisect_right(ends, start + 1)].start(), chunks[bisect_right(ends, end - 1)].end()
