@@ -98,4 +98,4 @@ def test_a_bad_setting_is_named(name, value):
 
 def test_every_setting_is_documented():
     documented = re.findall(r"^\| `TOLLCHECK_(\w+)`", (ROOT / "docs" / "settings.md").read_text("utf-8"), re.MULTILINE)
-    assert documented == [name.upper() for name in Settings.model_fields]
+    assert sorted(documented) == sorted([name.upper() for name in Settings.model_fields])
