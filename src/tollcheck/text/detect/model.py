@@ -4,13 +4,12 @@ A passage scores the wording of each of its sentences, plus its signals and thei
 the weights.
 """
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations, pairwise, repeat
 from math import isqrt
-
-import msgspec
 
 from tollcheck.text.datafiles import FOLDER
 from tollcheck.text.detect import signals
@@ -86,4 +85,4 @@ def _total(weights: dict[str, int], features: Iterable[str]) -> int:
 
 @cache
 def shipped() -> Model:
-    return Model(**msgspec.json.decode(FILE.read_bytes()))
+    return Model(**json.loads(FILE.read_bytes()))
