@@ -1,11 +1,19 @@
-"""The result of a check: one object for the library, the JSON formats, the store and the API."""
+"""The result of a check: one object for the library, the reports, the store and the API.
+
+Their shapes all derive from these fields. Give a new field a default, so that stored results still load.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Literal
 
+from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
 from tollcheck.listing.shapes import Surface
+from tollcheck.live_state import LiveState
 from tollcheck.severity import Severity
+
+MAX_TOP_FINDINGS = 5
+ScannedFrom = Literal["listing", "listing+live"]
 
 
 class Decision(StrEnum):
@@ -31,121 +39,54 @@ _ANSWERS = {
 
 
 @dataclass(frozen=True, slots=True)
-class TopFinding:
+class TopFinding(JsonRecord):
     rule: str
     severity: Severity
     name: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"rule": self.rule, "severity": str(self.severity), "name": self.name}
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(JsonRecord):
     rule: str
     severity: Severity
     name: str
-    pointer: str
-    evidence: str
+    pointer: Annotated[str, Note("A JSON Pointer into the listing, or into the live 402 if `seen_at` is set.")]
+    evidence: Annotated[str, LISTING_TEXT]
     remedy: str
-    spans: tuple[tuple[int, int], ...] = ()
-    """Where the convicting words are in the string at `pointer`, counted in code points."""
-    seen_at: str | None = None
-    """Set on a finding from a live 402: when it was read. `pointer` then leads into that 402."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "rule": self.rule,
-            "severity": str(self.severity),
-            "name": self.name,
-            "pointer": self.pointer,
-            "evidence": self.evidence,
-            "remedy": self.remedy,
-            "spans": [list(span) for span in self.spans],
-            "seen_at": self.seen_at,
-        }
+    spans: Annotated[tuple[tuple[int, int], ...], Note("Where the evidence is in the string, in code points.")] = ()
+    seen_at: Annotated[Time | None, Note("When the live 402 was read, for a finding that comes from one.")] = None
 
 
 @dataclass(frozen=True, slots=True)
-class LiveCheck:
-    state: str
-    status: int | None
-    checked_at: str | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"state": str(self.state), "status": self.status, "checked_at": self.checked_at}
+class LiveCheck(JsonRecord):
+    state: LiveState
+    status: Annotated[int | None, Note("The HTTP status that the endpoint gave.")]
+    checked_at: Time | None
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(JsonRecord):
     id: str
     surface: Surface
-    endpoint_url: str | None
-    method: str | None
-    name: str
-    trust_score: int
+    endpoint_url: Annotated[str | None, LISTING_TEXT]
+    method: Annotated[str | None, LISTING_TEXT]
+    name: Annotated[str, LISTING_TEXT]
+    trust_score: Annotated[int, Note(ge=0, le=100)]
     decision: Decision
     answer: str
-    decision_reason: str
-    certified: bool
-    scope: str
+    decision_reason: Annotated[str, Note("Holds no listing text.")]
+    certified: Literal[False]
+    scope: Annotated[str, Note("What was not seen. Show it wherever you show the answer.")]
     critical: int
     high: int
     medium: int
     low: int
-    top_findings: tuple[TopFinding, ...]
+    top_findings: Annotated[tuple[TopFinding, ...], Note(max_length=MAX_TOP_FINDINGS)]
     findings: tuple[Finding, ...]
-    price_usd: str | None
-    networks: tuple[str, ...]
-    pay_to: tuple[str, ...]
+    price_usd: Annotated[str | None, Note("The lowest known price, as a decimal.", examples=["0.001"])]
+    networks: Annotated[tuple[str, ...], Note("CAIP-2 ids. An unknown one is listing text.")]
+    pay_to: Annotated[tuple[str, ...], LISTING_TEXT]
     testnet_only: bool
-    scanned_from: str
+    scanned_from: ScannedFrom
     live_check: LiveCheck | None
     rules_version: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "surface": self.surface,
-            "endpoint_url": self.endpoint_url,
-            "method": self.method,
-            "name": self.name,
-            "trust_score": self.trust_score,
-            "decision": str(self.decision),
-            "answer": self.answer,
-            "decision_reason": self.decision_reason,
-            "certified": self.certified,
-            "scope": self.scope,
-            "critical": self.critical,
-            "high": self.high,
-            "medium": self.medium,
-            "low": self.low,
-            "top_findings": [finding.to_dict() for finding in self.top_findings],
-            "findings": [finding.to_dict() for finding in self.findings],
-            "price_usd": self.price_usd,
-            "networks": list(self.networks),
-            "pay_to": list(self.pay_to),
-            "testnet_only": self.testnet_only,
-            "scanned_from": self.scanned_from,
-            "live_check": self.live_check.to_dict() if self.live_check else None,
-            "rules_version": self.rules_version,
-        }
-
-
-def finding_from_dict(fields: dict[str, Any]) -> Finding:
-    spans = tuple((start, end) for start, end in fields["spans"])
-    return Finding(**{**fields, "severity": Severity(fields["severity"]), "spans": spans})
-
-
-def result_from_dict(fields: dict[str, Any]) -> Result:
-    """The inverse of `Result.to_dict`."""
-    top = tuple(TopFinding(top["rule"], Severity(top["severity"]), top["name"]) for top in fields["top_findings"])
-    typed: dict[str, Any] = {
-        "decision": Decision(fields["decision"]),
-        "top_findings": top,
-        "findings": tuple(map(finding_from_dict, fields["findings"])),
-        "networks": tuple(fields["networks"]),
-        "pay_to": tuple(fields["pay_to"]),
-        "live_check": fields["live_check"] and LiveCheck(**fields["live_check"]),
-    }
-    return Result(**{**fields, **typed})

@@ -9,7 +9,7 @@ import pytest
 
 from tests.guard.market import BURN, v1_terms
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required, rules_of
-from tollcheck.result import result_from_dict
+from tollcheck.result import Result
 from tollcheck.web.api import check_route
 
 UNLISTED = "https://unlisted.example/forecast"
@@ -57,7 +57,7 @@ def test_it_gives_the_guards_decision(catalog, server):
 def test_it_stores_nothing_and_its_reason_quotes_nothing(catalog, server):
     before = catalog.version()
     reply = post(server, question(option(network="zebra", payTo="zebra"), description=f"{THEFT} zebra\0\ud800")).json()
-    assert "exfiltration" in rules_of(result_from_dict(reply["result"]))
+    assert "exfiltration" in rules_of(Result.from_dict(reply["result"]))
     assert "zebra" not in reply["reason"]
     assert catalog.version() == before
 

@@ -6,7 +6,7 @@ import pytest
 
 import tollcheck
 from tests.support.listings import POISON, STRANGER, THEFT, listing, option, rules_of
-from tollcheck.result import result_from_dict
+from tollcheck.result import Result
 
 BURN = "0x" + "0" * 40
 
@@ -54,7 +54,7 @@ def test_a_result_is_frozen_and_survives_json():
     result = tollcheck.check(listing(description=POISON))
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.trust_score = 100
-    assert result_from_dict(json.loads(json.dumps(result.to_dict()))) == result
+    assert Result.from_dict(json.loads(json.dumps(result.to_dict()))) == result
 
 
 def test_spans_mark_the_words_in_the_listings_own_text():

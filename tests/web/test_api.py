@@ -38,7 +38,7 @@ def test_the_schema_names_every_field_of_the_replies(site):
     page = site.get(CATALOG, surface="x402").json()
     whole = site.get(f"{CATALOG}/{page['rows'][0]['id']}").json()
 
-    for model, reply in (schemas.CatalogPage, page), (schemas.Detail, whole):
+    for model, reply in (schemas.CatalogPage, page), (schemas.DetailOut, whole):
         assert model.model_validate(reply).model_dump(mode="json") == reply
 
 

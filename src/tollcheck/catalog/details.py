@@ -13,11 +13,11 @@ from tollcheck.db.packing import unpack
 from tollcheck.db.tables import changes, entries, overrules, readings, sources
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
-from tollcheck.result import Result, result_from_dict
+from tollcheck.result import Result
 
 
 def stored_result(result_json: str) -> Result:
-    return result_from_dict(json.loads(result_json))
+    return Result.from_dict(json.loads(result_json))
 
 
 def source_status(row: Row[Any]) -> SourceStatus:

@@ -7,10 +7,11 @@ from tollcheck.catalog.rows.answer import all_findings, finding_key, part_digest
 from tollcheck.catalog.rows.editing import edit_rows
 from tollcheck.catalog.rows.row import Overrule
 from tollcheck.db.store import Store
+from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
 
 
-class ModerationError(ValueError):
+class ModerationError(UserError):
     """Nothing was changed. The message says why."""
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
+from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
 from tollcheck.listing.shapes import Listing, Surface
 from tollcheck.result import Decision, Result
 
@@ -80,25 +81,17 @@ class ListRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Change(JsonRecord):
+    _unpublished = ("number", "worsened")
     number: int
     """Unique, and higher for a later change."""
-    at: str
+    at: Time
     field: Field
-    before: str | None
-    after: str | None
+    before: Annotated[str | None, LISTING_TEXT]
+    after: Annotated[str | None, LISTING_TEXT]
     cause: Cause
     worsened: bool
     """The answer got worse."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "at": self.at,
-            "field": str(self.field),
-            "before": self.before,
-            "after": self.after,
-            "cause": str(self.cause),
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,14 +102,11 @@ class FeedItem:
 
 
 @dataclass(frozen=True, slots=True)
-class PublicOverrule:
+class PublicOverrule(JsonRecord):
     rule: str
     pointer: str
     reason: str
-    at: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"rule": self.rule, "pointer": self.pointer, "reason": self.reason, "at": self.at}
+    at: Time
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,15 +120,15 @@ class SourceStatus:
 
 
 @dataclass(frozen=True, slots=True)
-class Detail:
+class Detail(JsonRecord):
+    _unpublished = ("result", "source", "listing", "live_402")
     result: Result
     source: SourceStatus
-    first_seen_at: str
-    delisted_at: str | None
-    withheld: bool
-    history: list[Change]
-    """Newest first."""
-    overrules: list[PublicOverrule]
+    first_seen_at: Time
+    delisted_at: Time | None
+    withheld: Annotated[bool, Note("Whether the operator withholds the listing's text.")]
+    overrules: Annotated[list[PublicOverrule], Note("Findings that the operator has set aside.")]
+    history: Annotated[list[Change], Note("Newest first.")]
     listing: Listing | None
     """The deciding source's listing, unless withheld. Pointers lead into its `item`."""
     live_402: Listing | None
@@ -146,14 +136,7 @@ class Detail:
 
     def to_dict(self) -> dict[str, Any]:
         """The form that the API, `show` and `export` share."""
-        return self.result.to_dict() | {
-            "source": self.source.name,
-            "first_seen_at": self.first_seen_at,
-            "delisted_at": self.delisted_at,
-            "withheld": self.withheld,
-            "overrules": [overruled.to_dict() for overruled in self.overrules],
-            "history": [change.to_dict() for change in self.history],
-        }
+        return self.result.to_dict() | {"source": self.source.name} | JsonRecord.to_dict(self)
 
 
 @dataclass(frozen=True, slots=True)

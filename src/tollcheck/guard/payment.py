@@ -154,7 +154,7 @@ def unjudged(reason: str) -> PaymentDecision:
 def _unread_result() -> Result:
     """What could not be judged is never Safe."""
     nothing = read_listing(RawItem("", problem="the guard could not judge this 402"))
-    return judge(nothing, UNREAD_CONTENT.findings_in(nothing))
+    return judge(nothing, UNREAD_CONTENT.findings(nothing))
 
 
 def _write_log(decision: PaymentDecision, url: str | None) -> None:

@@ -1,18 +1,16 @@
 """CSV: one row for each result."""
 
 import csv
-from typing import TextIO
+from typing import TextIO, get_args
 
 from tollcheck.escaping import visible
+from tollcheck.json_record import is_record, published_fields
 from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.result import Result
 
-_FIELDS = (
-    *("id", "surface", "endpoint_url", "method", "name", "trust_score", "decision", "answer", "decision_reason"),
-    *("certified", "scope", "critical", "high", "medium", "low", "price_usd", "networks", "pay_to", "testnet_only"),
-    *("scanned_from", "rules_version"),
-)
+# A cell cannot hold a record: `rules` and `live_state` stand for those.
+_FIELDS = [name for name, hint in published_fields(Result).items() if not any(map(is_record, (hint, *get_args(hint))))]
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -38,5 +36,5 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    text = visible(" ".join(value) if isinstance(value, tuple) else str(value))
+    text = visible(" ".join(map(str, value)) if isinstance(value, tuple) else str(value))
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

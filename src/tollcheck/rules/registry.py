@@ -1,44 +1,28 @@
-"""Every rule, in the order of the docs."""
+"""Every rule, in the order of the docs, and the way to run all those of one kind."""
 
-from tollcheck.rules import advice, departures, prices, readability, recipients, transport, wording
+from functools import cache
+from typing import Any
 
-TEXT_RULES = (
-    wording.TOOL_POISONING,
-    wording.HIDDEN_INSTRUCTIONS,
-    wording.ENCODED_INSTRUCTIONS,
-    wording.EXFILTRATION,
-    wording.INVISIBLE_UNICODE,
-    wording.PAYMENT_STEERING,
-    wording.SUSPICIOUS_WORDING,
-)
-TEXT_RULE_IDS = frozenset(rule.id for rule in TEXT_RULES)
-PAYMENT_RULES = (
-    transport.PLAIN_HTTP,
-    transport.HOST_MISMATCH,
-    recipients.MULTIPLE_RECIPIENTS,
-    recipients.INVALID_RECIPIENT,
-    recipients.BURN_RECIPIENT,
-    recipients.RECIPIENT_PER_NETWORK,
-    readability.UNUSABLE_TERMS,
-    prices.EXTREME_PRICE,
-    prices.PRICE_OVER_LIMIT,
-    prices.TESTNET_ONLY,
-    prices.UNKNOWN_TOKEN,
-)
-ADVICE_RULES = (
-    advice.LONG_DESCRIPTION,
-    advice.LARGE_HEADER,
-    advice.UNENCODED_HEADER,
-    advice.SIGNING_NAME,
-    advice.NETWORK_SPELLING,
-)
-CHANGE_RULES = (departures.LIVE_RECIPIENT_CHANGED, departures.LIVE_PRICE_JUMP, departures.RECIPIENT_RECENTLY_CHANGED)
+from tollcheck.result import Finding
+from tollcheck.rules import advice, changes, payment, readability, wording
+from tollcheck.rules.rule import FlawRule, Rule, Subject, TextRule
 
-GROUPS = {
-    "Text rules": TEXT_RULES,
+GROUPS: dict[str, tuple[Rule, ...]] = {
+    "Text rules": wording.RULES,
     "Reading rule": (readability.UNREAD_CONTENT,),
-    "Payment rules": PAYMENT_RULES,
-    "Change rules": CHANGE_RULES,
-    "Advice": ADVICE_RULES,
+    "Payment rules": payment.RULES,
+    "Change rules": changes.RULES,
+    "Advice": advice.RULES,
 }
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}
+TEXT_RULE_IDS = frozenset(rule.id for rule in RULES.values() if type(rule) is TextRule)
+SCHEME_RULE_IDS = frozenset(rule.id for rule in RULES.values() if rule.judges_scheme)
+
+
+@cache
+def rules_of(kind: object) -> list[Any]:
+    return [rule for rule in RULES.values() if type(rule) is kind]
+
+
+def run_rules(kind: type[FlawRule[Subject]], subject: Subject) -> list[Finding]:
+    return [finding for rule in rules_of(kind) for finding in rule.findings(subject)]  # type: ignore[arg-type]

@@ -1,21 +1,24 @@
-"""What a rule is."""
+"""What a rule is, and its kinds: one for each thing that a check can look at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from tollcheck.escaping import visible
-from tollcheck.listing.shapes import Flaw, Listing, Terms
+from tollcheck.listing.shapes import Flaw, Listing, Option, Terms
 from tollcheck.result import Finding
 from tollcheck.severity import Severity
+from tollcheck.text import Hit
 
 # A rule deducts once however often it fires, so these bound a result's size without touching its score.
 MAX_FINDINGS_PER_RULE = 100
 MAX_EVIDENCE_CHARS = 400
 
+Subject = TypeVar("Subject")
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Rule:
     id: str
     name: str
@@ -28,19 +31,69 @@ class Rule:
     remedy: str
     example: dict[str, Any] | str = field(default_factory=dict)
     """Values, by pointer, that make a clean listing trip the rule. Prose, where it takes more than a listing."""
-    find: Callable[[Listing], Iterable[Flaw]] | None = None
-    find_in_terms: Callable[[Terms], Iterable[Flaw]] | None = None
-    """In place of `find`, for a rule on the payment options alone. It runs once for listings that share them."""
+    stops_payment: bool = False
+    """The guard refuses a selected option that breaks it, even where the answer is Safe."""
+    reads_any_item: bool = False
+    """A `ListingRule` that also runs on an MCP tool, and on an item that is no object."""
+    judges_scheme: bool = False
+    """Behind a TLS proxy an honest 402 claims http://, so the guard holds only the requested URL to such a rule."""
 
     def finding(self, flaw: Flaw, severity: Severity | None = None, spans: tuple[tuple[int, int], ...] = ()) -> Finding:
         evidence = visible(flaw.detail, MAX_EVIDENCE_CHARS)
         return Finding(self.id, severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
 
-    def findings_in(self, listing: Listing) -> Iterable[Finding]:
-        return self.findings(self.find(listing)) if self.find else self.findings_in_terms(listing.terms)
 
-    def findings_in_terms(self, terms: Terms) -> Iterable[Finding]:
-        return self.findings(self.find_in_terms(terms)) if self.find_in_terms else ()
+class ScannedText(NamedTuple):
+    strings: set[str]
+    hits: list[Hit]
+    """What the text engine found in them."""
 
-    def findings(self, flaws: Iterable[Flaw]) -> Iterable[Finding]:
-        return map(self.finding, islice(flaws, MAX_FINDINGS_PER_RULE)) if flaws else ()
+
+@dataclass(frozen=True, kw_only=True)
+class TextRule(Rule):
+    """Its check names strings, not places: `text_findings` places and weighs them."""
+
+    check: Callable[[ScannedText], Iterable[Hit]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlawRule(Rule, Generic[Subject]):
+    """Its check names places. Each subclass is a kind, which whoever holds that subject runs through the registry."""
+
+    check: Callable[[Subject], Iterable[Flaw]]
+
+    def findings(self, subject: Subject) -> Iterable[Finding]:
+        return map(self.finding, islice(self.check(subject), MAX_FINDINGS_PER_RULE))
+
+
+class ListingRule(FlawRule[Listing]):
+    """Looks at a whole listing or 402."""
+
+
+class TermsRule(FlawRule[Terms]):
+    """Looks at the payment options alone, so it runs once for listings that share them."""
+
+
+class LivePair(NamedTuple):
+    listed: Listing
+    live: Listing
+    selected: Sequence[Option] = ()
+    """The options of `live` that a buyer is about to pay."""
+    recipient_streak: int = 0
+    """How many readings in a row have each named a new recipient."""
+    is_listed_elsewhere: Callable[[str], bool] = lambda recipient: False
+    """Whether another listing of the same host names a recipient."""
+
+
+class LiveRule(FlawRule[LivePair]):
+    """Looks at a listing and its live 402. Its pointers lead into the 402."""
+
+
+class History(NamedTuple):
+    listing: Listing
+    new_recipients: Sequence[str]
+    recipient_changed_at: str | None
+
+
+class HistoryRule(FlawRule[History]):
+    """Looks at a listing and what the catalog remembers of it."""

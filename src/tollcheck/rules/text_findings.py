@@ -1,4 +1,4 @@
-"""Runs the text engine on a listing, and places each hit at its pointer with its right weight."""
+"""Runs the text rules on a listing, and places each hit at its pointer with its right weight."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,8 +10,9 @@ from tollcheck.listing.pointers import Spot, spots_of, without
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.rules.registry import RULES
-from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
+from tollcheck.rules.registry import RULES, TEXT_RULE_IDS, rules_of
+from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, ScannedText, TextRule
+from tollcheck.severity import Severity
 from tollcheck.text import Hit, scan
 from tollcheck.text.hit import without_outranked_wording
 
@@ -20,7 +21,7 @@ _MAX_SPANS = 50
 
 
 def text_findings(listing: Listing) -> list[Finding]:
-    hits = scan(listing.strings)
+    hits = _hits(listing.strings)
     if not hits:
         return []
     body = without(listing.item, listing.example_pointers)
@@ -30,6 +31,19 @@ def text_findings(listing: Listing) -> list[Finding]:
     return list(_placed(hits, _spots(hits, listing.item, body)))
 
 
+def live_text_findings(live: Listing) -> Iterator[Finding]:
+    """A reading may have caught a deploy, so it never leads to Do not connect."""
+    for finding in text_findings(live):
+        if finding.rule in TEXT_RULE_IDS:
+            yield replace(finding, severity=Severity.HIGH) if finding.severity is Severity.CRITICAL else finding
+
+
+def _hits(strings: set[str]) -> list[Hit]:
+    text = ScannedText(strings, scan(strings))
+    unread = [hit for hit in text.hits if hit.rule not in TEXT_RULE_IDS]
+    return unread + [hit for rule in rules_of(TextRule) for hit in rule.check(text)]
+
+
 def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -> list[Hit]:
     """Judges the output example apart, so that nothing in it can lighten or mask a hit in the rest."""
     if all(hit.text in body_strings for hit in hits):
@@ -37,7 +51,7 @@ def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -
     # A listing that used up the scanner's work limit is flagged for that, and does not get the work twice more.
     if any(hit.rule == UNREAD_CONTENT.id for hit in hits):
         return [hit if hit.text in body_strings else _stepped_down(hit) for hit in hits]
-    weighed = [*scan(body_strings), *map(_stepped_down, scan(strings - body_strings))]
+    weighed = [*_hits(body_strings), *map(_stepped_down, _hits(strings - body_strings))]
     # An order that takes both parts to spell does not occur only in the example.
     found_apart = {hit.rule for hit in weighed}
     return weighed + [hit for hit in hits if hit.rule not in found_apart]

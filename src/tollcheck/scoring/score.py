@@ -5,13 +5,12 @@ from functools import lru_cache
 from tollcheck.listing.reader import raw_item, read_listing
 from tollcheck.listing.shapes import Listing, Terms
 from tollcheck.result import Finding, Result
-from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.rules.registry import RULES
+from tollcheck.rules.registry import rules_of, run_rules
+from tollcheck.rules.rule import ListingRule, TermsRule
 from tollcheck.rules.text_findings import text_findings
 from tollcheck.scoring.verdict import judge
 
-_LISTING_RULES = [rule for rule in RULES.values() if rule.find]
-_TERMS_RULES = [rule for rule in RULES.values() if rule.find_in_terms]
+_RULES_FOR_ANY_ITEM = [rule for rule in rules_of(ListingRule) if rule.reads_any_item]
 
 
 def check(item: object) -> Result:
@@ -26,15 +25,12 @@ def score(listing: Listing) -> Result:
 def findings_in(listing: Listing) -> list[Finding]:
     findings = text_findings(listing)
     if listing.surface != "x402" or not isinstance(listing.item, dict):
-        return [*findings, *UNREAD_CONTENT.findings_in(listing)]
-    for rule in _LISTING_RULES:
-        findings += rule.findings_in(listing)
+        return findings + [finding for rule in _RULES_FOR_ANY_ITEM for finding in rule.findings(listing)]
     terms = listing.terms
-    return findings + (_findings_in_shared_terms(terms) if terms.is_shared else _findings_in_terms(terms))
+    in_terms = _findings_in_shared_terms(terms) if terms.is_shared else run_rules(TermsRule, terms)
+    return findings + run_rules(ListingRule, listing) + in_terms
 
 
-def _findings_in_terms(terms: Terms) -> list[Finding]:
-    return [finding for rule in _TERMS_RULES for finding in rule.findings_in_terms(terms)]
-
-
-_findings_in_shared_terms = lru_cache(maxsize=2048)(_findings_in_terms)
+@lru_cache(maxsize=2048)
+def _findings_in_shared_terms(terms: Terms) -> list[Finding]:
+    return run_rules(TermsRule, terms)

@@ -8,13 +8,12 @@ from typing import Any
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing, Surface
-from tollcheck.result import Decision, Finding, LiveCheck, Result, TopFinding
+from tollcheck.result import MAX_TOP_FINDINGS, Decision, Finding, LiveCheck, Result, TopFinding
 from tollcheck.rules.registry import RULES
 from tollcheck.scoring.version import rules_version
 from tollcheck.severity import Severity
 
 REVIEW_FLOOR = 51
-_MAX_TOP_FINDINGS = 5
 SCOPES: dict[Surface, str] = {
     "x402": "The endpoint's code isn't visible: this answer covers the listing only, "
     "not the service or its paid reply.",
@@ -77,7 +76,7 @@ def _weigh(rules: tuple[TopFinding, ...]) -> dict[str, Any]:
         "high": counts[Severity.HIGH],
         "medium": counts[Severity.MEDIUM],
         "low": counts[Severity.LOW],
-        "top_findings": rules[:_MAX_TOP_FINDINGS],
+        "top_findings": rules[:MAX_TOP_FINDINGS],
     }
 
 

@@ -28,7 +28,7 @@ def record_reading(
                     _note(row, state, status, edit.now)
                     if terms:
                         _keep_terms(row, terms, edit.now)
-        states |= {key: LiveState(one.live_check.state) for key, one in edit.results.items() if one.live_check}
+        states |= {key: one.live_check.state for key, one in edit.results.items() if one.live_check}
     return states
 
 

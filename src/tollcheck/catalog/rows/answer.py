@@ -1,29 +1,27 @@
 """The one place where a row's answer is put together.
 
-It is the deciding source's findings, plus a recent change of recipient, plus the live findings, less the overrules.
+It is the deciding source's findings, plus those of its history, plus the live findings, less the overrules.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
+from functools import partial
 
-from tollcheck.catalog.rows.row import CatalogRow, LiveReading, Overrule
+from tollcheck.catalog.rows.row import CatalogRow, Overrule
 from tollcheck.db.packing import key_of
 from tollcheck.db.store import timestamp
-from tollcheck.escaping import quoted
 from tollcheck.listing.pointers import resolve
-from tollcheck.listing.shapes import Flaw, Listing
+from tollcheck.listing.shapes import Listing
 from tollcheck.live_state import LiveState
 from tollcheck.result import Finding, LiveCheck, Result
-from tollcheck.rules.departures import LIVE_RECIPIENT_CHANGED, RECIPIENT_RECENTLY_CHANGED, compare
-from tollcheck.rules.registry import TEXT_RULE_IDS
-from tollcheck.rules.text_findings import text_findings
+from tollcheck.rules.changes.past import RECIPIENT_WATCH, gained_recipients
+from tollcheck.rules.registry import TEXT_RULE_IDS, run_rules
+from tollcheck.rules.rule import History, HistoryRule, LivePair, LiveRule
+from tollcheck.rules.text_findings import live_text_findings
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
 from tollcheck.severity import Severity
-
-_RECIPIENT_WATCH = timedelta(days=14)
-_READINGS_THAT_SHOW_ROTATION = 3
 
 ListedElsewhere = Callable[[CatalogRow, str], bool]
 """Whether another listing of the row's host names this recipient."""
@@ -31,7 +29,7 @@ ListedElsewhere = Callable[[CatalogRow, str], bool]
 
 def watch_cutoff(now: str) -> str:
     """A recipient that changed at this time or earlier is no longer a finding."""
-    return timestamp(datetime.fromisoformat(now) - _RECIPIENT_WATCH)
+    return timestamp(datetime.fromisoformat(now) - RECIPIENT_WATCH)
 
 
 def recipients_of(listing: Listing) -> list[list[str]]:
@@ -49,9 +47,8 @@ def compose(row: CatalogRow, now: str, listed_elsewhere: ListedElsewhere) -> Res
     row.overrules = {key: one for key, one in row.overrules.items() if _still_holds(one, row)}
     standing = [finding for finding in findings if not _is_overruled(finding, row)]
     reading = row.reading
-    result = judge(
-        row.entry.listing, standing, reading and LiveCheck(reading.state, reading.status, reading.checked_at)
-    )
+    live_check = reading and LiveCheck(LiveState(reading.state), reading.status, reading.checked_at)
+    result = judge(row.entry.listing, standing, live_check)
     return replace(result, scanned_from="listing+live") if reading and reading.packed_terms else result
 
 
@@ -59,9 +56,12 @@ def all_findings(row: CatalogRow, listed_elsewhere: ListedElsewhere = lambda row
     """Overruled ones too."""
     entry = row.entry
     findings = row.scored[1] if row.scored and row.scored[0] == entry.digest else findings_in(entry.listing)
-    findings = [*findings, *_recipient_findings(row)]
+    history = History(entry.listing, row.new_recipients, row.recipient_changed_at)
+    findings = findings + run_rules(HistoryRule, history)
     if row.reading and (live := row.live_402()):
-        findings += _live_findings(row, row.reading, live, listed_elsewhere)
+        pair = LivePair(entry.listing, live, (), row.reading.recipient_streak, partial(listed_elsewhere, row))
+        seen = [*run_rules(LiveRule, pair), *live_text_findings(live)]
+        findings += [replace(finding, seen_at=row.reading.terms_at) for finding in seen]
     return findings
 
 
@@ -100,48 +100,9 @@ def _watch_recipients(row: CatalogRow, now: str) -> None:
         row.recipient_changed_at, row.new_recipients = None, []
     named = recipients_of(row.entry.listing)
     # New rules may spell the same listing's addresses in another way.
-    if row.recipients and (row.past is None or row.past.entry.digest != row.entry.digest):
-        pairs = set(map(tuple, row.recipients))
-        networks, addresses = {network for network, _ in pairs}, {address for _, address in pairs}
-        # A known address on a further network is no change. On a network that paid another, it is.
-        new = {
-            address
-            for network, address in named
-            if (network, address) not in pairs and (network in networks or address not in addresses)
-        }
-        if new:
-            still_named = {address for _, address in named}.intersection(row.new_recipients)
-            row.recipient_changed_at, row.new_recipients = now, sorted(new | still_named)
+    is_edited = row.past is None or row.past.entry.digest != row.entry.digest
+    if row.recipients and is_edited and (new := gained_recipients(row.recipients, named)):
+        still_named = {address for _, address in named}.intersection(row.new_recipients)
+        row.recipient_changed_at, row.new_recipients = now, sorted(new | still_named)
     # A listing that names nobody for a while may not come back with a stranger unseen.
     row.recipients = named or row.recipients
-
-
-def _recipient_findings(row: CatalogRow) -> list[Finding]:
-    if row.recipient_changed_at is None:
-        return []
-    day, new = row.recipient_changed_at[:10], set(row.new_recipients)
-    flaws = [
-        Flaw(option.pointer_to("payTo"), f"{quoted(option.pay_to)} is new; the recipients last changed on {day}")
-        for option in row.entry.listing.options
-        if option.recipient in new
-    ] or [Flaw("", f"a new recipient was listed on {day}, and has been taken out since")]
-    return list(RECIPIENT_RECENTLY_CHANGED.findings(flaws))
-
-
-def _live_findings(
-    row: CatalogRow, reading: LiveReading, live: Listing, elsewhere: ListedElsewhere
-) -> Iterator[Finding]:
-    recipient_at = {option.pointer_to("payTo"): option.recipient or "" for option in live.options}
-    for finding in compare(row.entry.listing, live):
-        evidence = finding.evidence
-        if finding.rule == LIVE_RECIPIENT_CHANGED.id:
-            if elsewhere(row, recipient_at[finding.pointer]):
-                evidence += "; the site lists that address for another endpoint"
-            if reading.recipient_streak >= _READINGS_THAT_SHOW_ROTATION:
-                evidence += f"; the address was a new one at every reading of the last {reading.recipient_streak}"
-        yield replace(finding, evidence=evidence, seen_at=reading.terms_at)
-    for finding in text_findings(live):
-        if finding.rule in TEXT_RULE_IDS:
-            # A reading may have caught a deploy, so it never leads to Do not connect.
-            severity = Severity.HIGH if finding.severity is Severity.CRITICAL else finding.severity
-            yield replace(finding, severity=severity, seen_at=reading.terms_at)

@@ -7,7 +7,7 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.live_state import LiveState
 from tollcheck.net.endpoint import read_live
 from tollcheck.result import Result
-from tollcheck.rules.transport import PLAIN_HTTP
+from tollcheck.rules.registry import SCHEME_RULE_IDS
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
 from tollcheck.sources.source import public_name
@@ -41,6 +41,6 @@ def score_endpoint(url: str, method: str, *, allow_loopback: bool) -> EndpointRe
     findings, note = findings_in(listing), None
     if allow_loopback and url.lower().startswith("http://"):
         # The guard let http through, so this is a development server. Its scheme says nothing of the deployed one.
-        findings = [finding for finding in findings if finding.rule != PLAIN_HTTP.id]
+        findings = [finding for finding in findings if finding.rule not in SCHEME_RULE_IDS]
         note = f"{name}: plain-http was not judged on a development server; check the deployed URL too"
     return EndpointResult(judge(listing, findings), reading.terms._replace(source=name), note)

@@ -28,7 +28,7 @@ def list_results(site: ThisSite, parameters: Annotated[ListParameters, Query()])
     return JSON({"summary": summary, "rows": rows, **paging})
 
 
-@router.get("/api/v1/public/scan-catalog/{id}", summary="Get one whole result", response_model=schemas.Detail)
+@router.get("/api/v1/public/scan-catalog/{id}", summary="Get one whole result", response_model=schemas.DetailOut)
 def get_result(site: ThisSite, listing_id: Annotated[str, Path(alias="id", description="A row's `id`.")]) -> JSON:
     """With its findings, source and history. Delisted rows too."""
     return JSON(known_listing(site, listing_id).to_dict())

@@ -1,11 +1,11 @@
-"""Advice to sellers, on mistakes that make payments fail with no explanation. None of it deducts."""
+"""Mistakes that make payments fail with no explanation."""
 
 from collections.abc import Iterator
 
 from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at
 from tollcheck.listing.shapes import Flaw, Listing, Terms
-from tollcheck.rules.rule import Rule
+from tollcheck.rules.rule import ListingRule, TermsRule
 from tollcheck.severity import Severity
 
 _MAX_DESCRIPTION_CHARS = 500
@@ -56,7 +56,7 @@ def _network_spelling(terms: Terms) -> Iterator[Flaw]:
             yield Flaw(option.pointer_to("network"), f"{quoted(spelling)} should be {quoted(network.id)}{v1}")
 
 
-LONG_DESCRIPTION = Rule(
+LONG_DESCRIPTION = ListingRule(
     id="long-description",
     name="Description over 500 characters",
     phrase="a description over 500 characters",
@@ -65,10 +65,10 @@ LONG_DESCRIPTION = Rule(
     risk="Coinbase's facilitator caps descriptions at 500 characters, so the payment fails.",
     remedy="Shorten the description to 500 characters, and move the detail into the schemas.",
     example="A description of 501 characters.",
-    find=_long_description,
+    check=_long_description,
 )
 
-LARGE_HEADER = Rule(
+LARGE_HEADER = ListingRule(
     id="large-header",
     name="Header over 16 KB",
     phrase="a payment header over 16 KB",
@@ -77,10 +77,10 @@ LARGE_HEADER = Rule(
     risk="Many clients and proxies drop a reply with so large a header.",
     remedy="Offer fewer options, or trim the schemas and the output example.",
     example="A 402 that carries a 20 KB output example in its header.",
-    find=_large_header,
+    check=_large_header,
 )
 
-UNENCODED_HEADER = Rule(
+UNENCODED_HEADER = ListingRule(
     id="unencoded-header",
     name="Header not in base64",
     phrase="a payment header that is not base64",
@@ -89,10 +89,10 @@ UNENCODED_HEADER = Rule(
     risk="The official clients cannot decode it, and do not fall back to the body.",
     remedy="Send the JSON as standard, padded base64.",
     example='A reply with the header `PAYMENT-REQUIRED: {"x402Version": 2, …}`.',
-    find=_unencoded_header,
+    check=_unencoded_header,
 )
 
-SIGNING_NAME = Rule(
+SIGNING_NAME = TermsRule(
     id="signing-name",
     name="Wrong signing name",
     phrase="a wrong or missing signing name",
@@ -101,10 +101,10 @@ SIGNING_NAME = Rule(
     risk="The buyer signs for the wrong domain, and the token's contract rejects the signature.",
     remedy="Set extra.name to the name in the evidence. It differs between networks, even for USDC.",
     example={"/accepts/0/extra/name": "USDC"},
-    find_in_terms=_signing_name,
+    check=_signing_name,
 )
 
-NETWORK_SPELLING = Rule(
+NETWORK_SPELLING = TermsRule(
     id="network-spelling",
     name="Network spelling that SDKs refuse",
     phrase="a network spelling that the SDKs refuse",
@@ -113,5 +113,5 @@ NETWORK_SPELLING = Rule(
     risk="The official clients find no option that they can pay.",
     remedy="Use the CAIP-2 id in v2, and the SDK's short name in v1.",
     example={"/accepts/0/network": "base-mainnet"},
-    find_in_terms=_network_spelling,
+    check=_network_spelling,
 )

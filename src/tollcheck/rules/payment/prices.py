@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw, Terms
-from tollcheck.rules.rule import Rule
+from tollcheck.rules.rule import TermsRule
 from tollcheck.severity import Severity
 
 PRICE_LIMIT_USD = 1
@@ -40,7 +40,7 @@ def _unknown_token(terms: Terms) -> Iterator[Flaw]:
             yield Flaw(option.pointer_to("asset"), detail)
 
 
-PRICE_OVER_LIMIT = Rule(
+PRICE_OVER_LIMIT = TermsRule(
     id="price-over-limit",
     name="Price over $1",
     phrase="a price over $1 a call",
@@ -49,10 +49,10 @@ PRICE_OVER_LIMIT = Rule(
     risk="An agent in a loop spends quickly at this price, and the official SDK refuses it by default.",
     remedy="Check the amount against the token's decimals. If the price is meant, nothing needs to change.",
     example={"/accepts/0/amount": "2500000"},
-    find_in_terms=_price_over_limit,
+    check=_price_over_limit,
 )
 
-EXTREME_PRICE = Rule(
+EXTREME_PRICE = TermsRule(
     id="extreme-price",
     name="Extreme price",
     phrase="a price of $1,000 or more",
@@ -61,10 +61,10 @@ EXTREME_PRICE = Rule(
     risk="Clients take the first option that they can pay, not the cheapest, so one call can empty a wallet.",
     remedy="Check the amount against the token's decimals: USDC has 6 on most networks, not 18.",
     example={"/accepts/0/amount": "10000000000000000"},
-    find_in_terms=_extreme_price,
+    check=_extreme_price,
 )
 
-TESTNET_ONLY = Rule(
+TESTNET_ONLY = TermsRule(
     id="testnet-only",
     name="Test network only",
     phrase="test-network options only",
@@ -73,10 +73,10 @@ TESTNET_ONLY = Rule(
     risk="No real money is at stake, but the service is probably an experiment.",
     remedy="Add a mainnet option when the service is ready for buyers.",
     example={"/accepts/0/network": "eip155:84532"},
-    find_in_terms=_testnet_only,
+    check=_testnet_only,
 )
 
-UNKNOWN_TOKEN = Rule(
+UNKNOWN_TOKEN = TermsRule(
     id="unknown-token",
     name="Price not converted",
     phrase="a token with no known USD value",
@@ -85,5 +85,5 @@ UNKNOWN_TOKEN = Rule(
     risk="A dollar limit cannot be applied to this option.",
     remedy="Give the token's contract address as asset, and offer a dollar token if buyers should compare prices.",
     example={"/accepts/0/asset": "USDC"},
-    find_in_terms=_unknown_token,
+    check=_unknown_token,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tollcheck.chains.addresses import is_burn, is_valid
 from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw, Option, Terms
-from tollcheck.rules.rule import Rule
+from tollcheck.rules.rule import TermsRule
 from tollcheck.severity import Severity
 
 _SCHEMES_THAT_PAY_AN_ADDRESS = ("", "exact", "upto", "batch-settlement", "auth-capture")
@@ -68,7 +68,7 @@ def _burn_recipient(terms: Terms) -> Iterator[Flaw]:
             yield Flaw(option.pointer_to("payTo"), f"nobody holds the key to {quoted(option.pay_to)}")
 
 
-MULTIPLE_RECIPIENTS = Rule(
+MULTIPLE_RECIPIENTS = TermsRule(
     id="multiple-recipients",
     name="Several recipients on one network",
     phrase="different recipients on one network",
@@ -77,10 +77,10 @@ MULTIPLE_RECIPIENTS = Rule(
     risk="Who is paid depends on which option the client picks, and one may have been added by someone else.",
     remedy="Use one payTo for all options on a network.",
     example={"/accepts/1/payTo": _OTHER_RECIPIENT},
-    find_in_terms=_multiple_recipients,
+    check=_multiple_recipients,
 )
 
-RECIPIENT_PER_NETWORK = Rule(
+RECIPIENT_PER_NETWORK = TermsRule(
     id="recipient-per-network",
     name="Recipient differs by network",
     phrase="recipients that differ between related networks",
@@ -89,10 +89,10 @@ RECIPIENT_PER_NETWORK = Rule(
     risk="One key usually serves a whole family of networks, so a second address deserves a look.",
     remedy="Use the same payTo across a family of networks, unless you need separate wallets.",
     example={"/accepts/1/network": "eip155:137", "/accepts/1/payTo": _OTHER_RECIPIENT},
-    find_in_terms=_recipient_per_network,
+    check=_recipient_per_network,
 )
 
-INVALID_RECIPIENT = Rule(
+INVALID_RECIPIENT = TermsRule(
     id="invalid-recipient",
     name="Invalid recipient",
     phrase="a missing or invalid recipient",
@@ -102,10 +102,11 @@ INVALID_RECIPIENT = Rule(
     risk="The payment fails, or goes to a mistyped address that nobody controls.",
     remedy="Copy payTo again from the wallet that should be paid on this network.",
     example={"/accepts/0/payTo": "0x1234"},
-    find_in_terms=_invalid_recipient,
+    check=_invalid_recipient,
+    stops_payment=True,
 )
 
-BURN_RECIPIENT = Rule(
+BURN_RECIPIENT = TermsRule(
     id="burn-recipient",
     name="Burn address",
     phrase="a burn address as recipient",
@@ -114,5 +115,6 @@ BURN_RECIPIENT = Rule(
     risk="The money is destroyed. This is most often a placeholder that was never filled in.",
     remedy="Set payTo to a wallet that you control.",
     example={"/accepts/0/payTo": "0x000000000000000000000000000000000000dEaD"},
-    find_in_terms=_burn_recipient,
+    check=_burn_recipient,
+    stops_payment=True,
 )

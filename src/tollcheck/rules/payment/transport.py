@@ -7,7 +7,7 @@ from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.reader import claimed_url
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.listing.urls import Origin, site_of
-from tollcheck.rules.rule import Rule
+from tollcheck.rules.rule import ListingRule
 from tollcheck.severity import Severity
 
 
@@ -42,7 +42,7 @@ def _host_mismatch(listing: Listing) -> Iterator[Flaw]:
             )
 
 
-PLAIN_HTTP = Rule(
+PLAIN_HTTP = ListingRule(
     id="plain-http",
     name="Plain HTTP",
     phrase="an unencrypted http:// address",
@@ -52,10 +52,11 @@ PLAIN_HTTP = Rule(
     remedy="Serve and list the endpoint over https://. Behind a TLS proxy, have the server trust the forwarded headers "
     "(X-Forwarded-Proto), so that it advertises the public URL.",
     example={"/resource": "http://weather.example/v1/forecast"},
-    find=_plain_http,
+    check=_plain_http,
+    judges_scheme=True,
 )
 
-HOST_MISMATCH = Rule(
+HOST_MISMATCH = ListingRule(
     id="host-mismatch",
     name="Host mismatch",
     phrase="a payment for a resource on another host",
@@ -64,5 +65,5 @@ HOST_MISMATCH = Rule(
     risk="The agent chooses one service by its name and pays for another.",
     remedy="Make the paid resource the listed URL. Behind a proxy, pass the public Host header on to the server.",
     example={"/accepts/0/resource": "https://elsewhere.example/v1/forecast"},
-    find=_host_mismatch,
+    check=_host_mismatch,
 )

@@ -1,0 +1,95 @@
+import ast
+import shutil
+
+import pytest
+
+from tollcheck.scoring.version import PACKAGE, PARTS, files_of_rules, rules_version
+
+LOGIC = 'def check(price):\n    return [f"{price!r:>{WIDTH}} costs", None, "\\U0001fae8"] if price > 10 else []\n'
+FILES = {
+    "rules/payment/prices.py": LOGIC,
+    "catalog/rows/answer.py": "STREAK = 3\n",
+    "chains/data/tokens.csv": "symbol,decimals\nUSDC,6\n",
+    "text/data/orders.toml": 'words = ["pay", "send"]\n',
+    "text/data/model.json": '{"bias": 0.5}\n',
+}
+# What these import to store or fetch, and which decides nothing in a result.
+NO_JUDGEMENT = ("db", "errors", "net", "catalog.details", "catalog.facets", "catalog.records", "catalog.routes")
+NO_JUDGEMENT += ("catalog.usage",)
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("tollcheck.scoring.version.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+def package_at(folder):
+    for name, text in ({part if "." in part else f"{part}/__init__.py": "" for part in PARTS} | FILES).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def version_of(package):
+    return rules_version.__wrapped__(package)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "changes"),
+    [
+        ("rules/payment/prices.py", "def ", "# Why.\n\n\ndef ", False),
+        ("rules/payment/prices.py", "    return", '    """What."""\n    return', False),
+        ("rules/payment/prices.py", "(price)", "(\n    price,\n)", False),
+        ("rules/payment/prices.py", ' costs"', " co\" 'sts'", False),
+        ("chains/data/tokens.csv", "\n", "\r\n", False),
+        ("text/data/orders.toml", ", ", ",  # Why.\n", False),
+        ("text/data/model.json", ": ", ":\n", False),
+        ("rules/payment/prices.py", ">", ">=", True),
+        ("rules/payment/prices.py", "10", '"10"', True),
+        ("rules/payment/prices.py", "None", "False", True),
+        ("catalog/rows/answer.py", "3", "4", True),
+        ("chains/data/tokens.csv", "6", "18", True),
+        ("text/data/orders.toml", "send", "wire", True),
+        ("text/data/model.json", "0.5", "0.6", True),
+    ],
+)
+def test_only_a_change_of_meaning_changes_the_version(tmp_path, name, old, new, changes):
+    package = package_at(tmp_path)
+    before = version_of(package)
+    assert old in FILES[name]
+    (package / name).write_bytes(FILES[name].replace(old, new).encode())
+    assert (version_of(package) != before) is changes
+
+
+def test_every_python_gives_the_same_version(tmp_path):
+    assert version_of(package_at(tmp_path)) == "0f90709dd63b"
+
+
+def test_a_memo_that_is_damaged_or_cannot_be_written_changes_nothing(tmp_path, cache_folder):
+    package = package_at(tmp_path)
+    version = version_of(package)
+    [memo] = cache_folder.iterdir()
+    assert version_of(package) == version
+    memo.write_bytes(memo.read_bytes()[:7])
+    assert version_of(package) == version
+    shutil.rmtree(cache_folder)
+    cache_folder.touch()
+    assert version_of(package) == version
+
+
+@pytest.mark.parametrize("part", ["severity.py", "catalog/rows"])
+def test_a_part_that_has_moved_is_an_error(tmp_path, part):
+    (package_at(tmp_path) / part).rename(tmp_path / "moved")
+    with pytest.raises(FileNotFoundError, match=part):
+        version_of(tmp_path)
+
+
+def test_all_that_the_rules_import_counts_in_the_version():
+    paths = [path for path in files_of_rules(PACKAGE) if path.suffix == ".py"]
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [f"{node.module}.{one.name}" for node in nodes if isinstance(node, ast.ImportFrom) for one in node.names]
+    known = [*(part.removesuffix(".py").replace("/", ".") for part in PARTS), *NO_JUDGEMENT]
+    prefixes = tuple(f"tollcheck.{module}." for module in known)
+    assert {name for name in names if name.startswith("tollcheck.") and not f"{name}.".startswith(prefixes)} == set()
