@@ -8,17 +8,17 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BeforeValidator, Field, WithJsonSchema
-from sqlalchemy.exc import DBAPIError
 
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.query.lookup import LazyStore
 from tollcheck.catalog.records import ListRow, Query, Sort
 from tollcheck.chains.networks import find_network
+from tollcheck.chains.tokens import parse_usd
 from tollcheck.db.store import StoreError
+from tollcheck.errors import UserError
 from tollcheck.escaping import visible
 from tollcheck.guard.comparison import findings_with_catalog
-from tollcheck.guard.policy import read_usd
 from tollcheck.listing.parsing import to_json
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
@@ -72,18 +72,14 @@ class _Tools:
         A flagged endpoint comes with its host and the names of its findings, but without its own text.
         """
         try:
-            price = read_usd("max_price_usd", max_price_usd)
-        except ValueError as error:
-            raise ToolError(str(error)) from None
-        filters: dict[str, Any] = {"q": query, "decision": decision, "network": network, "max_price_usd": price}
-        try:
+            price = None if max_price_usd is None else parse_usd(max_price_usd, "max_price_usd")
+            filters: dict[str, Any] = {"q": query, "decision": decision, "network": network, "max_price_usd": price}
+            wanted = Query(surface="x402", sort=Sort.SCORE_DESC, limit=limit, offset=offset, **filters)
             self._catalog = catalog = self._catalog or Catalog(self._store.open())
-            page = catalog.search(Query(surface="x402", sort=Sort.SCORE_DESC, limit=limit, offset=offset, **filters))
-            synced_at = catalog.last_complete_sync()
-        except StoreError as error:
+            with catalog.store.explaining_failures():
+                page, synced_at = catalog.search(wanted), catalog.last_complete_sync()
+        except UserError as error:
             raise ToolError(str(error)) from None
-        except DBAPIError as error:
-            raise ToolError(self._store.open().explain(error)) from None
         return {"rows": list(map(_row, page.rows)), "total": page.total, "offset": offset, "synced_at": synced_at}
 
     def check_listing(

@@ -39,7 +39,7 @@ def test_search_show_changes_and_export(operator):
     hidden = listing(option(network="base-sepolia"), resource=OTHER)
     operator.sync(listing(), hidden)
     operator.sync(listing(description=POISON), hidden)
-    [found] = operator.command("search", "--decision", "review", "--max-price-usd", "1", "--format", "jsonl").results
+    [found] = operator.command("search", "--decision", "review", "--max-price-usd", "$1", "--format", "jsonl").results
     assert found["endpoint_url"] == URL
     shown = operator.command("show", found["id"]).out
     assert all(part in shown for part in ("Review before", "answer: safe -> review", "code isn't visible"))
@@ -52,7 +52,7 @@ def test_bad_usage_exits_2_with_its_cause(operator):
     operator.sync(listing(), listing(method="POST"))
     for arguments, cause in [
         (["show", OTHER], "has no listing"),
-        (["search", "--max-price-usd", "NaN"], "not an amount"),
+        (["search", "--max-price-usd", "NaN"], "must be an amount"),
         (["overrule", URL, "plain-http", "--reason", "Why."], "several listings"),
     ]:
         done = operator.command(*arguments)

@@ -52,7 +52,7 @@ def test_the_catalog_is_searched_and_flagged_rows_show_no_text(catalog):
     everything, filtered, bad_price, swapped, unlisted = call_all(
         catalog.url,
         ("search_catalog", {}),
-        ("search_catalog", {"query": "FORECAST", "decision": "safe", "network": "base", "max_price_usd": "0.01"}),
+        ("search_catalog", {"query": "FORECAST", "decision": "safe", "network": "base", "max_price_usd": "$0.01"}),
         ("search_catalog", {"max_price_usd": "cheap"}),
         ("check_listing", {"listing": payment_required(option(payTo=STRANGER)), "url": f"{URL}?city=Oslo"}),
         ("check_listing", {"listing": payment_required(), "url": "https://other.example/"}),

@@ -70,6 +70,7 @@ SAVINGS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "gzip members": lambda text: gzip.compress(text.encode()[:99]) + gzip.compress(text.encode()[99:]),
 }
@@ -195,6 +196,20 @@ def test_a_file_cut_anywhere_keeps_what_came_before(read, layout):
         results, error = read(text[:cut])
         assert results[:3] == EXPECTED[:3]
         assert "cut off" in error
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("half", ["\ud800", "\ud8d8", "\udc80", "\udfff"], ids=ascii)
+def test_wide_text_that_does_not_decode_is_never_safe(read, encoding, half):
+    results, error = read(with_metadata(f'"a{half}b"').encode(encoding, "surrogatepass"))
+    assert "safe" not in [result.decision for result in results]
+    assert results or error
+
+
+def test_utf_16_cut_inside_a_character_keeps_what_came_before(read):
+    results, error = read(LAYOUTS["json lines"].encode("utf-16")[:-41])
+    assert results[:3] == EXPECTED[:3]
+    assert "cut off" in error
 
 
 def test_a_cut_gzip_keeps_what_came_before(read):

@@ -53,6 +53,7 @@ def test_the_schema_names_every_field_of_the_replies(site):
         ({"severity": "clean"}, ["Clean", "Abroad"]),
         ({"network": "polygon"}, ["Abroad"]),
         ({"network": BASE, "max_price_usd": "0.01"}, ["Clean", "Burglar"]),
+        ({"network": BASE, "max_price_usd": "$0.01"}, ["Clean", "Burglar"]),
         ({"max_price_usd": "0"}, []),
         ({"sort": "name"}, ["Abroad", "Burglar", "Clean", "Dear 100%"]),
         ({"sort": "score-asc", "limit": 2}, ["Burglar", "Dear 100%"]),
@@ -91,7 +92,7 @@ def test_a_bad_parameter_is_named_to_programs_and_to_people(site):
         "sort": ["price"],
         "limit": ["0", "201", "ten", "1.5", "9" * 5000],
         "offset": ["-1", str(2**63)],
-        "max_price_usd": ["-1", "NaN", "sNaN", "inf", "$1", "1e" + "9" * 30],
+        "max_price_usd": ["-1", "NaN", "sNaN", "inf", "$", "1e" + "9" * 30],
         "q": ["x" * 2049],
         "network": ["x" * 201],
     }

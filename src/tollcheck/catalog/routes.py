@@ -7,10 +7,8 @@ then compares the URLs themselves.
 import re
 from urllib.parse import unquote
 
-import ada_url
-
 from tollcheck.db.packing import key_of
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import port_and_path, site_of
 
 _MAX_KEYED_SEGMENTS = 16
 _MAY_BE_PLACEHOLDER = re.compile(r"^:|[{\[*]")
@@ -40,5 +38,5 @@ def _host_and_segments(url: str) -> tuple[str | None, list[str]]:
     site = site_of(url)
     if site is None:
         return None, []
-    path = ada_url.parse_url(url.encode(errors="replace").decode(), attributes=("pathname",))["pathname"]
+    _, path = port_and_path(url)
     return site.host, [segment for segment in unquote(path).casefold().split("/") if segment][:_MAX_KEYED_SEGMENTS]

@@ -3,11 +3,12 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from filelock import ReadWriteLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -92,10 +93,24 @@ class Store:
         return f"cannot use the database {self}: {cause}"
 
     @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        """A database that fails in the block raises StoreError."""
+        try:
+            yield
+        except DBAPIError as error:
+            raise StoreError(self.explain(error)) from None
+
+    @contextmanager
     def _file_lock(self) -> Iterator[Callable[[], bool]]:
-        # An empty SQLite file is a lock that works on every system.
-        with closing(sqlite3.connect(f"{self.file}-sync", timeout=0, isolation_level=None)) as lock:
-            yield lambda: _unless_busy(lock, "BEGIN IMMEDIATE")
+        # This kind is a lock on an SQLite file, so it also keeps out the syncs of earlier releases.
+        with closing(ReadWriteLock(f"{self.file}-sync", blocking=False, is_singleton=False)) as lock:
+
+            def try_to_lock() -> bool:
+                with suppress(Timeout):
+                    return bool(lock.acquire_write())
+                return False
+
+            yield try_to_lock
 
     @contextmanager
     def _advisory_lock(self) -> Iterator[Callable[[], bool]]:
@@ -110,11 +125,10 @@ def open_store(database_url: str, *, read_only: bool = False, must_exist: bool =
     """Creates or migrates the store, unless `read_only`. `must_exist` makes no new file. Raises StoreError."""
     store = Store(_parse_url(database_url), read_only=read_only)
     try:
-        _prepare(store, read_only, must_exist)
+        with store.explaining_failures():
+            _prepare(store, read_only, must_exist)
     except BaseException as error:
         store.close()
-        if isinstance(error, DBAPIError):
-            raise StoreError(store.explain(error)) from None
         if isinstance(error, OSError):
             raise StoreError(f"cannot use the database {store}: {error.strerror}") from None
         raise
@@ -175,15 +189,11 @@ def _sqlite_engine(file: Path, read_only: bool) -> Engine:
 
 def _use_write_ahead_log(connection: sqlite3.Connection, _: Any) -> None:
     # When two processes make one file, this fails at once and does not wait as other statements do.
-    while not _unless_busy(connection, "PRAGMA journal_mode=WAL"):
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
         time.sleep(_LOCK_POLL_SECONDS)
-
-
-def _unless_busy(connection: sqlite3.Connection, statement: str) -> bool:
-    try:
-        connection.execute(statement)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
+from tollcheck.chains.tokens import parse_usd
 from tollcheck.escaping import quoted
 from tollcheck.listing.urls import site_of
 from tollcheck.rules.registry import RULES
@@ -28,12 +29,9 @@ def read_usd(name: str, value: object) -> Decimal | None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | Decimal | int):
         raise TypeError(f'{name} must be a string such as "0.25", or a Decimal: a float is not exact')
-    try:
-        usd = Decimal(value.removeprefix("$") if isinstance(value, str) else value)
-    except InvalidOperation:
-        usd = Decimal("NaN")
-    if not usd.is_finite() or usd < 0 or abs(usd.adjusted()) > _MAX_EXPONENT:
-        raise ValueError(f'{name} must be an amount of dollars such as "0.25", not {quoted(str(value))}')
+    usd = parse_usd(value, name)
+    if abs(usd.adjusted()) > _MAX_EXPONENT:
+        raise ValueError(f"{name} must have at most {_MAX_EXPONENT} digits on either side of the point")
     return usd
 
 

@@ -2,12 +2,9 @@
 
 import json
 import re
-from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
-
-import msgspec
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import Network, find_network
@@ -17,7 +14,7 @@ from tollcheck.listing.shapes import Flaw, Option, Terms
 
 # More than fit in 1 MiB if they are well formed, so only junk meets this limit.
 MAX_OPTIONS = 10_000
-_MAX_SHARED_TERMS_BYTES = 700
+_MAX_SHARED_TERMS_CHARS = 700
 
 _AMOUNT_KEYS = ("amount", "maxAmountRequired")
 # Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
@@ -33,17 +30,13 @@ _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 def read_terms(accepts: object) -> Terms:
     """A seller's routes mostly share their terms, so short ones are read once."""
-    with suppress(UnicodeError):
-        encoded = msgspec.json.encode(accepts)
-        # NaN is written as null too, so that one spelling does not tell what was given.
-        if len(encoded) <= _MAX_SHARED_TERMS_BYTES and b"null" not in encoded:
-            return _shared_terms(encoded)
-    return Terms(_read_options(accepts))
+    text = json.dumps(accepts, separators=(",", ":"))
+    return _shared_terms(text) if len(text) <= _MAX_SHARED_TERMS_CHARS else Terms(_read_options(accepts))
 
 
 @lru_cache(maxsize=2048)
-def _shared_terms(encoded: bytes) -> Terms:
-    return Terms(_read_options(json.loads(encoded)), is_shared=True)
+def _shared_terms(text: str) -> Terms:
+    return Terms(_read_options(json.loads(text)), is_shared=True)
 
 
 def _read_options(accepts: object) -> list[Option]:

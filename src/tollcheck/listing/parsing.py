@@ -5,8 +5,6 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
-import msgspec
-
 from tollcheck.listing.pointers import Place, containers_in
 from tollcheck.listing.shapes import Flaw
 
@@ -29,7 +27,7 @@ def parse(text: str) -> ParsedJson:
     """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
     unread = []
     try:
-        value = _loads_quickly(text)
+        value = _loads(text)
         strings = strings_in(value)
     except RecursionError:
         text = _without_deep_parts(text)
@@ -55,14 +53,6 @@ def to_json(value: object) -> str:
         return json.dumps(value)
     except RecursionError:
         return json.dumps(_clipped(value, MAX_DEPTH_LEVELS))
-
-
-def _loads_quickly(text: str) -> Any:
-    """msgspec is twice as fast, but refuses NaN, lone surrogates and huge numbers, which must cost no result."""
-    try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, UnicodeError):
-        return _loads(text)
 
 
 def _loads(text: str, **hooks: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from tollcheck.escaping import quoted
@@ -63,8 +62,7 @@ def claimed_url(item: dict[str, Any]) -> tuple[str | None, str]:
 
 def _identify(*identity: str | None) -> str:
     """Stored catalogs, baselines and links hold these ids, so the recipe may never change."""
-    parts = ", ".join(["null" if part is None else encode_basestring_ascii(part) for part in identity])
-    return hashlib.sha256(f"[{parts}]".encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 
 def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:

@@ -31,16 +31,31 @@ def path_of(url: str) -> str:
     return found[1] if found else ""
 
 
+def port_and_path(url: str) -> tuple[str, str]:
+    """As a client sends them: no default port, and no dot segments. For a URL that has a site."""
+    parts = _parse(url)
+    return parts.port, parts.pathname
+
+
+def resolved(url: str, base: str | None = None) -> str:
+    """The URL in its normal form. It may be relative to `base`. Raises ValueError."""
+    return ada_url.join_url(base, url) if base else _parse(url).href
+
+
+def _parse(url: str) -> ada_url.URL:
+    return ada_url.URL(url.encode(errors="replace").decode())
+
+
 def _parse_site(url: str) -> Origin | None:
     authority = _AUTHORITY.match(url)
     if authority and authority.end() > _MAX_AUTHORITY_CHARS:
         return None
     try:
-        parts = ada_url.parse_url(url.encode(errors="replace").decode(), attributes=("protocol", "hostname"))
+        parts = _parse(url)
     except ValueError:
         return None
-    host = parts["hostname"].lower().removesuffix(".")
-    return Origin(parts["protocol"].removesuffix(":"), host) if host else None
+    host = parts.hostname.lower().removesuffix(".")
+    return Origin(parts.protocol.removesuffix(":"), host) if host else None
 
 
 _plain_site = lru_cache(maxsize=8192)(_parse_site)

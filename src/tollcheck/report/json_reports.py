@@ -1,10 +1,7 @@
 """JSON and JSON Lines. Both are pure ASCII, so no listing text can act on a terminal or fail to encode."""
 
 import json
-from contextlib import suppress
 from typing import TextIO
-
-import msgspec
 
 from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
@@ -14,11 +11,6 @@ from tollcheck.result import Result
 class JsonLinesReport(Report[str]):
     @staticmethod
     def render(result: Result, origin: RawItem | None = None) -> str:
-        # msgspec is ten times as fast, but escapes nothing beyond what JSON demands.
-        with suppress(UnicodeError):
-            encoded = msgspec.json.encode(result)
-            if b"\x7f" not in encoded:
-                return encoded.decode("ascii")
         return json.dumps(result.to_dict(), separators=(",", ":"))
 
     def add(self, entry: str) -> None:

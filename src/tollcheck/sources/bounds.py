@@ -7,6 +7,7 @@ MAX_PAGES = 20_000
 
 # An item up to this size is parsed although it is over the listing limit, so that its result can say whose it is.
 MAX_KEPT_ITEM_CHARS = 4 << 20
+TOO_BIG = "it is larger than the limit of 1 MiB"
 MAX_SKIPPED_ITEM_CHARS = 64 << 20
 # Skipping costs time for each bracket and quote, so their number is bounded too.
 MAX_SKIPPED_ITEM_MARKS = 4_000_000

@@ -14,6 +14,7 @@ from tollcheck.sources.bounds import (
     SourceError,
 )
 
+END_OF_LINE = re.compile(r"[\r\n]")
 _FIRST_WINDOW_CHARS = 16 * 1024
 _STEP_CHARS = 256 * 1024
 # Besides white space: the mark that `cat` leaves between two files, and the separators of JSON sequences and DOS.
@@ -85,6 +86,13 @@ class Cursor:
                 return None
             self.advance(rest)
         raise self._endless()
+
+    def take_until(self, end: re.Pattern[str]) -> str:
+        """As `skip_to`, and gives the text that it passed, as far as that may be kept."""
+        distance = self.find(end, MAX_KEPT_ITEM_CHARS)
+        text = self.ahead(MAX_KEPT_ITEM_CHARS if distance is None else distance)
+        self.skip_to(end)
+        return text
 
     def value_ahead(self) -> Value | MalformedValue | None:
         """The JSON value that starts here, without moving. None if it is too deep or too big to parse."""

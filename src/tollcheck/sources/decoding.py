@@ -15,9 +15,6 @@ _GZIP_WINDOW_BITS = 31
 _MAX_GZIP_LAYERS = 2
 _OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"BZh9": "bzip2", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 
-# A byte that does not decode becomes a lone surrogate, which costs the item that holds it and no other.
-codecs.register_error("tollcheck.mark", lambda error: ("\udcff", getattr(error, "end", 0)))
-
 
 def decoded_text(chunks: Iterator[bytes], max_bytes: int) -> Iterator[str]:
     bytes_in = 0
@@ -35,16 +32,20 @@ def decoded_text(chunks: Iterator[bytes], max_bytes: int) -> Iterator[str]:
     if archive := _OTHER_ARCHIVES.get(head[:4]):
         raise SourceError(f"it is a {archive} archive; unpack it, or use gzip")
 
-    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("tollcheck.mark")
+    # A byte that is not UTF-8 becomes a lone surrogate, which costs the item that holds it and no other.
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("surrogateescape")
     bytes_out = 0
-    for chunk in chunks:
-        bytes_out += len(chunk)
-        if bytes_out > max_bytes:
-            raise OverLimit(f"it is larger than the limit of {max_bytes >> 20:,} MiB")
-        if bytes_out > max(INFLATION_GRACE_BYTES, bytes_in * MAX_INFLATION_RATIO):
-            raise OverLimit(f"it inflates to more than the limit of {MAX_INFLATION_RATIO} times its size")
-        yield decoder.decode(chunk)
-    yield decoder.decode(b"", final=True)
+    try:
+        for chunk in chunks:
+            bytes_out += len(chunk)
+            if bytes_out > max_bytes:
+                raise OverLimit(f"it is larger than the limit of {max_bytes >> 20:,} MiB")
+            if bytes_out > max(INFLATION_GRACE_BYTES, bytes_in * MAX_INFLATION_RATIO):
+                raise OverLimit(f"it inflates to more than the limit of {MAX_INFLATION_RATIO} times its size")
+            yield decoder.decode(chunk)
+        yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        raise SourceError(f"its {error.encoding.upper()} text is damaged or cut off: {error.reason}") from None
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
 import httpx
@@ -13,7 +13,7 @@ from tollcheck.sources.bounds import MAX_PAGE_BYTES, MAX_PAGES, MAX_SOURCE_BYTES
 from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
 from tollcheck.sources.fetching import FetchError, fetch, open_client
-from tollcheck.sources.forms.containers import Paging
+from tollcheck.sources.form import Paging
 
 # The Bazaar's largest page, then the protocol's, for a catalogue that refuses the first. Neither gets rounded.
 _PAGE_SIZES = (1000, 100)
@@ -31,28 +31,25 @@ class _Page:
 
 
 class PagedApi:
-    def __init__(self, url: str, on_total: Callable[[int], None]) -> None:
+    def __init__(self, url: str) -> None:
         try:
             self._url = httpx.URL(url)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise SourceError(f"it is not a valid URL: {error}") from None
-        self._on_total = on_total
+        self.total: int | None = None
         self._page_sizes = [self._url.params["limit"]] if "limit" in self._url.params else list(map(str, _PAGE_SIZES))
         self._seen: set[bytes] = set()
         self._chars_read = 0
 
     def items(self) -> Iterator[RawItem]:
         offset = page_end = longest_page = 0
-        total = None
         with open_client() as client:
             for _ in range(MAX_PAGES):
                 page = yield from self._page_with_retries(client, offset)
                 paging = page.paging
                 if not paging.is_page and offset == 0:
                     return
-                if paging.total is not None:
-                    total = paging.total
-                    self._on_total(total)
+                total = self.total = self.total if paging.total is None else paging.total
                 longest_page = max(longest_page, page.rows)
                 size = paging.limit or -(-longest_page // 10) * 10
                 if page.fresh:

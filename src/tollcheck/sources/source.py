@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Protocol
 
 from tollcheck.listing.shapes import RawItem
 from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
@@ -24,20 +25,61 @@ def public_name(name: str) -> str:
     return re.sub(r"^(\w+://)[^/?#]*@", r"\1", name)
 
 
+class Reader(Protocol):
+    """A kind of place that listings come from."""
+
+    total: int | None
+    """How many rows it says that it has, once it has said."""
+
+    def items(self) -> Iterator[RawItem]:
+        """Raises SourceError after the last item that could be read."""
+
+
+class _File:
+    total: int | None = None
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def items(self) -> Iterator[RawItem]:
+        return Document(decoded_text(self._chunks(), MAX_SOURCE_BYTES)).items()
+
+    def _chunks(self) -> Iterator[bytes]:
+        try:
+            with nullcontext(sys.stdin.buffer) if self._name == STANDARD_INPUT else Path(self._name).open("rb") as file:
+                yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+        except FileNotFoundError:
+            raise SourceError("no such file (a URL must start with http:// or https://)") from None
+        except OSError as error:
+            raise SourceError((error.strerror or str(error)).lower()) from None
+
+
+def _reader_for(name: str) -> Reader:
+    if not is_url(name):
+        return _File(name)
+    from tollcheck.sources.paged_api import PagedApi  # Checking a file should not pay for an HTTP client.
+
+    return PagedApi(name)
+
+
 class Source:
     """One read of a source. Iterating never raises: when it ends, `error` says whether it ended early."""
 
     def __init__(self, name: str) -> None:
         self.name = public_name(name)
         self.count = 0
-        self.total: int | None = None
-        """How many rows the catalogue says that it has."""
         self.error: str | None = None
         self._location = name
+        self._reader: Reader | None = None
+
+    @property
+    def total(self) -> int | None:
+        return self._reader.total if self._reader else None
 
     def __iter__(self) -> Iterator[RawItem]:
         try:
-            for item in self._catalogue_items() if is_url(self._location) else self._file_items():
+            self._reader = _reader_for(self._location)
+            for item in self._reader.items():
                 if self.count == MAX_SOURCE_ITEMS:
                     raise OverLimit(f"it has more than the limit of {MAX_SOURCE_ITEMS:,} items")
                 self.count += 1
@@ -57,20 +99,3 @@ class Source:
             if self.count
             else f"{self.name}: {self.error}"
         )
-
-    def _catalogue_items(self) -> Iterator[RawItem]:
-        from tollcheck.sources.paged_api import PagedApi  # Checking a file should not pay for an HTTP client.
-
-        return PagedApi(self._location, lambda total: setattr(self, "total", total)).items()
-
-    def _file_items(self) -> Iterator[RawItem]:
-        return Document(decoded_text(self._file_chunks(), MAX_SOURCE_BYTES)).items()
-
-    def _file_chunks(self) -> Iterator[bytes]:
-        try:
-            with nullcontext(sys.stdin.buffer) if self.name == STANDARD_INPUT else Path(self.name).open("rb") as file:
-                yield from iter(lambda: file.read(CHUNK_BYTES), b"")
-        except FileNotFoundError:
-            raise SourceError("no such file (a URL must start with http:// or https://)") from None
-        except OSError as error:
-            raise SourceError((error.strerror or str(error)).lower()) from None

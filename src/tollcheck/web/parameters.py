@@ -3,9 +3,10 @@
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, WithJsonSchema, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from tollcheck.catalog import records
+from tollcheck.chains.tokens import parse_usd
 from tollcheck.listing.shapes import Surface
 from tollcheck.result import Decision
 
@@ -13,7 +14,9 @@ MAX_OFFSET_ROWS = 10**9
 MAX_QUERY_CHARS = 2048
 MAX_NAME_CHARS = 200
 
-_Dollars = Annotated[Decimal, Field(ge=0), WithJsonSchema({"type": "number", "minimum": 0})]
+_Dollars = Annotated[
+    Decimal, BeforeValidator(lambda value: parse_usd(value)), WithJsonSchema({"type": "number", "minimum": 0})
+]
 
 
 class Parameters(BaseModel):

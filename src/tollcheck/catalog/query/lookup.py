@@ -6,9 +6,7 @@ import weakref
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import ada_url
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.exc import DBAPIError
 
 from tollcheck.catalog.details import stored_result
 from tollcheck.catalog.routes import route_keys_covering
@@ -18,7 +16,7 @@ from tollcheck.db.store import Store, StoreError, open_store
 from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import port_and_path, site_of
 from tollcheck.result import Result
 
 _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<after>[^{}]*)")
@@ -78,24 +76,21 @@ class LazyStore:
     def matching(self, requested_url: str) -> list[tuple[Listing, Result]]:
         """Raises StoreError."""
         store = self.open()
-        try:
-            with store.read() as connection:
-                # A newer release may key its rows differently, and then every URL would look unlisted.
-                if connection.exec_driver_sql(_SCHEMA_VERSION).scalar() != self._version:
-                    raise StoreError(f"{store} now belongs to another release of Tollcheck; upgrade and restart")
-                return matching(connection, requested_url)
-        except DBAPIError as error:
-            raise StoreError(store.explain(error)) from None
+        with store.explaining_failures(), store.read() as connection:
+            # A newer release may key its rows differently, and then every URL would look unlisted.
+            if connection.exec_driver_sql(_SCHEMA_VERSION).scalar() != self._version:
+                raise StoreError(f"{store} now belongs to another release of Tollcheck; upgrade and restart")
+            return matching(connection, requested_url)
 
 
 def _route_of(url: str) -> _Route | None:
     site = site_of(url)
     if site is None:
         return None
-    parts = ada_url.parse_url(url.encode(errors="replace").decode(), attributes=("port", "pathname"))
+    port, path = port_and_path(url)
     # Decoded after the split, so that %2F stays inside its segment. Most servers route /a/ as they do /a.
-    segments = (unquote(segment, errors="surrogateescape") for segment in parts["pathname"].split("/") if segment)
-    return _Route((*site, parts["port"]), tuple(segments))
+    segments = (unquote(segment, errors="surrogateescape") for segment in path.split("/") if segment)
+    return _Route((*site, port), tuple(segments))
 
 
 def _covers(template: _Route, requested: _Route) -> bool:

@@ -2,18 +2,16 @@
 
 import json
 import sys
-from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from tollcheck.catalog.records import Field, Query, SeverityFilter, Sort
+from tollcheck.chains.tokens import parse_usd
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
 
@@ -79,7 +77,7 @@ def search(
         decision=decision,
         severity=severity,
         network=network,
-        max_price_usd=None if max_price_usd is None else _read_price(max_price_usd),
+        max_price_usd=None if max_price_usd is None else parse_usd(max_price_usd, "--max-price-usd"),
         sort=sort,
         limit=limit,
         offset=offset,
@@ -127,13 +125,3 @@ def export(
             is_csv = output_format is ExportFormat.CSV
             report.add(report.render(detail.result) if is_csv else json.dumps(detail.to_dict()))
         report.close()
-
-
-def _read_price(text: str) -> Decimal:
-    try:
-        price = Decimal(text)
-    except InvalidOperation:
-        price = None
-    if price is None or not price.is_finite() or price < 0:
-        raise UserError(f"--max-price-usd is {quoted(text)}, not an amount such as 0.05")
-    return price

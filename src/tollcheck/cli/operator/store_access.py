@@ -30,17 +30,12 @@ Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's UR
 @contextmanager
 def opened_store(*, must_exist: bool = False) -> Iterator[tuple["Store", "Settings"]]:
     """A database that fails later in the block is a StoreError too."""
-    from sqlalchemy.exc import DBAPIError
-
-    from tollcheck.db.store import StoreError, open_store
+    from tollcheck.db.store import open_store
     from tollcheck.settings import Settings
 
     settings = Settings.load()
-    with open_store(settings.database_url, must_exist=must_exist) as store:
-        try:
-            yield store, settings
-        except DBAPIError as error:
-            raise StoreError(store.explain(error)) from None
+    with open_store(settings.database_url, must_exist=must_exist) as store, store.explaining_failures():
+        yield store, settings
 
 
 def chosen_sources(given: list[str] | None, settings: "Settings") -> list[str]:

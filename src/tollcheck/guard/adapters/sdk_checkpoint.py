@@ -68,8 +68,9 @@ class Checkpoint:
     def read(self, parse: Callable[[GetHeader, Any], Required], get_header: GetHeader, body: Any) -> Required:
         """Parses a 402 with the SDK, and keeps its raw terms for as long as the parsed ones live."""
         headers = [(name, value) for name in _HEADERS if (value := get_header(name.upper()))]
+        text = body.decode(errors="surrogateescape") if isinstance(body, bytes) else to_json(body)
         try:
-            terms = terms_in_reply(headers, body.decode(errors="replace") if isinstance(body, bytes) else to_json(body))
+            terms = terms_in_reply(headers, text)
         except Unreadable402 as error:
             raise refusal(unjudged(f"The terms are unreadable: {error}.")) from None
         try:
