@@ -11,7 +11,6 @@ from tollcheck.escaping import visible
 
 
 class ExitCode(IntEnum):
-    DONE = 0
     FLAGGED = 1
     UNUSABLE = 2
     PARTIAL = 3

@@ -137,7 +137,6 @@ class Catalog:
         fields: Collection[Field] = (),
         worsened_only: bool = False,
         with_testnets: bool = False,
-        since: str | None = None,
         before: int | None = None,
         limit: int = 50,
     ) -> list[FeedItem]:
@@ -151,8 +150,6 @@ class Catalog:
             feed = feed.where(changes.c.field == str(Field.ANSWER), changes.c.worsened)
         if not with_testnets:
             feed = feed.where(~listings.c.testnet_only)
-        if since:
-            feed = feed.where(changes.c.at >= since)
         if before is not None:
             feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
         with self.store.read() as connection:
