@@ -1,18 +1,27 @@
 """`tollcheck serve` and its schedule."""
 
+import json
 import os
+import re
 import signal
 import socket
-import threading
+import time
 from datetime import UTC, datetime
 
+import httpx
+import pytest
 from dbos import DBOS
 
 from tests.catalog.operating import wait_until
-from tests.support.listings import POISON, URL, listing, many
+from tests.probe.operating import Operator as ProbeOperator
+from tests.support.listings import POISON, STRANGER, URL, listing, many, option
+from tests.support.tls_servers import gaps, internet, reply, v2_402
 from tollcheck.db.tables import listings
-from tollcheck.jobs.schedule import Job, prune_records, scheduled
+from tollcheck.jobs.engine import working_on
+from tollcheck.jobs.recurring import RecurringJob, prune_records
 from tollcheck.scoring.version import rules_version
+
+__all__ = ["internet"]
 
 
 def answers(client):
@@ -69,12 +78,58 @@ def test_what_keeps_it_from_starting_is_named(operator):
     assert (done.code, "TOLLCHECK_PUBLIC_URL" in done.err) == (2, True)
 
 
-def test_a_job_is_a_workflow_whose_record_is_pruned(operator):
-    ran = threading.Event()
-    with scheduled(operator.store, [Job("sample", lambda stop: ran.set() or 3600)]):
-        wait_until(lambda: ran.is_set() and DBOS.list_workflows(name="job", status="SUCCESS"))
-        ended = [workflow.workflow_id for workflow in DBOS.list_workflows(status="SUCCESS")]
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_two_servers_run_each_sync_once_and_either_carries_on(operator, internet, ending):
+    source = internet.site({"*": reply(200, {"items": [listing()], "pagination": {"total": 1}})}, tls=False)
+    interval_seconds = 7.2
+    arguments, every = ("--source", source.url("/rows")), {"TOLLCHECK_SYNC_INTERVAL_HOURS": "0.002"}
+    with operator.serving(*arguments, **every) as first, operator.serving(*arguments, **every) as second:
+        wait_until(lambda: len(source.requests) >= 3)
+        # Each sync's process takes its own time to start, so only the sum of the gaps is steady.
+        assert sum(gaps(source)[:2]) > 1.2 * interval_seconds
+        leaving = first if ending == signal.SIGTERM else second
+        leaving.process.send_signal(ending)
+        leaving.process.wait()
+        seen = len(source.requests)
+        wait_until(lambda: len(source.requests) > seen)
+
+
+def test_a_server_that_comes_and_goes_neither_syncs_again_nor_ends_the_schedule(operator, internet):
+    source = internet.site({"*": reply(200, {"items": [listing()], "pagination": {"total": 1}})}, tls=False)
+    with operator.serving("--source", source.url("/rows")) as first:
+        wait_until(lambda: answers(first))
+        for arguments in (("--source", source.url("/rows")), ("--no-sync",)):
+            with operator.serving(*arguments) as second:
+                time.sleep(3)
+                second.process.terminate()
+                assert second.process.wait() == 0
+        assert len(source.requests) == 1
+        first.process.terminate()
+        first.process.wait()
+    with operator.serving("--source", source.url("/rows")):
+        wait_until(lambda: len(source.requests) == 2)
+
+
+def test_a_live_finding_reaches_the_result_page_and_the_overview(sqlite_url, internet, tmp_path):
+    hijacked, honest = internet.site({"*": v2_402(option(payTo=STRANGER))}), internet.site()
+    with ProbeOperator(sqlite_url, internet, tmp_path) as operator:
+        operator.source.write_text(json.dumps([listing(resource=site.url()) for site in (hijacked, honest)]))
+        server = operator.start("serve", "--probe", "--source", str(operator.source), "--port", "0")
+        address = re.search(r"http://[^;]+", server.stderr.readline())[0]
+        with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+            wait_until(lambda: all(label in client.get("/x402").text for label in ("402 differs", "402 matches")))
+            assert answers(client) == ["review", "safe"]
+            page = client.get(f"/listings/{operator.result(hijacked.url()).id}").text
+            assert "Live recipient differs" in page
+            assert STRANGER in page
+            assert "Live recipient differs" in client.get("/x402").text
+
+
+def test_a_job_that_fails_is_tried_again_and_old_records_are_pruned(operator, caplog):
+    with working_on(operator.store, [RecurringJob(operator.store, "sample", lambda stop: 1 / 0)]):
+        wait_until(lambda: DBOS.list_workflows(status="DELAYED"))
+        assert "the job sample failed" in caplog.text
         prune_records(datetime(2000, 1, 1, tzinfo=UTC))
-        assert len(DBOS.list_workflows(workflow_ids=ended)) == len(ended)
+        assert len(DBOS.list_workflows()) == 2
         prune_records(datetime.now(UTC))
-        assert DBOS.list_workflows(workflow_ids=ended) == []
+        assert [job.status for job in DBOS.list_workflows()] == ["DELAYED"]

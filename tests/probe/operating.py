@@ -11,10 +11,11 @@ from tests.support.listings import listing
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
-from tollcheck.jobs.live_crew import Crew
+from tollcheck.jobs.engine import working_on
+from tollcheck.jobs.visits import VisitQueue
 from tollcheck.net.limits import PROMISED
-from tollcheck.probe.runs import outcomes_of, start_weekly_run
-from tollcheck.probe.visit.host_visit import Prober
+from tollcheck.probe.prober import Prober
+from tollcheck.probe.runs import is_open, outcomes_of, start_weekly_run
 
 # Most tests shorten the waits. test_commands.py and test_workers.py run the real command, with the real ones.
 QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)
@@ -42,11 +43,10 @@ class Operator:
             process.communicate()
         self.store.close()
 
-    def sync(self, *items):
+    def sync(self, *items, cut_off=False):
         """Each item is a listing, or the URL of a clean one."""
-        self.source.write_text(
-            json.dumps([listing(resource=item) if isinstance(item, str) else item for item in items])
-        )
+        text = json.dumps([listing(resource=item) if isinstance(item, str) else item for item in items])
+        self.source.write_text(text[:-1] if cut_off else text)
         sync_sources(self.store, [str(self.source)])
 
     def prober(self, egress=None, **limits):
@@ -58,8 +58,13 @@ class Operator:
         run = start_weekly_run(self.store, prober.limits, force=force)
         if run is None:
             return {}
-        Crew(prober, run).work(keep_going)
+        with working_on(self.store, [VisitQueue(prober)]):
+            wait_until(lambda: not (keep_going() and self.is_open(run)))
         return +outcomes_of(self.store, run)
+
+    def is_open(self, run):
+        with self.store.read() as connection:
+            return is_open(connection, run.id)
 
     def result(self, url):
         [detail] = self.catalog.find(url)

@@ -1,21 +1,20 @@
 """Runs over time: the week, stopping and resuming, and what is kept."""
 
 import threading
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import func, select
 
 from tests.probe.operating import QUICK, urls, wait_until
-from tests.support.tls_servers import ROBOTS, gaps, reply
+from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, reply
 from tollcheck.db.tables import metadata
-from tollcheck.jobs.live_crew import Crew
+from tollcheck.jobs.engine import working_on
+from tollcheck.jobs.visits import VisitQueue
 from tollcheck.probe.runs import first_run_at, start_single_run, start_weekly_run
-from tollcheck.probe.visit.claims import claim_host
+from tollcheck.probe.visit.claims import claim_next_host, domains_to_visit
+from tollcheck.probe.visit.domain_visit import visit_domain
 from tollcheck.probe.visit.journal import ClaimLost, HostJournal, Turn
-
-SHORT_HOLD = {"request_seconds": 0.3, "hold_grace_seconds": 0.2}
 
 
 def test_one_run_a_week_from_monday(any_operator, internet):
@@ -37,15 +36,20 @@ def test_an_empty_catalog_does_not_use_up_the_week(operator, internet):
     assert operator.run(force=False) == {"matched": 1}
 
 
-def test_processes_that_start_together_share_one_run(any_operator, internet):
-    sites = [internet.site() for _ in range(5)]
-    any_operator.sync(*(url for site in sites for url in urls(site, 2)))
-    threads = [threading.Thread(target=any_operator.run, kwargs={"force": False}) for _ in range(3)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert [site.paths for site in sites] == [[ROBOTS, "/0", "/1"]] * 5
+def test_a_run_waits_for_a_first_sync_that_was_cut_off(any_operator, internet):
+    site = internet.site()
+    any_operator.sync(*urls(site, 3), cut_off=True)
+    assert any_operator.run(force=False) == {}
+    refusal = any_operator.command("probe")
+    assert (refusal.code, "listings.json has not been read to its end" in refusal.err) == (3, True)
+    any_operator.sync(*urls(site, 5))
+    assert any_operator.run(force=False) == {"matched": 5}
+
+
+def test_a_source_that_never_reads_to_its_end_holds_the_run_up_for_a_day(operator, internet):
+    operator.sync(*urls(internet.site(), 3), cut_off=True)
+    operator.store.clock = lambda: datetime.now(UTC) + timedelta(hours=25)
+    assert operator.run(force=False) == {"matched": 3}
 
 
 def test_a_stopped_run_resumes_with_the_robots_txt_that_it_had(any_operator, internet):
@@ -81,12 +85,13 @@ def test_a_robots_txt_over_a_day_old_is_not_trusted(operator, internet):
 
 def _worker_that_goes_silent(operator, *, in_robots):
     """It records a request, as it does before sending one, and is not heard from again."""
-    limits = replace(QUICK, **SHORT_HOLD)
-    run = start_weekly_run(operator.store, limits)
-    ledger = HostJournal(operator.store, limits, claim_host(operator.store, QUICK, run, "silent", already_held=0))
-    endpoint = ledger.queue()[0]
-    assert isinstance(ledger.try_turn(endpoint, endpoint.target._replace(path=ROBOTS) if in_robots else None), Turn)
-    return ledger
+    prober = operator.prober(request_seconds=0.3)
+    start_weekly_run(operator.store, prober.limits)
+    [domain] = domains_to_visit(prober, None, (), 1)
+    journal = HostJournal(operator.store, prober.limits, claim_next_host(prober, domain, None, may_make_way=False))
+    endpoint = journal.queue()[0]
+    assert isinstance(journal.try_turn(endpoint, endpoint.target._replace(path=ROBOTS) if in_robots else None), Turn)
+    return journal
 
 
 def test_a_request_that_may_have_left_is_never_repeated(any_operator, internet):
@@ -111,14 +116,38 @@ def test_a_robots_txt_that_died_with_its_worker_leaves_the_host_alone(any_operat
 def test_a_single_reading_takes_its_turn_beside_the_weekly_run(any_operator, internet):
     site = internet.site()
     any_operator.sync(*urls(site, 3))
-    weekly = threading.Thread(target=any_operator.run, kwargs={"pace_seconds": 0.2})
-    weekly.start()
-    wait_until(lambda: site.requests)
     prober = any_operator.prober(pace_seconds=0.2)
-    Crew(prober, start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/1")).id])).work()
-    weekly.join()
+    weekly = start_weekly_run(prober.store, prober.limits)
+    with working_on(prober.store, [VisitQueue(prober)]):
+        wait_until(lambda: site.requests)
+        single = start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/1")).id])
+        wait_until(lambda: not any_operator.is_open(weekly) and not any_operator.is_open(single))
     assert site.paths == [ROBOTS, "/0", "/1", "/2", ROBOTS, "/1"]
     assert min(gaps(site)) >= 0.2
+
+
+def test_a_single_reading_does_not_wait_for_whole_domains(operator, internet):
+    big = [internet.site(name=f"host{n}.{domain}.example") for domain in "abcd" for n in range(6)]
+    small = internet.site()
+    operator.sync(*(site.url() for site in (*big, small)))
+    prober = operator.prober(pace_seconds=0.5)
+    start_weekly_run(prober.store, prober.limits)
+    with working_on(prober.store, [VisitQueue(prober)]):
+        wait_until(lambda: any(site.requests for site in big))
+        single = start_single_run(prober.store, prober.limits, [operator.result(small.url()).id])
+        wait_until(lambda: not operator.is_open(single))
+    assert sum(bool(site.requests) for site in big) < 20
+    assert most_in_progress([*big, small]) <= 4
+
+
+def test_a_single_reading_sends_nothing_for_a_weekly_run_that_was_stopped(operator, internet):
+    paused, asked_for = internet.site(), internet.site()
+    operator.sync(*urls(paused, 9))
+    operator.run(pace_seconds=0.5, keep_going=lambda: not paused.requests)
+    operator.sync(*urls(paused, 9), asked_for.url())
+    before = paused.paths
+    assert "matched" in operator.command("rescore", "--live", asked_for.url()).err
+    assert paused.paths == before
 
 
 def test_a_fault_of_our_own_costs_one_host(operator, internet, caplog):
@@ -140,10 +169,10 @@ def test_nothing_grows_with_the_weeks(any_operator, internet):
     for week in range(7):
         any_operator.store.clock = lambda week=week: datetime(2026, 1, 5, tzinfo=UTC) + timedelta(weeks=week)
         any_operator.run(force=False)
-        Crew(prober, start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/0")).id])).work()
+        single = start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/0")).id])
+        visit_domain(prober, site.host, single.id, threading.Event())
         with any_operator.store.read() as connection:
-            # A worker's row lapses after three seconds, which is longer than these weeks take.
-            tables = [table for table in metadata.tables.values() if table.name != "live_workers"]
+            tables = metadata.tables.values()
             rows_by_week.append({t.name: connection.scalar(select(func.count()).select_from(t)) for t in tables})
     assert len(site.endpoint_paths) == 7 * 3
     assert rows_by_week[-1] == rows_by_week[3]

@@ -1,6 +1,5 @@
 """Real processes, killed in mid-run."""
 
-import threading
 from collections import Counter
 
 from tests.probe.operating import Operator, urls, wait_until
@@ -46,16 +45,32 @@ def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgre
         assert outcomes["matched"] >= 10
 
 
-def test_workers_share_the_hosts(any_operator, internet):
-    sites = [internet.site() for _ in range(10)]
+def test_processes_that_start_together_share_one_run(any_operator, internet):
+    sites = [internet.site() for _ in range(6)]
     any_operator.sync(*(site.url() for site in sites))
-    options = {"force": False, "pace_seconds": 0.7}
-    threads = [threading.Thread(target=any_operator.run, args=[internet.egress(n)], kwargs=options) for n in "AB"]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert {request.headers["user-agent"] for site in sites for request in site.requests} == {"A", "B"}
+    processes = [any_operator.start("probe") for _ in range(3)]
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert [site.paths for site in sites] == [[ROBOTS, "/paid"]] * 6
+    assert most_in_progress(sites) <= 4
+
+
+def test_a_worker_that_starts_leaves_the_visits_of_a_live_one_alone_and_takes_them_when_it_stops(operator, internet):
+    sites = [internet.site() for _ in range(5)]
+    operator.sync(*(url for site in sites[:4] for url in urls(site, 12)), sites[4].url())
+    first = operator.start("probe")
+    wait_until(lambda: all(site.requests for site in sites[:4]))
+    operator.environment["TOLLCHECK_BOT_NAME"] = "SecondBot"
+    assert "waiting for live runs" in operator.start("worker").stderr.readline()
+    seen = len(sites[0].requests)
+    wait_until(lambda: len(sites[0].requests) > seen)
+    assert not any("SecondBot" in request.headers["user-agent"] for site in sites for request in site.requests)
+
+    first.terminate()
+    assert first.wait() == 3
+    wait_until(lambda: this_weeks_run(operator.store).finished_at)
+    assert "SecondBot" in sites[0].requests[-1].headers["user-agent"]
+    assert [len(site.paths) for site in sites] == [len(set(site.paths)) for site in sites] == [13, 13, 13, 13, 2]
+    assert min(gap for site in sites for gap in gaps(site)) >= 2
     assert most_in_progress(sites) <= 4
 
 

@@ -67,8 +67,7 @@ paces = Table(
     metadata,
     Column("domain", String(253), primary_key=True),
     Column("not_before", Double, nullable=False),
-    Column("holder", String(32), nullable=False),
-    Column("held_until", Double, nullable=False),
+    Column("holder", String(32), nullable=False),  # The latest claim. No earlier one may send.
 )
 
 # Hosts that asked for a longer wait than a run gives.
@@ -79,11 +78,13 @@ pauses = Table(
     Column("until", Double, nullable=False),
 )
 
+# The processes that take jobs, by their DBOS executor id.
 workers = Table(
     "live_workers",
     metadata,
     Column("id", String(32), primary_key=True),
     Column("seen_at", Double, nullable=False),
+    Column("queues", Text, nullable=False, server_default=""),  # Names, with spaces between.
 )
 
 optouts = Table(

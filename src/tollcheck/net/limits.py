@@ -17,12 +17,6 @@ class Limits:
     slow_downs_per_host: int = 2
     timeouts_in_a_row: int = 3
     robots_age_seconds: float = 24 * 3600
-    hold_grace_seconds: float = 5
-
-    @property
-    def hold_seconds(self) -> float:
-        """How long a silent worker keeps its host. It outlasts any request that the worker could have begun."""
-        return self.request_seconds + self.hold_grace_seconds
 
 
 PROMISED = Limits()

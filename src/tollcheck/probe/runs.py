@@ -9,14 +9,17 @@ from sqlalchemy import Connection, case, delete, func, insert, select, update
 
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts, runs
 from tollcheck.db.store import Store, timestamp
+from tollcheck.db.tables import listings, sources
 from tollcheck.live_state import LiveState
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.net.limits import Limits
-from tollcheck.probe.plan import Plan, make_plan
+from tollcheck.probe.plan import IS_LISTED, Plan, make_plan
 from tollcheck.probe.transaction import database_time, live_transaction
 from tollcheck.probe.unasked import refresh_states
 
 _SINGLE_RUNS_KEPT = timedelta(days=7)
+# A source that never reads to its end may not hold the run up for good.
+_FIRST_SYNC_AWAITED = timedelta(days=1)
 
 
 class Run(NamedTuple):
@@ -42,16 +45,31 @@ def this_weeks_run(store: Store) -> Run | None:
     return Run(*row) if row and (row.finished_at is None or row.finished_at >= monday) else None
 
 
+def awaited_source(store: Store) -> str | None:
+    """A source whose first sync failed or was cut off. A run planned now would spend the week on a part of it."""
+    awaited = (
+        select(sources.c.name)
+        .join(listings, listings.c.source_id == sources.c.id)
+        .where(sources.c.complete_syncs == 0, IS_LISTED)
+        .group_by(*sources.c["id", "name"])
+        .having(func.min(listings.c.first_seen_at) > timestamp(store.clock() - _FIRST_SYNC_AWAITED))
+    )
+    with store.read() as connection:
+        return connection.scalars(awaited).first()
+
+
 def start_weekly_run(
     store: Store, limits: Limits, *, force: bool = False, on_wait: Callable[[], None] = lambda: None
 ) -> Run | None:
-    """Gives this week's run if there is one, unless `force` ends it. None if no listing is eligible."""
+    """Gives this week's run if there is one, unless `force` ends it. None if there is nothing to plan yet."""
     if not force and (run := this_weeks_run(store)):
         return run
     # A plan made in mid-sync would cover half the catalog. The lock also keeps two processes from each making one.
     with store.sync_lock(on_wait):
         if not force and (run := this_weeks_run(store)):
             return run
+        if not force and awaited_source(store):
+            return None
         refresh_states(store)
         with store.read() as connection:
             plan = make_plan(connection)
@@ -153,5 +171,6 @@ def _prune(connection: Connection, store: Store) -> None:
         connection.execute(delete(table).where(table.c.run_id.in_(select(runs.c.id).where(is_old))))
     connection.execute(delete(runs).where(is_old, runs.c.id != (first or 0)))
     now = database_time(connection)
-    connection.execute(delete(paces).where(paces.c.not_before < now, paces.c.held_until < now))
+    unfinished = select(run_hosts.c.domain).where(run_hosts.c.started, ~run_hosts.c.finished)
+    connection.execute(delete(paces).where(paces.c.not_before < now, paces.c.domain.not_in(unfinished)))
     connection.execute(delete(pauses).where(pauses.c.until < now))

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from tollcheck.cli.console import ExitCode, fail, progress_bar, tell
+from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_details
 from tollcheck.cli.operator.store_access import Target, opened_store, rows_for
+from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
 
 
@@ -22,7 +23,7 @@ def rescore(
     """Read one listing from its source again, and print its result."""
     from tollcheck.catalog.sync.pipeline import SyncReporter, reread
     from tollcheck.cli.operator.probe_output import read_again
-    from tollcheck.jobs.live import prober_from
+    from tollcheck.probe.prober import prober_from
 
     with opened_store(must_exist=True) as (store, settings):
         prober = prober_from(store, settings) if live else None
@@ -46,20 +47,17 @@ def overrule(
     undo: Annotated[bool, typer.Option("--undo", help="Let the finding count again.")] = False,
 ) -> None:
     """Set aside one finding, until that part of the listing changes."""
-    from tollcheck.catalog.moderation import ModerationError, overrule_finding, undo_overrule
+    from tollcheck.catalog.moderation import overrule_finding, undo_overrule
 
     with opened_store(must_exist=True) as (store, _):
         results = [detail.result for detail in rows_for(store, target)]
         if len(results) > 1:
             choices = ", ".join(f"{result.id} ({quoted(result.method)}, {quoted(result.name)})" for result in results)
-            fail(f"several listings have that URL; give one's id: {choices}")
-        try:
-            if undo:
-                undo_overrule(store, results[0].id, rule, pointer or ())
-            else:
-                overrule_finding(store, results[0].id, rule, reason, pointer or ())
-        except ModerationError as error:
-            fail(str(error))
+            raise UserError(f"several listings have that URL; give one's id: {choices}")
+        if undo:
+            undo_overrule(store, results[0].id, rule, pointer or ())
+        else:
+            overrule_finding(store, results[0].id, rule, reason, pointer or ())
         print_details(rows_for(store, results[0].id), Layout.TEXT)
 
 

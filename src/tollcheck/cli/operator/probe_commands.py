@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from tollcheck.cli.console import fail, tell
+from tollcheck.cli.console import tell
 from tollcheck.cli.operator.store_access import opened_store
+from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
 
 _Host = Annotated[str, typer.Argument(help="A host name, or any URL on it. Its subdomains are covered too.")]
@@ -27,7 +28,7 @@ def probe(
 ) -> None:
     """Do or resume this week's reading of each endpoint's live 402."""
     from tollcheck.cli.operator.probe_output import do_run, show_plan
-    from tollcheck.jobs.live import prober_from
+    from tollcheck.probe.prober import prober_from
 
     with opened_store() as (store, settings):
         (show_plan if dry_run else do_run)(prober_from(store, settings), force=force)
@@ -36,13 +37,16 @@ def probe(
 def worker() -> None:
     """Join each live run that `probe` or `serve --probe` starts on the same database."""
     from tollcheck.cli.operator.probe_output import stop_on_signal
-    from tollcheck.jobs.live import join_runs, prober_from
+    from tollcheck.jobs.engine import working_on
+    from tollcheck.jobs.visits import VisitQueue
+    from tollcheck.probe.prober import prober_from
 
     with opened_store() as (store, settings):
         prober = prober_from(store, settings)
         stop = stop_on_signal()
-        tell(f"waiting for live runs in {store}")
-        join_runs(prober, stop, tell)
+        with working_on(store, [VisitQueue(prober)]):
+            tell(f"waiting for live runs in {store}")
+            stop.wait()
 
 
 def add_host(host: _Host) -> None:
@@ -66,7 +70,7 @@ def remove_host(host: _Host) -> None:
             parent = covering_optout(connection, host)
     covered = f"; the entry for {parent} covers it" if parent else ""
     if not was_listed:
-        fail(f"{host} is not on the list{covered}")
+        raise UserError(f"{host} is not on the list{covered}")
     tell(f"{host} is off the list{covered}")
 
 
@@ -85,4 +89,4 @@ def _read_host(text: str) -> str:
     try:
         return host_named(text)
     except ValueError:
-        fail(f"{quoted(text)} is not a host name, such as api.example.com, or a URL")
+        raise UserError(f"{quoted(text)} is not a host name, such as api.example.com, or a URL") from None

@@ -10,21 +10,26 @@ import typer
 
 from tollcheck.catalog.live.eligibility import why_not_eligible
 from tollcheck.catalog.records import Detail
-from tollcheck.cli.console import ExitCode, fail, progress_bar, tell
-from tollcheck.jobs.live_crew import Crew
+from tollcheck.cli.console import ExitCode, progress_bar, tell
+from tollcheck.errors import UserError
+from tollcheck.jobs.engine import working_on
+from tollcheck.jobs.visits import VisitQueue
 from tollcheck.live_state import LiveState
 from tollcheck.probe.plan import make_plan, remaining_plan
+from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import (
     Run,
+    awaited_source,
     causes_of,
+    is_open,
     outcomes_of,
     progress_of,
     start_single_run,
     start_weekly_run,
     this_weeks_run,
 )
-from tollcheck.probe.visit.host_visit import Prober
 
+_PROGRESS_SECONDS = 0.2
 _LOGGED_PROGRESS_SECONDS = 60
 
 
@@ -60,6 +65,9 @@ def do_run(prober: Prober, *, force: bool) -> None:
     run = start_weekly_run(
         prober.store, prober.limits, force=force, on_wait=lambda: tell("waiting for a sync to finish")
     )
+    if run is None and not force and (source := awaited_source(prober.store)):
+        tell(f"{source} has not been read to its end yet, so nothing was sent; sync it again, or add --force")
+        raise typer.Exit(ExitCode.PARTIAL)
     if run is None:
         tell("no listing in the catalog is eligible for a live reading, so nothing was sent")
         return
@@ -77,7 +85,7 @@ def read_again(prober: Prober, rows: Sequence[Detail]) -> None:
     """For `rescore --live`. It is a run of its own, and takes its turn among the weekly run's hosts."""
     reasons = [_why_not_readable(row) for row in rows]
     if all(reasons):
-        fail(f"it is not read live: {reasons[0]}")
+        raise UserError(f"it is not read live: {reasons[0]}")
     run = start_single_run(prober.store, prober.limits, [row.result.id for row in rows])
     _work_on(prober, run)
     for state, cause in causes_of(prober.store, run) or [(LiveState.NOT_ELIGIBLE, "")]:
@@ -103,21 +111,22 @@ def stop_on_signal() -> threading.Event:
 def _work_on(prober: Prober, run: Run) -> None:
     stop = stop_on_signal()
     logged_at = time.monotonic()
-    with progress_bar("Endpoints") as show:
-
-        def keep_going() -> bool:
-            nonlocal logged_at
+    visits = VisitQueue(prober, None if run.weekly else run.id)
+    with progress_bar("Endpoints") as show, working_on(prober.store, [visits]):
+        while _is_open(prober, run) and not stop.wait(_PROGRESS_SECONDS):
             done, planned = progress_of(prober.store, run)
             show(done, planned)
             if not sys.stderr.isatty() and time.monotonic() - logged_at > _LOGGED_PROGRESS_SECONDS:
                 logged_at = time.monotonic()
                 tell(f"{done:,} of {planned:,} endpoints done")
-            return not stop.is_set()
-
-        Crew(prober, run).work(keep_going)
     if stop.is_set():
         tell("stopped early; `tollcheck probe` resumes the run" if run.weekly else "stopped early")
         raise typer.Exit(ExitCode.PARTIAL)
+
+
+def _is_open(prober: Prober, run: Run) -> bool:
+    with prober.store.read() as connection:
+        return is_open(connection, run.id)
 
 
 def _why_not_readable(row: Detail) -> str | None:

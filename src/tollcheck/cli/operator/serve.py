@@ -10,14 +10,13 @@ from typing import Annotated
 
 import typer
 
-from tollcheck.cli.console import ExitCode, fail, tell
+from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store
+from tollcheck.errors import UserError
 from tollcheck.sources.source import STANDARD_INPUT, public_name
 
 _SHUTDOWN_SECONDS = 5
 _BACKGROUND_NICENESS = 10
-# The schedule looks at the clock once a minute, unless that is too coarse for the interval.
-_SHORT_INTERVAL_SECONDS = 120
 
 
 def register(app: typer.Typer) -> None:
@@ -35,18 +34,21 @@ def serve(
     import uvicorn
 
     from tollcheck.catalog.query.catalog import Catalog
-    from tollcheck.jobs.live import prober_from
+    from tollcheck.jobs.engine import working_on
     from tollcheck.jobs.recurring import recurring_jobs
-    from tollcheck.jobs.schedule import scheduled
+    from tollcheck.jobs.visits import VisitQueue
+    from tollcheck.probe.prober import prober_from
     from tollcheck.web.app import create_app
 
     logging.basicConfig(level=logging.WARNING, format="tollcheck: %(message)s")
     with opened_store() as (store, settings), _listen(host, port) as listener:
         sources = [] if no_sync else chosen_sources(source, settings)
         if STANDARD_INPUT in sources:
-            fail("standard input cannot be read on a schedule; use `tollcheck sync --source -` and `serve --no-sync`")
-        interval_seconds = settings.sync_interval_hours * 3600
-        jobs = recurring_jobs(_sync, sources, interval_seconds, prober_from(store, settings) if probe else None)
+            raise UserError(
+                "standard input cannot be read on a schedule; use `tollcheck sync --source -` and `serve --no-sync`"
+            )
+        prober = prober_from(store, settings) if probe else None
+        queues = recurring_jobs(store, _sync, sources, settings.sync_interval_hours * 3600, prober)
         catalog = Catalog(store)
         catalog.overview("x402")  # Builds the index, so that no visitor waits for it.
         config = uvicorn.Config(
@@ -60,10 +62,10 @@ def serve(
         # uvicorn raises the signal again once it has stopped, and by default that would skip the jobs' shutdown.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-        with scheduled(store, jobs, every_second=interval_seconds < _SHORT_INTERVAL_SECONDS):
+        with working_on(store, [*queues, VisitQueue(prober)] if prober else queues):
             tell(f"serving {store} at {_address(listener)}; Ctrl-C stops it")
             for name in sources:
-                tell(f"syncing {public_name(name)} now and every {settings.sync_interval_hours:g} hours")
+                tell(f"syncing {public_name(name)} every {settings.sync_interval_hours:g} hours")
             server.run([listener])
 
 
@@ -74,7 +76,9 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        fail(f"cannot listen on {host}, port {port}: {cause.lower()}; choose another with --host or --port")
+        raise UserError(
+            f"cannot listen on {host}, port {port}: {cause.lower()}; choose another with --host or --port"
+        ) from None
     # asyncio turns off Nagle's delay only on a socket that names TCP, and with it a kept-alive reply takes 40 ms more.
     return socket.socket(family, kind, protocol, fileno=listener.detach())
 
@@ -95,8 +99,9 @@ def _sync(sources: Sequence[str]) -> None:
     try:
         with opened_store() as (store, _):
             tallies = sync_sources(store, sources, SyncReporter(tell))
-    except typer.Exit as failure:
-        sys.exit(failure.exit_code)
+    except UserError as error:
+        tell(str(error))
+        sys.exit(ExitCode.UNUSABLE)
     if tallies and all(tally.error for tally in tallies):
         tell("no source was read to its end, so the catalog stays as it was but for the listings that were read")
         sys.exit(ExitCode.PARTIAL)

@@ -1,18 +1,14 @@
-"""Hands out hosts to workers: one worker to a registrable domain, and four domains at a time among them all."""
+"""Which domains and hosts are next, and which visit may ask a domain."""
 
-import math
 import uuid
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
-from tollcheck.db.probe_tables import paces, run_hosts, runs, workers
-from tollcheck.db.store import Store
-from tollcheck.net.limits import Limits
-from tollcheck.probe.runs import Run
+from tollcheck.db.probe_tables import paces, run_hosts, runs
+from tollcheck.probe.prober import Prober
 from tollcheck.probe.transaction import database_time, live_transaction
-
-_WORKER_ABSENT_SECONDS = 3
 
 
 class Claim(NamedTuple):
@@ -20,47 +16,41 @@ class Claim(NamedTuple):
     host: str
     domain: str
     holder: str
-    """New for each claim, so that a worker that was given up for dead cannot act on its old one."""
+    """New for each claim. DBOS cannot stop a worker that was given up for dead and then wakes; this does."""
 
 
-def claim_host(store: Store, limits: Limits, run: Run, worker_id: str, *, already_held: int) -> Claim | None:
-    """The next host, or None if there is none to take now. A weekly run's workers put single runs first."""
-    with live_transaction(store) as connection:
-        now = database_time(connection)
-        share = _fair_share(connection, limits, worker_id, now) if run.weekly else limits.hosts_at_once
-        held = connection.execute(select(func.count()).where(paces.c.held_until > now)).scalar_one()
-        if held >= limits.hosts_at_once or already_held >= share:
+def domains_to_visit(prober: Prober, only_run_id: int | None, leave_out: Collection[object], most: int) -> list[str]:
+    with prober.store.read() as connection:
+        waiting = _waiting_hosts(connection, prober, only_run_id).where(run_hosts.c.domain.not_in(leave_out))
+        return list(dict.fromkeys(row.domain for row in connection.execute(waiting)))[:most]
+
+
+def claim_next_host(prober: Prober, domain: str, only_run_id: int | None, *, may_make_way: bool) -> Claim | None:
+    """With `may_make_way`, None also where a seller's own request waits for the slot."""
+    with live_transaction(prober.store) as connection:
+        waiting = _waiting_hosts(connection, prober, only_run_id)
+        row = connection.execute(waiting.where(run_hosts.c.domain == domain).limit(1)).first()
+        requested = waiting.where(~runs.c.weekly, ~run_hosts.c.started, run_hosts.c.domain != domain).limit(1)
+        if row is None or (may_make_way and connection.execute(requested).first()):
             return None
-        is_free = paces.c.held_until <= now
-        # A dead worker's hosts are still in progress as their servers see it, so they come before any new one.
-        candidates = (
-            select(*run_hosts.c["run_id", "host", "domain"], paces.c.not_before)
-            .join_from(run_hosts, runs, runs.c.id == run_hosts.c.run_id)
-            .outerjoin(paces, paces.c.domain == run_hosts.c.domain)
-            .where(runs.c.finished_at.is_(None), ~run_hosts.c.finished)
-            .where(
-                or_(
-                    paces.c.domain.is_(None),
-                    is_free & (run_hosts.c.started | (paces.c.not_before <= now + limits.pace_seconds)),
-                )
-            )
-            .order_by(run_hosts.c.started.desc(), runs.c.weekly, run_hosts.c.priority.desc(), run_hosts.c.host)
-        )
-        row = connection.execute((candidates if run.weekly else candidates.where(runs.c.id == run.id)).limit(1)).first()
-        if row is None:
-            return None
-        claim = Claim(row.run_id, row.host, row.domain, uuid.uuid4().hex)
-        hold = {"holder": claim.holder, "held_until": now + limits.hold_seconds, "not_before": row.not_before or 0}
-        connection.execute(delete(paces).where(paces.c.domain == claim.domain))
-        connection.execute(insert(paces).values(domain=claim.domain, **hold))
+        claim = Claim(row.run_id, row.host, domain, uuid.uuid4().hex)
+        connection.execute(delete(paces).where(paces.c.domain == domain))
+        connection.execute(insert(paces).values(domain=domain, holder=claim.holder, not_before=row.not_before))
         this_host = update(run_hosts).where(run_hosts.c.run_id == claim.run_id, run_hosts.c.host == claim.host)
         connection.execute(this_host.values(started=True))
         return claim
 
 
-def _fair_share(connection: Connection, limits: Limits, worker_id: str, now: float) -> int:
-    """Without it, the first worker would take each host that it made room for, and the others would never get one."""
-    is_absent = workers.c.seen_at < now - _WORKER_ABSENT_SECONDS
-    connection.execute(delete(workers).where(is_absent | (workers.c.id == worker_id)))
-    connection.execute(insert(workers).values(id=worker_id, seen_at=now))
-    return math.ceil(limits.hosts_at_once / connection.execute(select(func.count(workers.c.id))).scalar_one())
+def _waiting_hosts(connection: Connection, prober: Prober, only_run_id: int | None) -> Select[Any]:
+    not_before = func.coalesce(paces.c.not_before, 0).label("not_before")
+    # A domain that has asked for a long wait gets no slot to sit it out in.
+    is_ready = run_hosts.c.started | (not_before <= database_time(connection) + prober.limits.pace_seconds)
+    hosts = (
+        select(*run_hosts.c["run_id", "host", "domain"], not_before)
+        .join_from(run_hosts, runs, runs.c.id == run_hosts.c.run_id)
+        .outerjoin(paces, paces.c.domain == run_hosts.c.domain)
+        .where(runs.c.finished_at.is_(None), ~run_hosts.c.finished, is_ready)
+        # A host that was begun is still in progress as its server sees it, so it comes before any new one.
+        .order_by(run_hosts.c.started.desc(), runs.c.weekly, run_hosts.c.priority.desc(), run_hosts.c.host)
+    )
+    return hosts if only_run_id is None else hosts.where(runs.c.id == only_run_id)

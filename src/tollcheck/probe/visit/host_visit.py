@@ -2,17 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
-from tollcheck.db.store import Store
 from tollcheck.listing.reader import read_listing
 from tollcheck.live_state import LiveState
-from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import EndpointReading, ask_endpoint, reading_of
-from tollcheck.net.limits import PROMISED, Limits
 from tollcheck.net.reply import Reply
 from tollcheck.net.target import ROBOTS_PATH, Target, target_of
+from tollcheck.probe.prober import Prober
 from tollcheck.probe.robots.fetch import RobotsFile, ask_robots, robots_answer
 from tollcheck.probe.robots.matcher import RobotsRules
 from tollcheck.probe.visit.journal import ClaimLost, Endpoint, HostJournal, NoLongerEligible, OptedOut, Wait
@@ -22,16 +19,6 @@ _DISALLOWED = EndpointReading(LiveState.ROBOTS, cause="its robots.txt disallows 
 _DISALLOWED_PER_WRITE = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Prober:
-    """What a process needs to take part in a run."""
-
-    store: Store
-    egress: Egress
-    bot_name: str
-    limits: Limits = PROMISED
-
-
 class _Leave(Exception):
     """Nothing more is sent to the host in this run."""
 
@@ -39,14 +26,14 @@ class _Leave(Exception):
         self.for_the_rest = for_the_rest
 
 
-class Visit:
-    """All that it knows comes from the ledger, so another worker can go on from wherever this one stops."""
+class HostVisit:
+    """All that it knows comes from the journal, so another worker can go on from wherever this one stops."""
 
-    def __init__(self, prober: Prober, ledger: HostJournal, stop: threading.Event) -> None:
+    def __init__(self, prober: Prober, journal: HostJournal, stop: threading.Event) -> None:
         self._egress = prober.egress
         self._bot_name = prober.bot_name
         self._limits = prober.limits
-        self._ledger = ledger
+        self._journal = journal
         self._stop = stop
         self._rules_by_port: dict[int, RobotsRules] = {}
         self._disallowed: list[Endpoint] = []
@@ -54,7 +41,7 @@ class Visit:
     def run(self) -> EndpointReading | None:
         """Gives the outcome for the endpoints that were not asked, if they have one. Raises ClaimLost."""
         try:
-            for endpoint in self._ledger.queue():
+            for endpoint in self._journal.queue():
                 self._deal_with(endpoint)
         except OptedOut:
             return EndpointReading(LiveState.OPTED_OUT)
@@ -75,13 +62,13 @@ class Visit:
         except NoLongerEligible:
             return
         reading = _comparable(reading_of(reply))
-        self._ledger.keep_outcome([endpoint], reading)
+        self._journal.keep_outcome([endpoint], reading)
         if reading.state is LiveState.REFUSED:
             raise _Leave(reading)
 
     def _keep_disallowed(self) -> None:
         if self._disallowed:
-            self._ledger.keep_outcome(self._disallowed, _DISALLOWED)
+            self._journal.keep_outcome(self._disallowed, _DISALLOWED)
             self._disallowed = []
 
     def _rules_for(self, endpoint: Endpoint) -> RobotsRules:
@@ -96,7 +83,7 @@ class Visit:
     def _robots_file(self, endpoint: Endpoint) -> bytes:
         port = endpoint.target.port
         target, redirects = endpoint.target._replace(path=ROBOTS_PATH), 0
-        if record := self._ledger.robots_record(port):
+        if record := self._journal.robots_record(port):
             if record.age_seconds > self._limits.robots_age_seconds:
                 raise _Leave
             if record.body is not None:
@@ -110,25 +97,25 @@ class Visit:
             if isinstance(answer, EndpointReading):
                 raise _Leave(answer)
             if isinstance(answer, RobotsFile):
-                self._ledger.keep_robots(port, body=answer.body)
+                self._journal.keep_robots(port, body=answer.body)
                 return answer.body
-            self._ledger.keep_robots(port, redirect_url=answer.url)
+            self._journal.keep_robots(port, redirect_url=answer.url)
             target, redirects = answer, redirects + 1
 
     def _in_turn(self, endpoint: Endpoint, robots: Target | None, ask: Callable[[float], Reply]) -> Reply:
         """Every request of a run goes through here."""
-        standing = self._ledger.standing()
-        if standing.must_leave(self._limits):
+        counts = self._journal.counts()
+        if counts.must_leave(self._limits):
             raise _Leave
         wait_seconds = 0.0
         while not self._stop.wait(wait_seconds):
-            turn = self._ledger.try_turn(endpoint, robots)
+            turn = self._journal.try_turn(endpoint, robots)
             if isinstance(turn, Wait):
-                # A long wait is taken in pieces, to keep the claim and to notice an opt-out.
+                # A long wait is taken in pieces, to notice an opt-out.
                 wait_seconds = min(turn.seconds, self._limits.pace_seconds)
                 continue
             reply = ask(turn.deadline)
-            self._ledger.end_turn(*after_reply(standing, reply, self._limits))
+            self._journal.end_turn(*after_reply(counts, reply, self._limits))
             return reply
         raise ClaimLost
 

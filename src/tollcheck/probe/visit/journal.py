@@ -1,9 +1,9 @@
 """The record of one claimed host. Each request is written here before it leaves, so no crash can repeat one."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, Update, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
 
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
@@ -72,7 +72,7 @@ class HostJournal:
                 endpoint.listing_ids.append(row.listing_id)
         return list(endpoints.values())
 
-    def standing(self) -> HostCounts:
+    def counts(self) -> HostCounts:
         with self._store.read() as connection:
             row = connection.execute(select(run_hosts).where(self._ours(run_hosts))).first()
             until = connection.scalar(select(pauses.c.until).where(pauses.c.host == self._claim.host)) or 0
@@ -89,20 +89,17 @@ class HostJournal:
         return RobotsRecord(row.requests, now - row.asked_at, row.redirect_url, row.body) if row else None
 
     def try_turn(self, endpoint: Endpoint, robots: Target | None = None) -> Wait | Turn:
-        """Renews the claim, and on `Go` has recorded the request: to the endpoint, or for its robots.txt."""
+        """On `Turn` it has recorded the request: to the endpoint, or for its robots.txt."""
         with live_transaction(self._store) as connection:
             # Read before the database's clock, so that the deadline errs on the early side.
             deadline = time.monotonic() + self._limits.request_seconds
             now = database_time(connection)
-            pace = self._check_may_ask(connection, endpoint, now)
-            renewal = self._renewal(now)
-            if now < pace.not_before:
-                connection.execute(renewal)
-                return Wait(pace.not_before - now)
+            not_before = self._check_may_ask(connection, endpoint)
+            if now < not_before:
+                return Wait(not_before - now)
             # Should this worker die, nobody will know when the server saw the request, so assume the latest.
-            connection.execute(
-                renewal.values(not_before=now + self._limits.request_seconds + self._limits.pace_seconds)
-            )
+            latest = now + self._limits.request_seconds + self._limits.pace_seconds
+            connection.execute(update(paces).where(self._holds_pace).values(not_before=latest))
             if robots:
                 self._record_robots_request(connection, endpoint.target.port, robots, now)
             else:
@@ -110,7 +107,7 @@ class HostJournal:
                 connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(asked=run_hosts.c.asked + 1))
             return Turn(deadline)
 
-    def end_turn(self, standing: HostCounts, wait_seconds: float) -> None:
+    def end_turn(self, counts: HostCounts, wait_seconds: float) -> None:
         """The wait counts from now, when the server has surely seen the request, however slow the handshake was."""
         with live_transaction(self._store) as connection:
             now = database_time(connection)
@@ -118,11 +115,11 @@ class HostJournal:
             # A worker that lost its claim may still lengthen the wait, but not shorten it.
             may_set = self._holds_pace | ((paces.c.domain == self._claim.domain) & (paces.c.not_before < not_before))
             connection.execute(update(paces).where(may_set).values(not_before=not_before))
-            counts = {"slow_downs": standing.slow_downs, "timeouts_in_a_row": standing.timeouts_in_a_row}
-            connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(counts))
-            if standing.pause_seconds:
+            fared = {"slow_downs": counts.slow_downs, "timeouts_in_a_row": counts.timeouts_in_a_row}
+            connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(fared))
+            if counts.pause_seconds:
                 connection.execute(delete(pauses).where(pauses.c.host == self._claim.host))
-                connection.execute(insert(pauses).values(host=self._claim.host, until=now + standing.pause_seconds))
+                connection.execute(insert(pauses).values(host=self._claim.host, until=now + counts.pause_seconds))
 
     def keep_robots(self, port: int, *, body: bytes | None = None, redirect_url: str | None = None) -> None:
         with live_transaction(self._store) as connection:
@@ -131,7 +128,7 @@ class HostJournal:
             )
 
     def keep_outcome(self, endpoints: list[Endpoint], reading: EndpointReading) -> None:
-        """Shows it in the catalog, and renews the claim."""
+        """Shows it in the catalog."""
         ids = [listing_id for endpoint in endpoints for listing_id in endpoint.listing_ids]
         with self._store.read() as connection:
             if covering_optout(connection, self._claim.host):  # While the request was out.
@@ -141,12 +138,11 @@ class HostJournal:
             for listing_id, state in states.items():
                 attempt = update(attempts).where(self._ours(attempts), attempts.c.listing_id == listing_id)
                 connection.execute(attempt.values(state=str(state), cause=reading.cause))
-            connection.execute(self._renewal(database_time(connection)))
 
     def finish(self, for_the_rest: EndpointReading | None) -> list[str]:
         """Nothing more is sent to the host in this run. Gives the listings that `for_the_rest` stands for."""
         with live_transaction(self._store) as connection:
-            if not connection.execute(update(paces).where(self._holds_pace).values(held_until=0)).rowcount:
+            if not connection.scalar(select(paces.c.domain).where(self._holds_pace)):
                 raise ClaimLost
             connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(finished=True))
             connection.execute(delete(robots_files).where(self._ours(robots_files)))
@@ -156,14 +152,10 @@ class HostJournal:
             rest = update(attempts).where(self._is_waiting()).returning(attempts.c.listing_id)
             return list(connection.scalars(rest.values(state=str(for_the_rest.state), cause=for_the_rest.cause)))
 
-    def release(self) -> None:
-        """Lets another worker go on with the host at once."""
-        with live_transaction(self._store) as connection:
-            connection.execute(update(paces).where(self._holds_pace).values(held_until=0))
-
-    def _check_may_ask(self, connection: Connection, endpoint: Endpoint, now: float) -> Row[Any]:
-        pace = connection.execute(select(paces).where(self._holds_pace, paces.c.held_until > now)).first()
-        if pace is None or not is_open(connection, self._claim.run_id):
+    def _check_may_ask(self, connection: Connection, endpoint: Endpoint) -> float:
+        """Gives the time from which the domain may be asked."""
+        not_before = connection.scalar(select(paces.c.not_before).where(self._holds_pace))
+        if not_before is None or not is_open(connection, self._claim.run_id):
             raise ClaimLost
         if covering_optout(connection, self._claim.host):
             raise OptedOut
@@ -174,7 +166,7 @@ class HostJournal:
         )
         if not connection.scalar(still_eligible.limit(1)):
             raise NoLongerEligible
-        return pace
+        return float(not_before)
 
     def _record_robots_request(self, connection: Connection, port: int, robots: Target, now: float) -> None:
         next_hop = update(robots_files).values(requests=robots_files.c.requests + 1, asked_at=now, redirect_url=None)
@@ -185,10 +177,6 @@ class HostJournal:
         connection.execute(
             update(attempts).where(self._ours(attempts), attempts.c.url == robots.url).values(asked=True)
         )
-
-    def _renewal(self, now: float) -> Update:
-        still_held = update(paces).where(self._holds_pace, paces.c.held_until > now)
-        return still_held.values(held_until=now + self._limits.hold_seconds)
 
     def _ours(self, table: Table) -> ColumnElement[bool]:
         return (table.c.run_id == self._claim.run_id) & (table.c.host == self._claim.host)

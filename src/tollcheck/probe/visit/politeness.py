@@ -30,16 +30,16 @@ class HostCounts(NamedTuple):
         )
 
 
-def after_reply(standing: HostCounts, reply: Reply, limits: Limits) -> tuple[HostCounts, float]:
-    """The host's new standing, and the seconds until its domain's next request."""
-    timeouts = standing.timeouts_in_a_row + 1 if reply.fault is Fault.TIMEOUT else 0
-    standing = standing._replace(timeouts_in_a_row=timeouts)
+def after_reply(counts: HostCounts, reply: Reply, limits: Limits) -> tuple[HostCounts, float]:
+    """The host's new counts, and the seconds until its domain's next request."""
+    timeouts = counts.timeouts_in_a_row + 1 if reply.fault is Fault.TIMEOUT else 0
+    counts = counts._replace(timeouts_in_a_row=timeouts)
     if reply.status not in _SLOW_DOWN_STATUSES:
-        return standing, limits.pace_seconds
-    standing = standing._replace(slow_downs=standing.slow_downs + 1)
+        return counts, limits.pace_seconds
+    counts = counts._replace(slow_downs=counts.slow_downs + 1)
     wanted = retry_after_seconds(reply.header("retry-after"))
     if wanted is None:
         wanted = limits.default_wait_seconds
     if wanted > limits.longest_wait_seconds:
-        return standing._replace(pause_seconds=min(wanted, _LONGEST_PAUSE_SECONDS)), limits.pace_seconds
-    return standing, max(wanted, limits.pace_seconds)
+        return counts._replace(pause_seconds=min(wanted, _LONGEST_PAUSE_SECONDS)), limits.pace_seconds
+    return counts, max(wanted, limits.pace_seconds)

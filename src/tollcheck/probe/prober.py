@@ -1,0 +1,28 @@
+"""What a process needs to take part in a run."""
+
+from dataclasses import dataclass
+
+from tollcheck.db.store import Store
+from tollcheck.net.egress import Egress
+from tollcheck.net.limits import PROMISED, Limits
+from tollcheck.probe.identity import user_agent
+from tollcheck.settings import Settings, SettingsError
+
+
+@dataclass(frozen=True, slots=True)
+class Prober:
+    store: Store
+    egress: Egress
+    bot_name: str
+    limits: Limits = PROMISED
+
+
+def prober_from(store: Store, settings: Settings) -> Prober:
+    """Raises SettingsError unless the servers that it would ask can tell who is asking, and whom to write to."""
+    if not (settings.public_url and settings.contact):
+        raise SettingsError(
+            "live reading is off until TOLLCHECK_PUBLIC_URL and TOLLCHECK_CONTACT are both set: "
+            "they tell each server who is asking, and whom to write to"
+        )
+    egress = Egress.from_settings(settings, user_agent(settings.bot_name, settings.public_url))
+    return Prober(store, egress, settings.bot_name)

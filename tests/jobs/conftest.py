@@ -1,0 +1,3 @@
+from tests.catalog.conftest import operator
+
+__all__ = ["operator"]
