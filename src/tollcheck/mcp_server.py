@@ -14,8 +14,8 @@ from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.query.lookup import LazyStore
 from tollcheck.catalog.records import ListRow, Query, Sort
 from tollcheck.chains.networks import find_network
-from tollcheck.chains.tokens import parse_usd
 from tollcheck.db.store import StoreError
+from tollcheck.dollars import parse_usd
 from tollcheck.errors import UserError
 from tollcheck.escaping import visible
 from tollcheck.guard.comparison import findings_with_catalog

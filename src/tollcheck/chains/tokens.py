@@ -1,18 +1,11 @@
 """Known tokens, identified by network and address and never by name, and their exact value in dollars."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.csv_tables import rows
 from tollcheck.chains.networks import Network, find_network
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
-
-
-class NotDollars(UserError, ValueError):
-    """Also a ValueError, which `protect` promises and pydantic reports."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,15 +46,6 @@ def asset_address(network: Network, asset: str) -> str:
 def find_token(network: Network, address: str, issuer: object = None) -> Token | None:
     token = _TOKENS.get((network.id, address))
     return None if token and token.issuer and token.issuer != issuer else token
-
-
-def parse_usd(value: str | Decimal | int, name: str = "it") -> Decimal:
-    """An amount of dollars as a person gives it, with or without the sign. Raises NotDollars."""
-    with suppress(InvalidOperation):
-        usd = Decimal(value.strip().removeprefix("$") if isinstance(value, str) else value)
-        if usd.is_finite() and usd >= 0:
-            return usd
-    raise NotDollars(f'{name} must be an amount of dollars such as "0.25", not {quoted(str(value))}')
 
 
 def format_usd(price: Decimal) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from tollcheck.chains.tokens import parse_usd
+from tollcheck.dollars import parse_usd
 from tollcheck.escaping import quoted
 from tollcheck.listing.urls import site_of
 from tollcheck.rules.registry import RULES

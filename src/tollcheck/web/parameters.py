@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from tollcheck.catalog import records
-from tollcheck.chains.tokens import parse_usd
+from tollcheck.dollars import parse_usd
 from tollcheck.listing.shapes import Surface
 from tollcheck.result import Decision
 

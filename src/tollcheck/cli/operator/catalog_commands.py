@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from tollcheck.catalog.records import Field, Query, SeverityFilter, Sort
-from tollcheck.chains.tokens import parse_usd
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
+from tollcheck.dollars import parse_usd
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
 
