@@ -4,9 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import NoReturn
 
-from tollcheck.errors import UserError
 from tollcheck.escaping import visible
 
 
@@ -19,10 +17,6 @@ class ExitCode(IntEnum):
 def tell(message: str) -> None:
     """One line on standard error. It may hold listing text, so it is escaped here."""
     print(f"tollcheck: {visible(message)}", file=sys.stderr)
-
-
-def fail(message: str) -> NoReturn:
-    raise UserError(message)
 
 
 @contextmanager

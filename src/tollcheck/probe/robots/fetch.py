@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-import ada_url
-
+from tollcheck.listing.urls import resolved
 from tollcheck.live_state import LiveState
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import EndpointReading, reading_of
@@ -58,7 +57,7 @@ def _whole_lines(body: bytes, max_bytes: int) -> bytes:
 def _redirect_target(reply: Reply, asked: Target) -> Target | None:
     location = reply.header("location")
     try:
-        return target_of(ada_url.join_url(asked.url, location)) if location else None
+        return target_of(resolved(location, asked.url)) if location else None
     except ValueError:
         return None
 

@@ -8,8 +8,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import ada_url
-
+from tollcheck.listing.urls import resolved
 from tollcheck.net.target import percent_encoded
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -54,8 +53,8 @@ class RobotsRules:
 
     def allows(self, path: str) -> bool:
         """The path is sent as listed and a server may resolve its dot segments, so both readings must be allowed."""
-        resolved = ada_url.URL(f"https://host{path}")
-        return all(self._allows(_normalised(form)) for form in {path, resolved.href.removeprefix("https://host")})
+        without_dots = resolved(f"https://host{path}").removeprefix("https://host")
+        return all(self._allows(_normalised(form)) for form in {path, without_dots})
 
     def _allows(self, path: str) -> bool:
         return next((rule.allows for rule in self._rules if rule.matches(path)), True)
