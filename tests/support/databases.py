@@ -66,16 +66,23 @@ class PostgreSQL:
             options |= {"user": "nobody", "extra_groups": []}
         initdb = [programs / "initdb", "-D", "data", "-U", "tollcheck", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run([*initdb, "--locale=C"], check=True, capture_output=True, **options)
-        self._port = free_port()
-        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
-        with (self._folder / "log").open("wb") as log:
-            self._process = subprocess.Popen(command + ([] if self._durable else ["-F"]), stderr=log, **options)
+        self._port, self._programs, self._options = free_port(), programs, options
         try:
-            self._wait_until_ready()
+            self.start()
         except BaseException:
             self.__exit__()
             raise
         return self
+
+    def start(self):
+        command = [self._programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
+        with (self._folder / "log").open("ab") as log:
+            self._process = subprocess.Popen(command + ([] if self._durable else ["-F"]), stderr=log, **self._options)
+        self._wait_until_ready()
+
+    def stop(self):
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait()
 
     def __exit__(self, *_):
         self._process.send_signal(signal.SIGQUIT)

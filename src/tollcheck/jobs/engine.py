@@ -16,6 +16,7 @@ from dbos import DBOS, DBOSConfig
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.db.store import Store
+from tollcheck.jobs.log import log_failure
 from tollcheck.jobs.presence import Presence
 
 # Change this when a job's arguments or result change. Jobs of any other version are deleted.
@@ -128,13 +129,6 @@ def working_on(store: Store, queues: Sequence[JobQueue]) -> Iterator[None]:
             # DBOS waits for a lost database for ever, on threads that would keep the process from ending.
             _log.error("stopping without handing jobs over, since %s does not answer", store)
             os._exit(2)
-
-
-def log_failure(store: Store, what: str, error: Exception) -> None:
-    if isinstance(error, DBAPIError):
-        _log.error("%s failed: %s", what, store.explain(error))
-    else:
-        _log.error("%s failed", what, exc_info=error)
 
 
 @DBOS.workflow(name="job", max_recovery_attempts=None)

@@ -12,12 +12,13 @@ from dbos import DBOS, WorkflowStatus
 from tollcheck.catalog.sync.source_records import location_of
 from tollcheck.db.packing import key_of
 from tollcheck.db.store import Store
-from tollcheck.jobs.engine import JobQueue, log_failure
+from tollcheck.jobs.engine import JobQueue
+from tollcheck.jobs.log import log_failure
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import start_weekly_run
 
 _HOUR_SECONDS = 3600
-_RETRY_FAULT_SECONDS = 5 * 60
+_RETRY_FAULT_SECONDS = 60
 _RETRY_SYNC_SECONDS = 15 * 60
 _KEEP_RECORDS = timedelta(days=1)
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dbos import DBOS
 from dbos import error as dbos_errors
 
-from tollcheck.jobs.engine import JobQueue, log_failure
+from tollcheck.jobs.engine import JobQueue
+from tollcheck.jobs.log import log_failure
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.visit.claims import domains_to_visit
 from tollcheck.probe.visit.domain_visit import visit_domain
