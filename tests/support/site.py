@@ -112,7 +112,7 @@ class Page(HTMLParser):
         if tag == "mark":
             self._in_mark = True
             self.marked.append("")
-        if tag not in ("mark", "span", "time", "code", "strong", "bdi"):
+        if tag not in ("mark", "span", "time", "code", "strong", "bdi", "ins", "del"):
             self._words.append(" ")
 
     def handle_endtag(self, tag):

@@ -85,7 +85,7 @@ def test_hostile_text_is_stored_and_shown_as_text(site):
             json.loads(reply.text, parse_constant=pytest.fail)
         else:
             page = Page(reply)
-            assert "script" not in page.tags and "x" not in page.links, path
+            assert "<script>" not in reply.text and "x" not in page.links, path
     for path in "/", "/?surface=x402", f"/listings/{row['id']}", "/changes", "/changes.atom":
         assert SPELLED in site.page(path).text, path
 

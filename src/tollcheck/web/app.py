@@ -8,10 +8,9 @@ from starlette.middleware.gzip import GZipMiddleware
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.settings import Settings
-from tollcheck.web import assets
 from tollcheck.web.api import check_route, discovery, results
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
-from tollcheck.web.pages import badge, browse, change_feed, docs
+from tollcheck.web.pages import routes
 from tollcheck.web.problems import handle_errors
 
 _DESCRIPTION = """\
@@ -49,7 +48,7 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
     app.state.catalog = catalog
     app.state.settings = settings
     handle_errors(app)
-    for part in (results, discovery, browse, change_feed, badge, docs, assets):
+    for part in (results, discovery, routes):
         app.include_router(part.router)
     app.include_router(check_route.create_router())
     return app

@@ -1,4 +1,4 @@
-"""The site's own stylesheet and icon. It loads nothing else."""
+"""The site's own stylesheet, script and icon. It loads nothing else."""
 
 import hashlib
 from importlib.resources import files
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Response
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 class Asset(NamedTuple):
@@ -21,7 +21,8 @@ def _load(name: str, media_type: str) -> Asset:
     return Asset(body, media_type, hashlib.sha256(body).hexdigest()[:12])
 
 
-ASSETS = {name: _load(name, kind) for name, kind in [("site.css", "text/css"), ("icon.svg", "image/svg+xml")]}
+_MEDIA_TYPES = {"site.css": "text/css", "site.js": "text/javascript", "icon.svg": "image/svg+xml"}
+ASSETS = {name: _load(name, media_type) for name, media_type in _MEDIA_TYPES.items()}
 
 
 @router.get("/static/{name}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
+from tollcheck.escaping import SELECTORS, needed_run
 from tollcheck.severity import Severity
 from tollcheck.text.evidence import shorten
 from tollcheck.text.hit import INVISIBLE_UNICODE, Hit
@@ -15,35 +16,16 @@ _MAX_STRAYS = 3
 _CONTEXT_CHARS = 20
 
 _TAGS = "\U000e0000-\U000e007f"
-_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _UNSEEN = (
     "\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
-    f"\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a{_SELECTORS}{_TAGS}"
+    f"\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a{SELECTORS}{_TAGS}"
 )
-_EMOJI = "[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
-_JOINING_SCRIPT = "[\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\ufb50-\ufdff\ufe70-\ufefc]"
-_UNSPACED_SCRIPT = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
-_HAN = "[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
-_FLAG_TAGS = "|".join("".join(chr(0xE0000 + ord(c)) for c in region) for region in ("gbeng", "gbsct", "gbwls"))
 
 
 @cache
 def _any_unseen() -> re.Pattern[str]:
     # So many marks on one letter hide it, and would push a sentence's words out of reach of each other.
     return re.compile(f"[{_UNSEEN}]+|[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ud800-\udfff]{{32,}}")
-
-
-@cache
-def _needed() -> re.Pattern[str]:
-    """Whole runs that the characters on either side call for."""
-    return re.compile(
-        f"(?<={_EMOJI})(?:\ufe0f?\u200d(?={_EMOJI})|[\ufe0e\ufe0f])"
-        f"|(?<=[0-9#*])\ufe0f(?=\u20e3)"
-        f"|(?<=\U0001f3f4)(?:{_FLAG_TAGS}|\U000e0075\U000e0073[\U000e0061-\U000e007a]{{2}})\U000e007f"
-        f"|(?<={_JOINING_SCRIPT})[\u200c\u200d\u180b-\u180f]|[\u200c\u200d](?={_JOINING_SCRIPT})"
-        f"|(?<={_UNSPACED_SCRIPT})\u200b"
-        f"|(?<={_HAN})[{_SELECTORS}]"
-    )
 
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u07ff]")
@@ -75,7 +57,7 @@ def _unneeded_runs(text: str) -> Iterator[re.Match[str]]:
                 yield run
             has_soft_hyphen = True
         elif not (is_right_to_left and _DIRECTION_MARKS.fullmatch(run[0])):
-            needed = _needed().match(text, run.start())
+            needed = needed_run().match(text, run.start())
             if not needed or needed.end() < run.end():
                 yield run
 

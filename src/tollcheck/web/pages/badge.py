@@ -15,7 +15,7 @@ _PADDING_PIXELS = 7
 # An average. The SVG fits its text to this width, whatever font the reader has.
 _CHARACTER_PIXELS = 5.9
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,19 +13,19 @@ from tollcheck.web.site import Site, ThisSite
 _CHANGES_PER_PAGE = 50
 _ID_NAMESPACE = uuid.UUID("6f1d6c0e-5b0a-4f5e-9a57-7c1c0c402402")
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 @router.get("/changes")
 def page(site: ThisSite, parameters: Annotated[ChangeParameters, Query()]) -> Response:
     items, older = _changes(site, parameters)
-    return render(site, "changes.html", asked=parameters, items=items, older=older, fields=Field)
+    return render(site, "changes/page.html", asked=parameters, items=items, older=older, fields=Field)
 
 
 @router.get("/changes.atom")
 def feed(site: ThisSite, parameters: Annotated[ChangeParameters, Query()]) -> Response:
     items, older = _changes(site, parameters)
-    return render(site, "changes.atom", asked=parameters, items=items, older=older, urn=_urn)
+    return render(site, "changes/feed.atom", asked=parameters, items=items, older=older, urn=_urn)
 
 
 def _changes(site: Site, asked: ChangeParameters) -> tuple[list[FeedItem], int | None]:

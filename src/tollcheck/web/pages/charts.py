@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from tollcheck.catalog.records import Overview
@@ -77,10 +78,11 @@ def _prices(overview: Overview) -> Chart:
     for price, count in overview.prices.items():
         if price is not None:
             bands[bisect_left(_PRICE_CEILINGS_USD, price)] += count
-    labels = [*(f"Up to ${ceiling}" for ceiling in _PRICE_CEILINGS_USD), f"Over ${_PRICE_CEILINGS_USD[-1]}"]
+    between = (f"Over ${floor} to ${ceiling}" for floor, ceiling in pairwise(_PRICE_CEILINGS_USD))
+    labels = [f"$0 to ${_PRICE_CEILINGS_USD[0]}", *between, f"Over ${_PRICE_CEILINGS_USD[-1]}"]
     bars = [Bar(label, bands[band]) for band, label in enumerate(labels)]
     bars.append(Bar("Not converted", overview.prices.get(None, 0), tone="info"))
-    return Chart("Prices", "Price", "The cheapest option of each listing, in the first band that it fits.", bars)
+    return Chart("Prices", "Price", "The cheapest option of each listing.", bars)
 
 
 def _live_states(overview: Overview) -> Chart:

@@ -8,7 +8,9 @@ from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import visible
 from tollcheck.live_state import LiveState
-from tollcheck.web.pages.marking import difference, passages
+from tollcheck.web.pages.listing_text.difference import difference
+from tollcheck.web.pages.listing_text.direction import direction
+from tollcheck.web.pages.listing_text.marking import passages
 
 _UNITS_IN_SECONDS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _MAX_NETWORK_CHARS = 60
@@ -79,6 +81,7 @@ FILTERS = {
     "counted": counted,
     "day": day,
     "difference": difference,
+    "direction": direction,
     "dollars": dollars,
     "duration": duration,
     "headline": headline,

@@ -1,8 +1,8 @@
-"""The site's account of itself: what it checks and sends, and its API."""
+"""The site's account of itself: what it checks and what it sends."""
 
 import re
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from tollcheck.live_state import LiveState
 from tollcheck.net.limits import PROMISED
@@ -16,7 +16,7 @@ from tollcheck.web.site import ThisSite
 _EMAIL_ADDRESS = re.compile(r"[^\s@:]+@[^\s@:]+")
 _LINK = re.compile(r"(https?://|mailto:)\S+")
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 @router.get("/docs/x402")
@@ -24,7 +24,7 @@ def how_we_check(site: ThisSite) -> Response:
     settings = site.settings
     return render(
         site,
-        "docs_x402.html",
+        "docs/x402.html",
         contact=settings.contact,
         contact_link=_contact_link(settings.contact or ""),
         first_run_at=first_run_at(site.catalog.store),
@@ -35,12 +35,6 @@ def how_we_check(site: ThisSite) -> Response:
         review_floor=REVIEW_FLOOR,
         rule_groups=GROUPS,
     )
-
-
-@router.get("/docs/api")
-def api_reference(site: ThisSite, request: Request) -> Response:
-    """Drawn from the OpenAPI schema. The usual viewers need scripts from a CDN."""
-    return render(site, "docs_api.html", schema=request.app.openapi())
 
 
 def _contact_link(contact: str) -> str | None:

@@ -1,17 +1,16 @@
 """The pages in headless Chromium."""
 
 import json
-import os
-import shutil
+import shlex
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.command import ROOT
-from tests.support.listings import THEFT, URL, listing
+from tests.support.listings import THEFT, URL, listing, option
+from tests.support.site import tool
 
 PHONE = {"width": 360, "height": 740}
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # Each visible text whose contrast with what is behind it is under WCAG's 4.5 to 1.
 FAINT_TEXTS = """() => {
   const luminance = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(v => v / 255)
@@ -28,17 +27,6 @@ FAINT_TEXTS = """() => {
       return Math.max(...pair) / Math.min(...pair) < 4.5;
     }).map(node => node.textContent);
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
-        if os.environ.get("CI", "").lower() in ("true", "1"):
-            pytest.fail("Chromium is not on PATH, and CI may not skip its tests")
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=OFFLINE) as launched:
-        yield launched
 
 
 @pytest.fixture
@@ -101,11 +89,70 @@ def test_pages_fit_a_phone_are_legible_and_load_only_their_own_assets(browser, f
     assert any("site.css" in url for url in requests) and all(url.startswith(filled.url) for url in requests)
 
 
-def test_a_chart_is_a_table_whose_bars_follow_its_numbers(browser, site):
+def test_a_chart_is_a_table_whose_bars_follow_its_numbers(tab, site):
     site.sync([listing(), listing(resource=f"{URL}/2"), listing(resource=f"{URL}/3", description=THEFT)])
-    with browser.new_page() as page:
-        page.goto(f"{site.url}/x402")
-        answers = page.get_by_role("table", name="Answers")
-        expect(answers.get_by_role("row", name="Do not connect 1")).to_be_visible()
-        safe, review, stop = answers.locator("rect").evaluate_all("bars => bars.map(bar => bar.getBBox().width)")
+    tab.goto("/x402")
+    answers = tab.get_by_role("table", name="Answers")
+    expect(answers.get_by_role("row", name="Do not connect 1")).to_be_visible()
+    safe, review, stop = answers.locator("rect").evaluate_all("bars => bars.map(bar => bar.getBBox().width)")
     assert (review, stop) == (0, pytest.approx(safe / 2, abs=1)) and safe > 50
+
+
+@pytest.mark.parametrize("is_cached", [True, False])
+def test_after_back_the_controls_describe_the_rows(tab, site, is_cached):
+    site.sync([listing(), listing(resource=f"{URL}/2", description=THEFT)])
+    tab.goto("/?surface=x402&max_price_usd=5")
+    # A page that holds a lock stays out of the back-forward cache, and is loaded again.
+    tab.evaluate(
+        "window.isCached = true" if is_cached else "navigator.locks.request('a', () => new Promise(() => 0)); 0"
+    )
+    tab.get_by_role("searchbox").fill("notes")
+    tab.get_by_label("Answer").select_option("do_not_connect")
+    tab.get_by_label("Highest price").fill("1")
+    tab.get_by_role("button", name="Apply").click()
+    expect(tab.locator(".row")).to_have_count(1)
+
+    tab.evaluate("history.back()")
+    state = "[!!window.isCached, ...new FormData(document.querySelector('.filters')).values()].filter(Boolean).join()"
+    agreed = f"{'true,' if is_cached else ''}x402,5,default"
+    tab.wait_for_function(f"() => document.querySelectorAll('.row').length == 2 && {state} == '{agreed}'")
+
+
+def test_the_front_page_opens_on_the_kind_that_the_site_has(tab, site):
+    current = tab.get_by_role("navigation", name="Kinds").locator("[aria-current]")
+    site.sync([listing(serviceName="Paid weather")])
+    tab.goto("/")
+    expect(current).to_have_text("x402 endpoints 1")
+    expect(tab.locator(".row h3")).to_have_text(["Paid weather"])
+    tab.get_by_role("link", name="All tools 0").click()
+    expect(tab.locator("main")).to_contain_text("this site has none")
+
+    site.sync([listing(serviceName="Paid weather")], tools=[tool("free_tides")])
+    tab.goto("/")
+    expect(current).to_have_text("All tools 1")
+    expect(tab.locator(".row h3")).to_have_text(["free_tides"])
+
+
+def test_a_long_name_and_url_leave_the_answer_on_a_phones_screen(tab, site):
+    name, url = "The very best weather " * 80 + "there is", f"{URL}/{'wide/' * 300}end"
+    site.sync([listing(serviceName=name, resource=url, description=THEFT)])
+    tab.set_viewport_size({"width": 320, "height": 568})
+    tab.goto(f"/listings/{site.id_of(url)}")
+    expect(tab.get_by_role("heading", name="Do not connect")).to_be_in_viewport(ratio=1)
+    assert name in tab.inner_text("main") and url in tab.inner_text("main")
+
+
+def test_a_row_says_why_an_https_url_has_plain_http(tab, site):
+    plain = URL.replace("https", "http")
+    site.sync([listing(option(resource=plain)), listing(resource=f"{plain}/2")])
+    tab.goto("/")
+    explained = tab.locator(".row", has_text="a payment option pays for an http:// address")
+    expect(explained.locator("code")).to_have_text([f"GET {URL}"])
+
+
+def test_the_documented_check_can_be_sent_as_it_stands(tab, site):
+    tab.goto("/docs/api")
+    section = tab.locator("#check_payment")
+    expect(section.get_by_role("row", name="payment_required object or string, required")).to_be_visible()
+    _, url, *_, body = shlex.split(section.locator("pre", has_text="curl").inner_text())
+    assert site.client.post(url, content=body).json()["pay"] is True

@@ -110,7 +110,8 @@ def test_the_overview_counts_answers_findings_networks_and_prices(site):
     text = site.page("/x402").text
     assert "Safe to connect 6 Review before you connect 0 Do not connect 1" in text
     assert f"{RULES['price-over-limit'].name} 2" in text and "Base 6 Polygon 1" in text
-    assert "Up to $0.001 1 Up to $0.01 2 Up to $0.10 0 Up to $1 1 Up to $10 1 Over $10 1 Not converted 1" in text
+    assert "$0 to $0.001 1 Over $0.001 to $0.01 2 Over $0.01 to $0.10 0 Over $0.10 to $1 1" in text
+    assert "Over $1 to $10 1 Over $10 1 Not converted 1" in text
 
 
 def test_a_listing_that_turns_bad_is_in_the_changes_and_the_feed(site):
