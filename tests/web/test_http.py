@@ -26,7 +26,7 @@ def test_an_old_etag_gets_the_new_answer(site):
     assert (old.headers["cache-control"], new.json()["decision"]) == ("no-cache", "review")
 
 
-def test_every_reply_forbids_scripts_and_outside_assets(site):
+def test_every_reply_forbids_inline_scripts_and_outside_assets(site):
     site.sync([listing()])
     for path in [*site.paths(), "/nothing", "/?limit=0"]:
         headers = site.get(path).headers

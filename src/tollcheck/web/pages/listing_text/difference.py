@@ -20,11 +20,19 @@ def difference(before: str | None, after: str | None) -> tuple[list[Passage], li
     """Each side with its own words marked. Both show the same places, even where one side has nothing there."""
     old, new = before or "", after or ""
     changes = _changes(old, new, _WORDS) or _changes(old, new, _CHARACTERS)
-    return _marked(old, [span for span, _ in changes]), _marked(new, [span for _, span in changes])
+    return _marked(old, changes), _marked(new, [(now, was) for was, now in changes])
 
 
-def _marked(text: str, spans: list[Span]) -> list[Passage]:
+def _marked(text: str, changes: list[tuple[Span, Span]]) -> list[Passage]:
+    spans = [own if other[0] < other[1] else _slid(text, *own) for own, other in changes]
     return passages(text, spans, plain_chars=_CONTEXT_CHARS, marked_chars=_CHANGED_CHARS)
+
+
+def _slid(text: str, start: int, end: int) -> Span:
+    """An inserted sentence reads better with its own full stop than with the one before it."""
+    if end > start + 1 and text[start] in ".,;!?" and text.startswith(text[start], end):
+        return _across(text, (start + 1, end), (start, end + 1))
+    return start, end
 
 
 def _changes(old: str, new: str, unit: re.Pattern[str]) -> list[tuple[Span, Span]]:
