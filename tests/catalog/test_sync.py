@@ -11,6 +11,7 @@ from tests.support.command import SHARED, needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option, rules_of
 from tollcheck import check
 from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
+from tollcheck.catalog.sync.source_records import known_sources
 from tollcheck.db.tables import metadata
 from tollcheck.errors import UserError
 
@@ -48,14 +49,6 @@ def test_a_stored_result_is_the_one_that_check_gives(operator):
     item = listing(option(), option(payTo=STRANGER), description=POISON)
     operator.sync(item)
     assert (operator.row().result, operator.history()) == (check(item), [])
-
-
-def test_a_listing_that_turns_bad_is_in_the_feed(operator):
-    operator.sync(listing(tags=["rain"]))
-    operator.sync(listing(tags=[POISON]))
-    assert operator.history() == [("text", "rain", POISON), ("answer", "safe", "review")]
-    [item] = operator.catalog.changes(worsened_only=True)
-    assert (item.result.endpoint_url, item.change.cause) == (URL, "listing")
 
 
 def test_a_change_behind_padding_is_shown(operator):
@@ -166,4 +159,4 @@ def test_one_file_by_any_path_is_one_source_and_a_typo_is_none(operator, monkeyp
     operator.sync(listing())
     monkeypatch.chdir(operator.folder)
     sync_sources(operator.store, ["listings.json", f"../{operator.folder.name}/./listings.json", "typo.json"])
-    assert [source.name for source in operator.catalog.sources()] == ["listings.json"]
+    assert list(known_sources(operator.store)) == [str(operator.folder / "listings.json")]

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from tollcheck.catalog.records import Cause, Change, Detail, Field, PublicOverrule, SourceStatus
-from tollcheck.catalog.withholding import withheld_change
+from tollcheck.catalog.records import Cause, Change, Detail, Field, PublicOverrule, SourceStatus, SyncState
+from tollcheck.catalog.withholding import withheld_change, withheld_option
 from tollcheck.db.packing import unpack
 from tollcheck.db.tables import changes, entries, overrules, readings, sources
 from tollcheck.listing.reader import read_listing
-from tollcheck.listing.shapes import Listing
-from tollcheck.result import Result
+from tollcheck.listing.shapes import Listing, Option
+from tollcheck.result import Finding, Result
 
 
 def stored_result(result_json: str) -> Result:
@@ -21,11 +21,24 @@ def stored_result(result_json: str) -> Result:
 
 
 def source_status(row: Row[Any]) -> SourceStatus:
-    return SourceStatus(row.name, row.last_complete_at, row.last_attempt_at, row.last_count, row.last_error is not None)
+    was_partial = row.last_error is not None
+    return SourceStatus(row.name, row.last_complete_at, row.last_attempt_at, row.last_count, was_partial, _outcome(row))
+
+
+def _outcome(source: Row[Any]) -> SyncState:
+    if source.last_attempt_at is None:
+        return SyncState.CUT_OFF
+    if source.last_error is None:
+        return SyncState.COMPLETE
+    if source.last_count:
+        return SyncState.PARTIAL
+    return SyncState.EMPTY if source.last_error == "it holds no listings" else SyncState.FAILED
 
 
 def change_from(row: Row[Any], withheld: bool) -> Change:
-    change = Change(row.number, row.at, Field(row.field), row.before, row.after, Cause(row.cause), row.worsened)
+    findings = tuple(map(Finding.from_dict, json.loads(row.findings or "[]")))
+    field, cause = Field(row.field), Cause(row.cause)
+    change = Change(row.number, row.at, field, row.before, row.after, cause, row.worsened, findings)
     return withheld_change(change) if withheld else change
 
 
@@ -53,7 +66,8 @@ def details_of(connection: Connection, rows: Sequence[Row[Any]], *, with_listing
 
     details = []
     for row in rows:
-        has_text = with_listings and not row.withheld
+        listing = stored_listing(connection, row.id, row.source_id) if with_listings else None
+        live_402 = _live_402(connection, row) if with_listings else None
         details.append(
             Detail(
                 result=stored_result(row.result),
@@ -63,11 +77,17 @@ def details_of(connection: Connection, rows: Sequence[Row[Any]], *, with_listing
                 withheld=row.withheld,
                 history=history[row.id],
                 overrules=overruled[row.id],
-                listing=stored_listing(connection, row.id, row.source_id) if has_text else None,
-                live_402=_live_402(connection, row) if has_text else None,
+                listing=None if row.withheld else listing,
+                live_402=None if row.withheld else live_402,
+                options=_public_options(listing, row.withheld),
+                live_options=_public_options(live_402, row.withheld),
             )
         )
     return details
+
+
+def _public_options(listing: Listing | None, withheld: bool) -> list[Option]:
+    return [withheld_option(option) if withheld else option for option in (listing.options if listing else ())]
 
 
 def _live_402(connection: Connection, row: Row[Any]) -> Listing | None:

@@ -1,13 +1,14 @@
 """What the catalog is asked, and what it answers with. A withheld listing's text is in none of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any, Generic, TypeVar
 
 from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
-from tollcheck.listing.shapes import Listing, Surface
-from tollcheck.result import Decision, Result
+from tollcheck.listing.shapes import Listing, Option, Surface
+from tollcheck.result import Decision, Finding, Result
 
 _Item = TypeVar("_Item")
 
@@ -41,6 +42,7 @@ class Field(StrEnum):
     STATUS = "status"
     SOURCE = "source"
     METHOD = "method"
+    URL = "url"
     NAME = "name"
     DESCRIPTION = "description"
     TEXT = "text"
@@ -91,7 +93,8 @@ class Change(JsonRecord):
     after: Annotated[str | None, LISTING_TEXT]
     cause: Cause
     worsened: bool
-    """The answer got worse."""
+    """Set on one of the changes with which a listing became a greater risk."""
+    findings: Annotated[tuple[Finding, ...], Note("For a change for the worse: the findings that came with it.")] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +112,22 @@ class PublicOverrule(JsonRecord):
     at: Time
 
 
+class SyncState(StrEnum):
+    """How a source's latest sync stands."""
+
+    READING = "reading"
+    STORING = "storing"
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    CUT_OFF = "cut_off"
+    """Its process ended before it did."""
+    FAILED = "failed"
+    """The source could not be reached, or what it gave could not be read."""
+    NOT_FOUND = "not_found"
+    """Its name is neither a file's nor a URL."""
+    EMPTY = "empty"
+
+
 @dataclass(frozen=True, slots=True)
 class SourceStatus:
     name: str
@@ -117,11 +136,17 @@ class SourceStatus:
     last_attempt_at: str | None
     last_count: int | None
     last_was_partial: bool
+    state: SyncState = SyncState.COMPLETE
+    """Only `Catalog.sources` knows of a sync that has not ended, and gives the three fields below for it."""
+    started_at: str | None = None
+    rows_done: int | None = None
+    """Read, or else stored."""
+    rows_expected: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Detail(JsonRecord):
-    _unpublished = ("result", "source", "listing", "live_402")
+    _unpublished = ("result", "source", "listing", "live_402", "options", "live_options")
     result: Result
     source: SourceStatus
     first_seen_at: Time
@@ -133,6 +158,9 @@ class Detail(JsonRecord):
     """The deciding source's listing, unless withheld. Pointers lead into its `item`."""
     live_402: Listing | None
     """The last readable 402, unless withheld. The pointers of findings with `seen_at` lead into it."""
+    options: Sequence[Option] = ()
+    """The listing's payment options. Those of a withheld one hold no prose."""
+    live_options: Sequence[Option] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The form that the API, `show` and `export` share."""

@@ -1,16 +1,20 @@
 """What is left to show of a listing whose text the operator withholds: its URL, its terms and its answer."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tollcheck.catalog.records import Change, Field
-from tollcheck.listing.shapes import Listing
-from tollcheck.result import Result
+from tollcheck.listing.shapes import Listing, Option
+from tollcheck.result import Finding, Result
 
 WITHHELD = "(withheld)"
 # Any field can carry prose, so only what has the form of an address, a network id or a method is kept.
-_IDENTIFIER = re.compile(r"[A-Za-z0-9:_-]{1,100}")
-_FIELDS_WITHOUT_LISTING_TEXT = (Field.STATUS, Field.SOURCE, Field.PRICE, Field.ANSWER, Field.SCORE, Field.OVERRULE)
+_NAME = r"(?:[A-Za-z0-9:_-]{1,110}|[0-9]+\.[0-9]+\.[0-9]+|[A-Za-z0-9+/]{48}|[a-z0-9._-]{1,56}\.(?:near|testnet))"
+_IDENTIFIER = re.compile(_NAME)
+_LINE_OF_TERMS = re.compile(rf"(?:(?:\$[0-9.]+ in|[0-9.E+-]+ units of) (?:{_NAME}|[\w.₮]{{1,12}}) on )?{_NAME}")
+_KEPT_LINES = {Field.METHOD: _IDENTIFIER, Field.RECIPIENT: _IDENTIFIER, Field.TERMS: _LINE_OF_TERMS}
+_FIELDS_OF_TEXT = (Field.NAME, Field.DESCRIPTION, Field.TEXT)
 
 
 def withheld_result(result: Result, listing: Listing) -> Result:
@@ -20,15 +24,39 @@ def withheld_result(result: Result, listing: Listing) -> Result:
         method=result.method if _IDENTIFIER.fullmatch(result.method or "") else None,
         networks=tuple(filter(_IDENTIFIER.fullmatch, result.networks)),
         pay_to=tuple(filter(_IDENTIFIER.fullmatch, result.pay_to)),
-        findings=tuple(replace(finding, pointer="", evidence=WITHHELD, spans=()) for finding in result.findings),
+        findings=_without_evidence(result.findings),
+    )
+
+
+def withheld_option(option: Option) -> Option:
+    network = option.network
+    return replace(
+        option,
+        given={},
+        flaws=[],
+        scheme=_kept(option.scheme),
+        network=replace(network, id=_kept(network.id), name=_kept(network.id))
+        if network.kind == "unknown"
+        else network,
+        pay_to=option.pay_to and _kept(option.pay_to),
+        recipient=option.recipient and _kept(option.recipient),
+        asset=option.asset and _kept(option.asset),
     )
 
 
 def withheld_change(change: Change) -> Change:
     def shown(value: str | None) -> str | None:
-        if value is None or change.field in _FIELDS_WITHOUT_LISTING_TEXT:
-            return value
-        is_terms = change.field in (Field.METHOD, Field.RECIPIENT)
-        return value if is_terms and all(map(_IDENTIFIER.fullmatch, value.split("\n"))) else WITHHELD
+        if value and change.field in _KEPT_LINES:
+            return "\n".join(_kept(line, _KEPT_LINES[change.field]) for line in value.split("\n"))
+        return WITHHELD if value and change.field in _FIELDS_OF_TEXT else value
 
-    return replace(change, before=shown(change.before), after=shown(change.after))
+    findings = _without_evidence(change.findings)
+    return replace(change, before=shown(change.before), after=shown(change.after), findings=findings)
+
+
+def _kept(text: str, form: re.Pattern[str] = _IDENTIFIER) -> str:
+    return text if not text or form.fullmatch(text) else WITHHELD
+
+
+def _without_evidence(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(replace(finding, pointer="", evidence=WITHHELD, spans=()) for finding in findings)

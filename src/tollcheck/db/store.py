@@ -1,26 +1,25 @@
 """Opens the store, on SQLite or PostgreSQL, and hands out transactions that behave alike on both."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import ReadWriteLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from tollcheck.db import schema
+from tollcheck.db import schema, sync_locks
 from tollcheck.errors import UserError
 
 _BUSY_TIMEOUT_SECONDS = 120
 _CONNECT_TIMEOUT_SECONDS = 10
 _LOCK_POLL_SECONDS = 0.1
-# PostgreSQL's advisory locks go by number. These spell "toll" and a digit.
+# PostgreSQL's advisory locks go by number. This spells "toll" and a digit.
 _MIGRATION_LOCK = 0x746F6C6C_01
-_SYNC_LOCK = 0x746F6C6C_02
 
 
 class StoreError(UserError):
@@ -41,6 +40,7 @@ class Store:
         self.engine = _sqlite_engine(self.file, read_only) if self.file else _postgresql_engine(url)
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
         self._read_only = read_only
+        self._this_thread = threading.local()
 
     def __enter__(self) -> Self:
         return self
@@ -72,20 +72,34 @@ class Store:
         """One transaction. On SQLite it is the only writer; on PostgreSQL, lock the rows that you depend on."""
         if self._read_only:
             raise StoreError(f"{self} was opened only for reading")
-        with self.engine.begin() as connection:
+        lock = getattr(self._this_thread, "sync_lock", None)
+        with lock.transaction() if lock else self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
     def sync_lock(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Held by one sync at a time, across processes and machines. It ends with its holder, even by `kill -9`."""
-        with self._file_lock() if self.file else self._advisory_lock() as try_to_lock:
-            if not try_to_lock():
+        """Held by one sync at a time, across machines. Once it is lost, this thread's writes raise LockLostError."""
+        lock = (
+            sync_locks.FileSyncLock(self.engine, self.file) if self.file else sync_locks.AdvisorySyncLock(self.engine)
+        )
+        with closing(lock):
+            if not lock.take():
                 on_wait()
-                while not try_to_lock():
+                while not lock.take():
                     time.sleep(_LOCK_POLL_SECONDS)
-            yield
+            self._this_thread.sync_lock = lock
+            try:
+                yield
+            finally:
+                self._this_thread.sync_lock = None
+
+    def sync_lock_is_taken(self) -> bool:
+        if self.file:
+            return sync_locks.file_lock_is_taken(self.file)
+        with self.read() as connection:
+            return sync_locks.advisory_lock_is_taken(connection)
 
     def explain(self, error: DBAPIError) -> str:
         """A database's failure in one line, without the statement or its values."""
@@ -100,30 +114,10 @@ class Store:
         except DBAPIError as error:
             raise StoreError(self.explain(error)) from None
 
-    @contextmanager
-    def _file_lock(self) -> Iterator[Callable[[], bool]]:
-        # This kind is a lock on an SQLite file, so it also keeps out the syncs of earlier releases.
-        with closing(ReadWriteLock(f"{self.file}-sync", blocking=False, is_singleton=False)) as lock:
-
-            def try_to_lock() -> bool:
-                with suppress(Timeout):
-                    return bool(lock.acquire_write())
-                return False
-
-            yield try_to_lock
-
-    @contextmanager
-    def _advisory_lock(self) -> Iterator[Callable[[], bool]]:
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            try:
-                yield lambda: bool(connection.scalar(select(func.pg_try_advisory_lock(_SYNC_LOCK))))
-            finally:
-                connection.invalidate()  # Back in the pool, the connection would keep the lock.
-
 
 def open_store(database_url: str, *, read_only: bool = False, must_exist: bool = False) -> Store:
     """Creates or migrates the store, unless `read_only`. `must_exist` makes no new file. Raises StoreError."""
-    store = Store(_parse_url(database_url), read_only=read_only)
+    store = Store(parse_database_url(database_url), read_only=read_only)
     try:
         with store.explaining_failures():
             _prepare(store, read_only, must_exist)
@@ -156,7 +150,7 @@ def _prepare(store: Store, read_only: bool, must_exist: bool) -> None:
         schema.upgrade(connection)
 
 
-def _parse_url(database_url: str) -> URL:
+def parse_database_url(database_url: str) -> URL:
     forms = "sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME"
     try:
         url = make_url(database_url)

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
 
@@ -56,6 +57,18 @@ sources = Table(
     Column("last_error", AnyText),  # Null after a complete sync.
 )
 
+# Syncs that are under way, were cut off, or named a source that does not exist. It does not count `revision` up.
+sync_attempts = Table(
+    "sync_attempts",
+    metadata,
+    Column("location_key", String(32), primary_key=True),
+    Column("name", AnyText, nullable=False),  # What the public sees.
+    Column("state", String(16), nullable=False),
+    Column("started_at", String(20), nullable=False),
+    Column("rows_done", BigInteger, nullable=False),
+    Column("rows_expected", BigInteger),
+)
+
 # What each source says of each listing. A source's "round" is the number of its next complete sync.
 entries = Table(
     "entries",
@@ -82,7 +95,7 @@ listings = Table(
     Column("first_seen_at", String(20), nullable=False),
     Column("delisted_at", String(20)),
     Column("replaced_by", String(32)),  # The id that took over when the method changed. The row is then only a link.
-    Column("withheld", Boolean, nullable=False),
+    Column("withheld", Boolean, nullable=False, index=True),
     Column("testnet_only", Boolean, nullable=False),
     Column("host", String(253), index=True),
     Column("route_key", String(32), index=True),  # See routes.py.
@@ -139,5 +152,8 @@ changes = Table(
     Column("worsened", Boolean, nullable=False),
     Column("before", AnyText),
     Column("after", AnyText),
+    Column("findings", Text),  # JSON: those that made it one for the worse.
+    Column("was_on_mainnet", Boolean, nullable=False, server_default=false()),  # Just before it or just after.
     Index("ix_changes_field", "field", "number"),
+    Index("ix_changes_worsened", "worsened", "number"),
 )

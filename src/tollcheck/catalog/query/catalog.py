@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, select
 
-from tollcheck.catalog.details import change_from, details_of, source_status, stored_result
+from tollcheck.catalog.details import change_from, details_of, stored_result
 from tollcheck.catalog.facets import Facets
 from tollcheck.catalog.query.index import Index
 from tollcheck.catalog.records import (
@@ -24,10 +24,11 @@ from tollcheck.catalog.records import (
     SourceStatus,
 )
 from tollcheck.catalog.routes import route_key
+from tollcheck.catalog.sync.attempts import source_statuses
 from tollcheck.chains.networks import find_network
 from tollcheck.db.packing import unpack
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings, sources
+from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings
 from tollcheck.listing.shapes import Surface
 
 _ID = re.compile(r"[0-9a-f]{32}")
@@ -49,9 +50,8 @@ class Catalog:
         return f"{instance[:12]}-{revision}"
 
     def sources(self) -> list[SourceStatus]:
-        with self.store.read() as connection:
-            in_use = select(sources).where(~sources.c.dropped).order_by(sources.c.id)
-            return list(map(source_status, connection.execute(in_use)))
+        """A sync's state and progress can change while `version` stays."""
+        return source_statuses(self.store)
 
     def last_complete_sync(self) -> str | None:
         """Of any source. Each row's own is in its `Detail.source`."""
@@ -147,9 +147,9 @@ class Catalog:
         if fields:
             feed = feed.where(changes.c.field.in_(list(map(str, fields))))
         if worsened_only:
-            feed = feed.where(changes.c.field == str(Field.ANSWER), changes.c.worsened)
+            feed = feed.where(changes.c.worsened)
         if not with_testnets:
-            feed = feed.where(~listings.c.testnet_only)
+            feed = feed.where(~listings.c.testnet_only | changes.c.was_on_mainnet)
         if before is not None:
             feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
         with self.store.read() as connection:

@@ -16,6 +16,7 @@ from tollcheck.catalog.rows.answer import compose
 from tollcheck.catalog.rows.columns import indexed_host, listing_columns
 from tollcheck.catalog.rows.history import Difference, differences
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Overrule, RowSnapshot
+from tollcheck.catalog.rows.worsening import with_worsening
 from tollcheck.db.store import Store
 from tollcheck.db.tables import catalog_state, changes, entries, listings, overrules, readings, sources
 from tollcheck.result import Result
@@ -89,7 +90,8 @@ class Edit:
                 shown = row.past
             elif row.entries:
                 shown = self._settle(row)
-                inserts[changes] += [self._change(row, difference) for difference in _news(row, shown, names)]
+                news = with_worsening(_news(row, shown, names), row.past, shown)
+                inserts[changes] += [self._change(row, shown, difference) for difference in news]
             else:
                 continue
             columns = listing_columns(row, shown) | {"revision": self._revision}
@@ -153,9 +155,16 @@ class Edit:
         )
         return self.connection.scalar(others.limit(1)) is not None
 
-    def _change(self, row: CatalogRow, difference: Difference) -> dict[str, Any]:
-        where_and_why = {"listing_id": row.id, "at": self.now, "cause": str(self._cause)}
-        return difference._asdict() | where_and_why | {"field": str(difference.field)}
+    def _change(self, row: CatalogRow, shown: RowSnapshot, difference: Difference) -> dict[str, Any]:
+        findings = [finding.to_dict() for finding in difference.findings]
+        return difference._asdict() | {
+            "listing_id": row.id,
+            "at": self.now,
+            "cause": str(self._cause),
+            "field": str(difference.field),
+            "findings": json.dumps(findings) if findings else None,
+            "was_on_mainnet": not (shown.result.testnet_only and (row.past or shown).result.testnet_only),
+        }
 
     def _save_entries(self) -> None:
         present = {(row.id, source): entry for row in self.rows.values() for source, entry in row.entries.items()}
@@ -188,7 +197,7 @@ def _shown(row: CatalogRow, result: Result, source_id: int) -> RowSnapshot:
     return RowSnapshot(result, entry, source_id, entry.gone, frozenset(row.overrules.values()))
 
 
-def _news(row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> Iterable[Difference]:
+def _news(row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:
     if row.past:
-        return differences(row.past, shown, source_names)
+        return list(differences(row.past, shown, source_names))
     return [Difference(Field.STATUS, None, "listed")] if row.is_news else []

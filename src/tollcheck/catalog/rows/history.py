@@ -10,6 +10,7 @@ from tollcheck.catalog.rows.row import RowSnapshot
 from tollcheck.catalog.usage import USAGE_KEYS, USAGE_TIME
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing
+from tollcheck.result import Finding
 
 _MAX_VALUE_CHARS = 8000
 _CONTEXT_CHARS = 200
@@ -22,6 +23,7 @@ class Difference(NamedTuple):
     before: str | None
     after: str | None
     worsened: bool = False
+    findings: tuple[Finding, ...] = ()
 
 
 def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[int, str]) -> Iterator[Difference]:
@@ -36,12 +38,12 @@ def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[i
         for field, before, after in _listing_values(past.entry.listing, present.entry.listing):
             if before != after and not (field is Field.TERMS and was.price_usd != now.price_usd):
                 yield Difference(field, *_shortened(before or "", after or ""))
-    for overrule in sorted(past.overrules - present.overrules):
-        yield Difference(Field.OVERRULE, f"{overrule.rule}: {overrule.reason}", None)
-    for overrule in sorted(present.overrules - past.overrules):
-        yield Difference(Field.OVERRULE, None, f"{overrule.rule}: {overrule.reason}")
+    reasons_before, reasons_after = _overrule_reasons(past), _overrule_reasons(present)
+    for key in sorted(reasons_before.keys() | reasons_after.keys()):
+        if reasons_before.get(key) != reasons_after.get(key):
+            yield Difference(Field.OVERRULE, reasons_before.get(key), reasons_after.get(key))
     if was.decision is not now.decision:
-        yield Difference(Field.ANSWER, str(was.decision), str(now.decision), now.decision.rank > was.decision.rank)
+        yield Difference(Field.ANSWER, str(was.decision), str(now.decision))
     elif was.trust_score != now.trust_score:
         yield Difference(Field.SCORE, str(was.trust_score), str(now.trust_score))
 
@@ -50,8 +52,13 @@ def _status(shown: RowSnapshot) -> str:
     return "delisted" if shown.delisted else "listed"
 
 
+def _overrule_reasons(shown: RowSnapshot) -> dict[tuple[str, str], str]:
+    return {(one.rule, one.finding_key): f"{one.rule}: {one.reason}" for one in shown.overrules}
+
+
 def _listing_values(was: Listing, now: Listing) -> Iterator[tuple[Field, str | None, str | None]]:
     yield Field.METHOD, was.method, now.method
+    yield Field.URL, was.url, now.url
     yield Field.NAME, was.name, now.name
     yield Field.DESCRIPTION, was.description, now.description
     removed, added = _other_text(was) - now.strings, _other_text(now) - was.strings
@@ -64,7 +71,8 @@ def _listing_values(was: Listing, now: Listing) -> Iterator[tuple[Field, str | N
 def _other_text(listing: Listing) -> set[str]:
     """Every key and string that no other field of the history speaks for."""
     terms = (option.given.get(key) for option in listing.options for key in _TERMS_KEYS)
-    told = {listing.name, listing.description, listing.method, *USAGE_KEYS, *(one for one in terms if type(one) is str)}
+    told = {listing.name, listing.description, listing.method, listing.url, *USAGE_KEYS}
+    told.update(one for one in terms if type(one) is str)
     return {text for text in listing.strings if text not in told and not _IS_TIME.fullmatch(text)}
 
 

@@ -49,8 +49,8 @@ def read_source(
             else:
                 waiting.append(marks)
                 yield item
-            if position % _ITEMS_PER_PROGRESS == 0:
-                progress(position, source.total)
+            if position == 0 or (position + 1) % _ITEMS_PER_PROGRESS == 0:
+                progress(position + 1, source.total)
 
     for outcome in map_items(_score, changed_items()):
         digest, updated, position = waiting.popleft()

@@ -1,10 +1,12 @@
 """A sync from end to end."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.records import SyncState
+from tollcheck.catalog.sync.attempts import AttemptLog, begin_attempts, forget_attempts
 from tollcheck.catalog.sync.intake import Progress, SyncTally, read_source
 from tollcheck.catalog.sync.scratch import Scratch
 from tollcheck.catalog.sync.source_records import (
@@ -15,6 +17,7 @@ from tollcheck.catalog.sync.source_records import (
     entries_of,
     known_sources,
     location_of,
+    name_for_the_public,
     record_sync,
     sources_to_reread,
 )
@@ -38,17 +41,18 @@ _NOBODY = SyncReporter()
 
 def sync_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
     """With no names, it only brings the stored answers up to date."""
-    with _turn_to_sync(store, watcher):
+    by_location = {location_of(name): name for name in names}
+    with _turn_to_sync(store, watcher, by_location):
         add_sources(store, names)
         known = known_sources(store)
-        by_location = {location_of(name): name for name in names}
         return [_sync(store, name, known.get(location), watcher) for location, name in by_location.items()]
 
 
 @contextmanager
-def _turn_to_sync(store: Store, watcher: SyncReporter) -> Iterator[None]:
+def _turn_to_sync(store: Store, watcher: SyncReporter, locations: Iterable[str] = ()) -> Iterator[None]:
     """New rules come first, so that history does not blame a listing for what they changed."""
     with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")):
+        begin_attempts(store, {location: name_for_the_public(location) for location in locations})
         with watcher.progress("Applying new rules") as progress:
             if rescored := rescore_outdated(store, progress):
                 watcher.tell(f"the rules have changed, so {rescored:,} stored listings were scored again")
@@ -66,6 +70,7 @@ def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NO
                 raise UserError(f"{location} is not a source of this catalog; it has {', '.join(known) or 'none'}")
         for location in locations:
             watcher.tell(f"{location}: dropped; {drop_source(store, known[location]):,} delisted")
+        forget_attempts(store, locations)
 
 
 def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
@@ -97,17 +102,31 @@ def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporte
 
 
 def _sync(store: Store, name: str, record: SourceRecord | None, watcher: SyncReporter) -> SyncTally:
-    source = Source(absolute(name))
+    source, log = Source(absolute(name)), AttemptLog(store, location_of(name))
+
+    @contextmanager
+    def stage(state: SyncState, label: str) -> Iterator[Progress]:
+        with watcher.progress(label) as show:
+
+            def progress(done: int, total: int | None) -> None:
+                log.note(state, done, total)
+                show(done, total)
+
+            yield progress
+
     with closing(Scratch(entries_of(store, record) if record else ())) as scratch:
-        with watcher.progress(source.name) as progress:
+        with stage(SyncState.READING, source.name) as progress:
             tally = read_source(source, scratch, lambda scored: True, progress)
         if record:
-            storing = SyncWriter(store, record, scratch, tally)
-            with watcher.progress("Storing") as progress:
-                storing.store_listings(progress)
+            writer = SyncWriter(store, record, scratch, tally)
+            with stage(SyncState.STORING, "Storing") as progress:
+                writer.store_listings(progress)
             if tally.error is None:
-                storing.count_absences()
+                writer.count_absences()
             record_sync(store, record, tally.listings, tally.error)
+            forget_attempts(store, [record.location])
+        else:
+            log.note(SyncState.NOT_FOUND, 0, None)
     for message in (*tally.warnings, _summary(tally)):
         watcher.tell(message)
     return tally

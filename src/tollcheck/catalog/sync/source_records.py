@@ -61,7 +61,7 @@ def add_sources(store: Store, names: Iterable[str]) -> None:
     new = [one for one in dict.fromkeys(map(location_of, names)) if one not in known and _could_be_read(one)]
     for source_id, location in enumerate(new, len(known) + 1):
         with edit_rows(store, (), Cause.LISTING) as edit:
-            values = {"id": source_id, "location": location, "name": _name_for_the_public(location)}
+            values = {"id": source_id, "location": location, "name": name_for_the_public(location)}
             edit.connection.execute(sources.insert().values(dropped=False, complete_syncs=0, **values))
 
 
@@ -112,8 +112,12 @@ def _could_be_read(location: str) -> bool:
     return location == STANDARD_INPUT or (os.path.exists(location) and not os.path.isdir(location))  # noqa: PTH110, PTH112
 
 
-def _name_for_the_public(location: str) -> str:
+def name_for_the_public(location: str) -> str:
     """A query may hold a key, and a path the operator's name."""
+    bare = location.partition("?")[0].partition("#")[0]
     if is_url(location):
-        return location.partition("?")[0].partition("#")[0]
-    return "standard input" if location == STANDARD_INPUT else Path(location).name
+        return bare
+    if location == STANDARD_INPUT:
+        return "standard input"
+    # A mistyped URL is taken for a path, with its password.
+    return Path(location).name if _could_be_read(location) else Path(bare).name.rpartition("@")[2]
