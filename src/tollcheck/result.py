@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Annotated, Literal
 
 from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
-from tollcheck.listing.shapes import Surface
+from tollcheck.listing.shapes import ResultSurface
 from tollcheck.live_state import LiveState
 from tollcheck.severity import Severity
 
@@ -67,7 +67,7 @@ class LiveCheck(JsonRecord):
 @dataclass(frozen=True, slots=True)
 class Result(JsonRecord):
     id: str
-    surface: Surface
+    surface: ResultSurface
     endpoint_url: Annotated[str | None, LISTING_TEXT]
     method: Annotated[str | None, LISTING_TEXT]
     name: Annotated[str, LISTING_TEXT]

@@ -17,6 +17,7 @@ MAX_OPTIONS = 10_000
 _MAX_SHARED_TERMS_CHARS = 700
 
 _AMOUNT_KEYS = ("amount", "maxAmountRequired")
+_OPTION_KEYS = ("scheme", "network", "asset", "payTo", "maxTimeoutSeconds", "extra", *_AMOUNT_KEYS)
 # Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
 _RIVAL_AMOUNT_KEY = "max_amount_required"
 _RIVAL_RECIPIENT_KEYS = ("recipient", "pay_to")
@@ -28,20 +29,32 @@ _DECIMAL_AMOUNT = re.compile(_WHOLE_AMOUNT.pattern + r"(\.[0-9]{1,96})?")
 _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 
-def read_terms(accepts: object) -> Terms:
+def read_terms(accepts: object, pointer: str = "/accepts") -> Terms:
     """A seller's routes mostly share their terms, so short ones are read once."""
     text = json.dumps(accepts, separators=(",", ":"))
-    return _shared_terms(text) if len(text) <= _MAX_SHARED_TERMS_CHARS else Terms(_read_options(accepts))
+    if len(text) <= _MAX_SHARED_TERMS_CHARS:
+        return _shared_terms(text, pointer)
+    return Terms(_read_options(accepts, pointer), pointer)
+
+
+def read_tool_terms(stated: dict[str, Any], pointer: str) -> Terms:
+    """A tool states a list of options, the fields of one option, or both."""
+    options = _read_options(stated.get("accepts"), f"{pointer}/accepts")
+    flat = {key: value for key, value in stated.items() if key in _OPTION_KEYS}
+    is_repeated = any(flat.items() <= option.given.items() for option in options)
+    if not is_repeated and not flat.keys().isdisjoint(("payTo", *_AMOUNT_KEYS)):
+        options.append(_read_option(stated, pointer))
+    return Terms(options, pointer)
 
 
 @lru_cache(maxsize=2048)
-def _shared_terms(text: str) -> Terms:
-    return Terms(_read_options(json.loads(text)), is_shared=True)
+def _shared_terms(text: str, pointer: str) -> Terms:
+    return Terms(_read_options(json.loads(text), pointer), pointer, is_shared=True)
 
 
-def _read_options(accepts: object) -> list[Option]:
+def _read_options(accepts: object, pointer: str) -> list[Option]:
     entries = accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()
-    return [_read_option(entry, f"/accepts/{index}") for index, entry in enumerate(entries)]
+    return [_read_option(entry, f"{pointer}/{index}") for index, entry in enumerate(entries)]
 
 
 def _read_option(entry: Any, pointer: str) -> Option:

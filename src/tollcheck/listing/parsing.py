@@ -22,6 +22,9 @@ class ParsedJson(NamedTuple):
     strings: set[str]
     unread: list[Flaw]
 
+    def unread_under(self, pointer: str) -> list[Flaw]:
+        return [Flaw(pointer + flaw.pointer, flaw.detail) for flaw in self.unread]
+
 
 def parse(text: str) -> ParsedJson:
     """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
@@ -68,11 +71,11 @@ def _integer_or_infinity(digits: str) -> int | float:
     return int(digits) if len(digits) <= _MAX_INTEGER_DIGITS else float(digits)
 
 
-def strings_in(value: Any) -> list[str]:
+def strings_in(value: Any, max_levels: int = MAX_DEPTH_LEVELS) -> list[str]:
     """Every key and string value. This is the hottest loop of a check, so it builds no pointers."""
     strings: list[str] = []
     level: list[Any] = [[value]]
-    for _ in range(MAX_DEPTH_LEVELS + 1):
+    for _ in range(max_levels + 1):
         deeper = []
         for node in level:
             if type(node) is dict:

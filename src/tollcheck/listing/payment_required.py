@@ -4,25 +4,31 @@ import base64
 import json
 from collections.abc import Iterable
 
+from tollcheck.listing.envelopes import payment_required_in
 from tollcheck.listing.parsing import parse
-from tollcheck.listing.shapes import RawItem
+from tollcheck.listing.shapes import RawItem, SideText
 
 
 class Unreadable402(ValueError):
     """The reply holds no x402 terms. The message says why, and quotes nothing of the reply."""
 
 
-def terms_in_reply(headers: Iterable[tuple[str, str]], body: str) -> RawItem:
-    """The header wins over the body, and a broken header has no fallback, as with the official clients."""
+def terms_in_reply(headers: Iterable[tuple[str, str]], body: str, body_problem: str | None = None) -> RawItem:
+    """The header decides the terms, and a broken one has no fallback, as with the official clients.
+
+    An agent may still read the body, so it is kept. `body_problem` says why it is not whole.
+    """
+    body = body.lstrip("\ufeff").strip()
     fields = [(name.strip().lower(), value.strip()) for name, value in headers]
     values = {value for name, value in fields if name == "payment-required"}
     if len(values) > 1:
         raise Unreadable402("the reply has several PAYMENT-REQUIRED headers that differ")
     if values:
-        return terms_in_header(values.pop())
-    body = body.lstrip("\ufeff").strip()
+        has_body = body not in ("", "{}") or body_problem
+        beside = (SideText("body", body, problem=body_problem),) if has_body else ()
+        return terms_in_header(values.pop())._replace(beside=beside)
     if _holds_terms(body):
-        return RawItem(body, surface="x402")
+        return RawItem(body, surface="x402", kind="reply-body")
     schemes = {value.partition(" ")[0].lower() for name, value in fields if name == "www-authenticate"}
     if schemes & {"l402", "lsat"}:
         raise Unreadable402("the 402 offers L402 terms only")
@@ -53,4 +59,6 @@ def _holds_terms(text: str) -> bool:
         value = parse(text).value
     except json.JSONDecodeError:
         return False
-    return isinstance(value, dict) and ("accepts" in value or "x402Version" in value)
+    return isinstance(value, dict) and (
+        "accepts" in value or "x402Version" in value or bool(payment_required_in(value))
+    )

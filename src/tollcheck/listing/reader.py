@@ -1,14 +1,18 @@
 """Reads an item by its shape, never by `x402Version`."""
 
-import hashlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from tollcheck.escaping import quoted
+from tollcheck.listing.envelopes import offers_in
+from tollcheck.listing.identity import identify
+from tollcheck.listing.mcp_entries import is_mcp_entry, read_mcp_entry
 from tollcheck.listing.options import MAX_OPTIONS, object_at, read_terms, text_at
 from tollcheck.listing.parsing import ParsedJson, parse, to_json
-from tollcheck.listing.shapes import Flaw, Listing, RawItem, Surface
-from tollcheck.listing.urls import path_of, site_of
+from tollcheck.listing.shapes import Flaw, Listing, Offer, RawItem, Surface
+from tollcheck.listing.side_text import attach, attach_side_text
+from tollcheck.listing.urls import path_of, site_of, tool_named_by
 
 _V1_SCHEMA_KEYS = ("outputSchema", "output_schema")
 
@@ -26,18 +30,24 @@ def read_listing(raw: RawItem, *, url: str | None = None) -> Listing:
 
     `url` is the address that a 402 really came from. It takes the place of the one that the 402 claims.
     """
-    if raw.problem:
-        return _unreadable(raw, ParsedJson(None, set(), []), raw.problem)
-    try:
-        parsed = parse(raw.text)
-    except json.JSONDecodeError as error:
-        return _unreadable(raw, ParsedJson(None, set(), []), syntax_problem(error, raw.line or 1))
-    item = parsed.value
-    if not isinstance(item, dict):
-        return _unreadable(raw, parsed, f"it is {quoted(item)}, not a JSON object")
-    if raw.surface == "mcp" or (raw.surface is None and url is None and _is_tool_definition(item)):
-        return _read_tool(raw, parsed)
-    return _read_x402(raw, parsed, url)
+    listing = _read_item(raw, url)
+    if not isinstance(listing.item, dict):
+        return listing
+    for side in raw.beside:
+        pointer, value = attach_side_text(listing, side)
+        # A body often repeats its header, output example and all.
+        if side.name == "body" and isinstance(value, dict):
+            listing.example_pointers += _example_pointers(Offer(pointer, value))
+    if listing.offer and len(listing.options) >= MAX_OPTIONS and len(listing.offer.fields["accepts"]) > MAX_OPTIONS:
+        listing.unread.append(Flaw(listing.terms.pointer, f"it has more than {MAX_OPTIONS:,} payment options"))
+    return listing
+
+
+def read_text(value: object) -> Listing:
+    """A string or any JSON value, as a listing that has nothing but its text."""
+    raw = raw_item(value)
+    parsed = ParsedJson(None, set(), [Flaw("", raw.problem)]) if raw.problem else parse(raw.text)
+    return Listing(identify("text", raw.text), "text", "Text", *parsed)
 
 
 def syntax_problem(error: json.JSONDecodeError, first_line: int) -> str:
@@ -60,96 +70,124 @@ def claimed_url(item: dict[str, Any]) -> tuple[str | None, str]:
     return None, ""
 
 
-def _identify(*identity: str | None) -> str:
-    """Stored catalogs, baselines and links hold these ids, so the recipe may never change."""
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+def _read_item(raw: RawItem, url: str | None) -> Listing:
+    if raw.problem:
+        return _unreadable(raw, ParsedJson(None, set(), []), raw.problem)
+    try:
+        parsed = parse(raw.text)
+    except json.JSONDecodeError as error:
+        return _unreadable(raw, ParsedJson(None, set(), []), syntax_problem(error, raw.line or 1))
+    if raw.kind == "route" and isinstance(parsed.value, str):
+        parsed = parsed._replace(value={"(route)": parsed.value})
+    item = parsed.value
+    if not isinstance(item, dict):
+        return _unreadable(raw, parsed, f"it is {quoted(item)}, not a JSON object")
+    if raw.surface == "mcp" or (raw.surface is None and url is None and is_mcp_entry(item)):
+        entry = read_mcp_entry(raw, parsed)
+        return entry or _unreadable(raw._replace(surface="mcp"), parsed, f"the {raw.kind or 'tool'} has no name")
+    return _read_x402(raw, parsed, url)
 
 
 def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:
     surface: Surface = raw.surface or "x402"
     unread = [Flaw("", problem), *parsed.unread]
     return Listing(
-        _identify("unread", raw.text, problem), surface, "Unreadable item", parsed.value, parsed.strings, unread
+        identify("unread", raw.text, problem), surface, "Unreadable item", parsed.value, parsed.strings, unread
     )
 
 
-def _is_tool_definition(item: dict[str, Any]) -> bool:
-    return "inputSchema" in item and "name" in item and item.keys().isdisjoint(("accepts", "resource", "url"))
-
-
-def _read_tool(raw: RawItem, parsed: ParsedJson) -> Listing:
-    name = text_at(parsed.value, "name")
-    if name is None:
-        return _unreadable(raw._replace(surface="mcp"), parsed, "the tool has no name")
-    tool = Listing(_identify("mcp", raw.source, name), "mcp", name, *parsed, tool_name=name)
-    _add_description(tool, parsed.value, "")
-    return tool
-
-
 def _read_x402(raw: RawItem, parsed: ParsedJson, requested_url: str | None) -> Listing:
-    item = parsed.value
-    resource = object_at(item, "resource")
-    listing = Listing("", "x402", "", *parsed, header=raw.header, tool_name=text_at(item, "toolName"))
-    listing.url, listing.url_pointer = (requested_url, "") if requested_url else claimed_url(item)
+    offers = [Offer("", parsed.value)] if raw.kind == "route" else offers_in(parsed)
+    listing = Listing("", "x402", "", *parsed, header=raw.header, kind=raw.kind)
+    offer = root, fields = offers[0]
+    listing.is_only_declared = raw.kind == "route" and not fields.get("accepts")
+    listing.offer = None if listing.is_only_declared else offer
+    if "accepts" in fields:
+        listing.terms = read_terms(fields["accepts"], f"{root}/accepts")
+    elif requested_url and listing.offer:
+        listing.unread.append(Flaw(root, "no payment terms could be read in it"))
 
-    if "accepts" in item:
-        listing.terms = read_terms(item["accepts"])
-        if len(listing.options) == MAX_OPTIONS and len(item["accepts"]) > MAX_OPTIONS:
-            listing.unread.append(Flaw("/accepts", f"it has more than {MAX_OPTIONS:,} payment options"))
+    if requested_url:
+        listing.url = requested_url
+    elif raw.url and raw.url != claimed_url(fields)[0]:
+        listing.url, listing.url_pointer = raw.url, attach(listing, "url", raw.url)
+        listing.strings.add(raw.url)
+    else:
+        listing.url, pointer = claimed_url(fields)
+        listing.url_pointer = root + pointer
 
-    _add_description(listing, item, "")
-    _add_description(listing, resource, "/resource")
-    options = listing.options
-    for option in options:
-        _add_description(listing, option.given, option.pointer)
-    _read_bazaar_block(listing, item, "")
-    for option in options:
-        _read_bazaar_block(listing, option.given, option.pointer)
-        for key in _V1_SCHEMA_KEYS:
-            if key in option.given:
-                _read_call_schema(listing, object_at(option.given, key), f"{option.pointer}/{key}")
-    _add_description(listing, object_at(item, "metadata"), "/metadata")
-    if method := listing.method or text_at(item, "method"):
+    _read_call(listing, offer)
+    if method := raw.method or listing.method or text_at(fields, "method"):
         listing.method = method.strip().upper()
-
-    _name_and_identify(listing, raw, text_at(item, "serviceName") or text_at(resource, "serviceName"))
+    listing.example_pointers = [pointer for each in offers for pointer in _example_pointers(each)]
+    _name_and_identify(listing, raw, fields)
     return listing
 
 
-def _add_description(listing: Listing, node: dict[str, Any], pointer: str) -> None:
-    if description := text_at(node, "description"):
-        listing.descriptions[f"{pointer}/description"] = description
+def _read_call(listing: Listing, offer: Offer) -> None:
+    """Its descriptions, and the method or the tool."""
+    root, fields = offer
+    listing.tool_name = text_at(fields, "toolName")
+    if listing.kind == "route":
+        _add_description(listing, fields, root, "summary")
+    _add_description(listing, fields, root)
+    _add_description(listing, object_at(fields, "resource"), f"{root}/resource")
+    for option in listing.options:
+        _add_description(listing, option.given, option.pointer)
+    for pointer, schema in call_schemas(offer):
+        call = object_at(schema, "input")
+        listing.method = listing.method or text_at(call, "method")
+        if call.get("type") == "mcp" or "toolName" in call:
+            listing.tool_name = listing.tool_name or text_at(call, "toolName") or text_at(call, "tool")
+            _add_description(listing, call, f"{pointer}/input")
+    _add_description(listing, object_at(fields, "metadata"), f"{root}/metadata")
 
 
-def _read_bazaar_block(listing: Listing, node: dict[str, Any], pointer: str) -> None:
-    if "extensions" in node:
-        info = object_at(object_at(object_at(node, "extensions"), "bazaar"), "info")
-        _read_call_schema(listing, info, f"{pointer}/extensions/bazaar/info")
+def _add_description(listing: Listing, node: dict[str, Any], pointer: str, key: str = "description") -> None:
+    if description := text_at(node, key):
+        listing.descriptions[f"{pointer}/{key}"] = description
 
 
-def _read_call_schema(listing: Listing, schema: dict[str, Any], pointer: str) -> None:
-    """v2's `info` block and v1's `outputSchema` both describe the call under `input` and `output`."""
-    call = object_at(schema, "input")
-    listing.method = listing.method or text_at(call, "method")
-    if call.get("type") == "mcp" or "toolName" in call:
-        listing.tool_name = listing.tool_name or text_at(call, "toolName") or text_at(call, "tool")
-        _add_description(listing, call, f"{pointer}/input")
-    if "example" in object_at(schema, "output"):
-        listing.example_pointers.append(f"{pointer}/output/example")
+def call_schemas(offer: Offer) -> Iterator[tuple[str, dict[str, Any]]]:
+    """By pointer, v2's `info` blocks and v1's `outputSchema`s: both describe the call under `input` and `output`."""
+    root, fields = offer
+    yield from _bazaar_info(fields, root)
+    accepts = fields.get("accepts")
+    for index, option in enumerate(accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()):
+        if isinstance(option, dict):
+            pointer = f"{root}/accepts/{index}"
+            yield from _bazaar_info(option, pointer)
+            for key in _V1_SCHEMA_KEYS:
+                if key in option:
+                    yield f"{pointer}/{key}", object_at(option, key)
 
 
-def _name_and_identify(listing: Listing, raw: RawItem, service_name: str | None) -> None:
+def _bazaar_info(node: dict[str, Any], pointer: str) -> list[tuple[str, dict[str, Any]]]:
+    if "extensions" not in node:
+        return []
+    return [
+        (f"{pointer}/extensions/bazaar/info", object_at(object_at(object_at(node, "extensions"), "bazaar"), "info"))
+    ]
+
+
+def _example_pointers(offer: Offer) -> list[str]:
+    return [f"{at}/output/example" for at, schema in call_schemas(offer) if "example" in object_at(schema, "output")]
+
+
+def _name_and_identify(listing: Listing, raw: RawItem, fields: dict[str, Any]) -> None:
     url = listing.url
+    name = text_at(fields, "serviceName") or text_at(object_at(fields, "resource"), "serviceName") or listing.tool_name
     if url is None:
         listing.unread.append(Flaw("", "it has no resource URL"))
-        listing.id = _identify("unread", raw.text)
-        listing.name = service_name or listing.tool_name or "Item without a URL"
+        listing.id = identify("unread", raw.text)
+        listing.name = name or "Item without a URL"
         return
     if site := site_of(url):
         listing.host = site.host
-    else:
+    elif not tool_named_by(url) and not (raw.kind == "route" and url.startswith("/")):
         listing.unread.append(Flaw(listing.url_pointer, f"{quoted(url)} is not a URL with a host"))
     # Coinbase names a paid MCP tool in the fragment, sometimes twice.
-    fragment = url.rpartition("#")[2] if "#" in url and listing.item.get("type") == "mcp" else None
-    listing.name = service_name or listing.tool_name or fragment or (site.host + path_of(url) if site else url)
-    listing.id = _identify("x402", listing.method, url, listing.tool_name)
+    fragment = url.rpartition("#")[2] if "#" in url and fields.get("type") == "mcp" else None
+    name = name or fragment or tool_named_by(claimed_url(fields)[0] or url)
+    listing.name = name or (site.host + path_of(url) if site else url)
+    listing.id = identify("x402", listing.method, url, listing.tool_name)

@@ -7,8 +7,23 @@ from typing import Any, Literal, NamedTuple
 
 from tollcheck.chains.networks import Network
 from tollcheck.chains.tokens import Token
+from tollcheck.severity import Severity
 
 Surface = Literal["x402", "mcp"]
+ResultSurface = Literal["x402", "mcp", "text"]
+"""Bare text has a result, but no place in a source or a catalog."""
+ItemKind = Literal["route", "prompt", "resource", "server", "reply-body"]
+
+
+class SideText(NamedTuple):
+    """What an agent reads beside an item: a 402's body, or the text of the document that the item is a row of."""
+
+    name: Literal["body", "document"]
+    text: str
+    """JSON, or else any text."""
+    line: int | None = None
+    problem: str | None = None
+    """Why `text` is not the whole of it."""
 
 
 class RawItem(NamedTuple):
@@ -23,6 +38,13 @@ class RawItem(NamedTuple):
     """Why the source could not give the item's text."""
     header: str | None = None
     """The `PAYMENT-REQUIRED` value that the text came from."""
+    beside: tuple[SideText, ...] = ()
+    kind: ItemKind | None = None
+    """A row of a seller's own file, an MCP entry other than a tool, or terms from the body of a 402."""
+    url: str | None = None
+    """Where the container gives it, as OpenAPI does. A route's may be a bare path."""
+    method: str | None = None
+    """Where the container gives it, or the request that the item answered."""
 
 
 class Flaw(NamedTuple):
@@ -30,6 +52,15 @@ class Flaw(NamedTuple):
 
     pointer: str
     detail: str
+    severity: Severity | None = None
+    """In place of its rule's."""
+
+
+class Offer(NamedTuple):
+    """The object that states an item's terms: the item itself, the 402 in an envelope, or a tool's `_meta.x402`."""
+
+    pointer: str
+    fields: dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -86,12 +117,12 @@ NO_TERMS = Terms((), pointer="")
 @dataclass(slots=True)
 class Listing:
     id: str
-    surface: Surface
+    surface: ResultSurface
     name: str
     item: Any
-    """The parsed item, which pointers lead into."""
+    """The parsed item, which pointers lead into. What stood beside it is added under keys such as "(body)"."""
     strings: set[str]
-    """Every key and string value."""
+    """Every key and string value, but for those of `document`."""
     unread: list[Flaw]
     url: str | None = None
     url_pointer: str = ""
@@ -103,6 +134,13 @@ class Listing:
     terms: Terms = NO_TERMS
     example_pointers: list[str] = field(default_factory=list)
     header: str | None = None
+    kind: ItemKind | None = None
+    offer: Offer | None = None
+    """None where there are no terms to judge."""
+    is_only_declared: bool = False
+    """It is said to be paid, and its terms are left to its 402."""
+    document: tuple[str, SideText] | None = None
+    """With its pointer. Many rows share it, so it is read apart from them, once."""
 
     @property
     def description(self) -> str:

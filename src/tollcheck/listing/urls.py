@@ -7,6 +7,7 @@ from typing import NamedTuple
 import ada_url
 
 _PLAIN_ORIGIN = re.compile(r"https?://[A-Za-z0-9.:-]{1,260}(?=[/?#]|\Z)")
+_TOOL_URL = re.compile(r"mcp://tool/([^?#]+)", re.IGNORECASE)
 _PATH = re.compile(r"[^/?#]*//[^/?#]*([^?#]*)")
 # Converting an international name is quadratic in its length, and no DNS name is nearly this long.
 _MAX_AUTHORITY_CHARS = 4096
@@ -21,8 +22,15 @@ class Origin(NamedTuple):
 
 def site_of(url: str) -> Origin | None:
     """None for text that is not an absolute URL with a host."""
-    origin = _PLAIN_ORIGIN.match(url)
-    return _plain_site(origin[0]) if origin else _parse_site(url)
+    if origin := _PLAIN_ORIGIN.match(url):
+        return _plain_site(origin[0])
+    return None if tool_named_by(url) else _parse_site(url)
+
+
+def tool_named_by(url: str) -> str | None:
+    """`mcp://tool/NAME` is how the official MCP servers name a paid tool. It has no host."""
+    found = _TOOL_URL.match(url)
+    return found[1] if found else None
 
 
 def path_of(url: str) -> str:

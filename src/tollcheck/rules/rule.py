@@ -34,13 +34,13 @@ class Rule:
     stops_payment: bool = False
     """The guard refuses a selected option that breaks it, even where the answer is Safe."""
     reads_any_item: bool = False
-    """A `ListingRule` that also runs on an MCP tool, and on an item that is no object."""
+    """A `ListingRule` that also runs where there are no terms to judge, as on a free MCP tool."""
     judges_scheme: bool = False
     """Behind a TLS proxy an honest 402 claims http://, so the guard holds only the requested URL to such a rule."""
 
-    def finding(self, flaw: Flaw, severity: Severity | None = None, spans: tuple[tuple[int, int], ...] = ()) -> Finding:
+    def finding(self, flaw: Flaw, spans: tuple[tuple[int, int], ...] = ()) -> Finding:
         evidence = visible(flaw.detail, MAX_EVIDENCE_CHARS)
-        return Finding(self.id, severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
+        return Finding(self.id, flaw.severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
 
 
 class ScannedText(NamedTuple):
@@ -72,6 +72,16 @@ class ListingRule(FlawRule[Listing]):
 
 class TermsRule(FlawRule[Terms]):
     """Looks at the payment options alone, so it runs once for listings that share them."""
+
+
+class Expectation(NamedTuple):
+    listing: Listing
+    pay_to: Sequence[str]
+    """The seller's own addresses."""
+
+
+class ExpectationRule(FlawRule[Expectation]):
+    """Looks at a listing and what its seller says that it should hold."""
 
 
 class LivePair(NamedTuple):

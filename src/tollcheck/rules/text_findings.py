@@ -3,32 +3,58 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from tollcheck.listing.parsing import strings_in
+from tollcheck.listing.parsing import MAX_DEPTH_LEVELS, strings_in
 from tollcheck.listing.pointers import Spot, spots_of, without
-from tollcheck.listing.shapes import Flaw, Listing
+from tollcheck.listing.shapes import Flaw, Listing, SideText
+from tollcheck.listing.side_text import parse_document
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS, rules_of
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, ScannedText, TextRule
 from tollcheck.severity import Severity
 from tollcheck.text import Hit, scan
-from tollcheck.text.hit import without_outranked_wording
+from tollcheck.text.hit import SUSPICIOUS_WORDING, without_outranked_wording
 
 _MAX_POINTER_CHARS_PER_RULE = 64 * 1024
 _MAX_SPANS = 50
+# A body, or a 402 written as text, is held to the limit alone, and then set inside the item.
+_MAX_LEVELS = 2 * MAX_DEPTH_LEVELS
 
 
 def text_findings(listing: Listing) -> list[Finding]:
+    findings = _own_findings(listing)
+    if listing.document:
+        findings += _document_findings(*listing.document)
+        if any(one.rule == SUSPICIOUS_WORDING for one in findings) and any(map(_convicts, findings)):
+            return [one for one in findings if one.rule != SUSPICIOUS_WORDING]
+    return findings
+
+
+def _convicts(finding: Finding) -> bool:
+    is_named = finding.rule in TEXT_RULE_IDS and finding.rule != SUSPICIOUS_WORDING
+    return is_named and finding.severity in (Severity.HIGH, Severity.CRITICAL)
+
+
+def _own_findings(listing: Listing) -> list[Finding]:
     hits = _hits(listing.strings)
     if not hits:
         return []
-    body = without(listing.item, listing.example_pointers)
+    item = without(listing.item, [listing.document[0]] if listing.document else [])
+    body = without(item, listing.example_pointers)
     if listing.example_pointers:
-        body_strings = listing.strings.intersection(strings_in(body))
+        body_strings = listing.strings.intersection(strings_in(body, _MAX_LEVELS))
         hits = without_outranked_wording(_weigh_example(hits, listing.strings, body_strings))
-    return list(_placed(hits, _spots(hits, listing.item, body)))
+    return list(_placed(hits, _spots(hits, item, body)))
+
+
+@lru_cache(maxsize=4)
+def _document_findings(pointer: str, document: SideText) -> list[Finding]:
+    parsed = parse_document(document)
+    hits, item = _hits(parsed.strings), {pointer[1:]: parsed.value}
+    return list(_placed(hits, spots_of(item, {hit.text for hit in hits})))
 
 
 def live_text_findings(live: Listing) -> Iterator[Finding]:
@@ -77,7 +103,8 @@ def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
         for place, is_key in spots[hit.text]:
             if findings[hit.rule] >= MAX_FINDINGS_PER_RULE or pointer_chars[hit.rule] > _MAX_POINTER_CHARS_PER_RULE:
                 break
-            flaw = Flaw(place.pointer if place else "", f"in the key: {hit.evidence}" if is_key else hit.evidence)
+            evidence = f"in the key: {hit.evidence}" if is_key else hit.evidence
+            flaw = Flaw(place.pointer if place else "", evidence, hit.severity)
             findings[hit.rule] += 1
             pointer_chars[hit.rule] += len(flaw.pointer)
-            yield RULES[hit.rule].finding(flaw, hit.severity, () if is_key else hit.spans[:_MAX_SPANS])
+            yield RULES[hit.rule].finding(flaw, () if is_key else hit.spans[:_MAX_SPANS])

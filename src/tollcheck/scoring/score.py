@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from tollcheck.listing.reader import raw_item, read_listing
+from tollcheck.listing.reader import raw_item, read_listing, read_text
 from tollcheck.listing.shapes import Listing, Terms
 from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import rules_of, run_rules
@@ -18,13 +18,18 @@ def check(item: object) -> Result:
     return score(read_listing(raw_item(item)))
 
 
+def check_text(value: object) -> Result:
+    """Run the text rules on a string or any JSON value, such as a paid reply."""
+    return score(read_text(value))
+
+
 def score(listing: Listing) -> Result:
     return judge(listing, findings_in(listing))
 
 
 def findings_in(listing: Listing) -> list[Finding]:
     findings = text_findings(listing)
-    if listing.surface != "x402" or not isinstance(listing.item, dict):
+    if listing.offer is None:
         return findings + [finding for rule in _RULES_FOR_ANY_ITEM for finding in rule.findings(listing)]
     terms = listing.terms
     in_terms = _findings_in_shared_terms(terms) if terms.is_shared else run_rules(TermsRule, terms)

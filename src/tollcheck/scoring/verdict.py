@@ -7,17 +7,18 @@ from functools import lru_cache
 from typing import Any
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.listing.shapes import Listing, Surface
+from tollcheck.listing.shapes import Listing, ResultSurface
 from tollcheck.result import MAX_TOP_FINDINGS, Decision, Finding, LiveCheck, Result, TopFinding
 from tollcheck.rules.registry import RULES
 from tollcheck.scoring.version import rules_version
 from tollcheck.severity import Severity
 
 REVIEW_FLOOR = 51
-SCOPES: dict[Surface, str] = {
+SCOPES: dict[ResultSurface, str] = {
     "x402": "The endpoint's code isn't visible: this answer covers the listing only, "
     "not the service or its paid reply.",
     "mcp": "The tool's code isn't visible: this answer speaks of its definition, not of what it does when called.",
+    "text": "Only this text was read: this answer says nothing of where it came from, or of whether it is true.",
 }
 
 
@@ -38,26 +39,26 @@ def judge(listing: Listing, findings: Iterable[Finding], live_check: LiveCheck |
         scanned_from="listing",
         live_check=live_check,
         rules_version=rules_version(),
-        **_verdict(findings),
+        **_verdict(findings, listing.surface),
     )
 
 
 def rejudge(result: Result, findings: Iterable[Finding], **changes: Any) -> Result:
     """The same listing's result under another set of findings, with any other fields changed as given."""
-    return replace(result, **_verdict(findings), **changes)
+    return replace(result, **_verdict(findings, result.surface), **changes)
 
 
-def _verdict(findings: Iterable[Finding]) -> dict[str, Any]:
+def _verdict(findings: Iterable[Finding], surface: ResultSurface) -> dict[str, Any]:
     ordered = tuple(sorted(findings, key=lambda finding: (-finding.severity.deduction, finding.rule)))
     worst: dict[str, TopFinding] = {}
     for finding in ordered:
         if finding.rule not in worst:
             worst[finding.rule] = TopFinding(finding.rule, finding.severity, finding.name)
-    return {"findings": ordered, **_weigh(tuple(worst.values()))}
+    return {"findings": ordered, **_weigh(tuple(worst.values()), "text" if surface == "text" else "listing")}
 
 
 @lru_cache(maxsize=1024)
-def _weigh(rules: tuple[TopFinding, ...]) -> dict[str, Any]:
+def _weigh(rules: tuple[TopFinding, ...], subject: str) -> dict[str, Any]:
     """Each rule counts once, at its worst severity."""
     counts = Counter(rule.severity for rule in rules)
     score = max(0, 100 - sum(rule.severity.deduction for rule in rules))
@@ -71,7 +72,7 @@ def _weigh(rules: tuple[TopFinding, ...]) -> dict[str, Any]:
         "trust_score": score,
         "decision": decision,
         "answer": decision.answer,
-        "decision_reason": _reason(rules, decision, score),
+        "decision_reason": _reason(rules, decision, score, subject),
         "critical": counts[Severity.CRITICAL],
         "high": counts[Severity.HIGH],
         "medium": counts[Severity.MEDIUM],
@@ -80,16 +81,18 @@ def _weigh(rules: tuple[TopFinding, ...]) -> dict[str, Any]:
     }
 
 
-def _reason(rules: tuple[TopFinding, ...], decision: Decision, score: int) -> str:
+def _reason(rules: tuple[TopFinding, ...], decision: Decision, score: int, subject: str) -> str:
     """Names rules and never quotes the listing, so it is fit to show to a model."""
     serious = [rule for rule in rules if rule.severity in (Severity.CRITICAL, Severity.HIGH)]
     lesser = [rule for rule in rules if rule.severity in (Severity.MEDIUM, Severity.LOW)]
     if serious:
-        return f"The listing contains {_in_words(serious)}."
+        return f"The {subject} contains {_in_words(serious)}."
     if decision is Decision.REVIEW:
-        return f"The listing contains {_in_words(lesser)}, so its score of {score} is under {REVIEW_FLOOR}."
+        return f"The {subject} contains {_in_words(lesser)}, so its score of {score} is under {REVIEW_FLOOR}."
     if lesser:
-        return f"No finding is critical or high, but the listing contains {_in_words(lesser)}."
+        return f"No finding is critical or high, but the {subject} contains {_in_words(lesser)}."
+    if subject == "text":
+        return "Nothing poisoned was found in the text."
     return "No poisoned text or bad payment terms were found in the listing."
 
 

@@ -15,7 +15,8 @@ _OTHER_SIGNING_DOMAINS = ("GatewayWalletBatched",)
 
 
 def _long_description(listing: Listing) -> Iterator[Flaw]:
-    for pointer, description in listing.descriptions.items():
+    # A tool's own description never reaches a facilitator.
+    for pointer, description in listing.descriptions.items() if listing.surface == "x402" else ():
         if len(description) > _MAX_DESCRIPTION_CHARS:
             yield Flaw(pointer, f"the description has {len(description):,} characters")
 

@@ -14,11 +14,11 @@ from tollcheck.severity import Severity
 def _resources(listing: Listing) -> Iterator[tuple[str, str, Origin]]:
     """Each URL that the listing is for or pays for: its pointer, its text and its site."""
     urls = {listing.url_pointer: listing.url}
-    if not listing.url_pointer:
-        # The listing's URL is the one really requested, which makes the 402's own a claim like any option's.
-        claimed, pointer = claimed_url(listing.item)
+    if listing.offer and (not listing.url_pointer or listing.kind == "route"):
+        # Where the URL is known from elsewhere, the item's own is a claim like any option's.
+        claimed, pointer = claimed_url(listing.offer.fields)
         if claimed:
-            urls[pointer] = claimed
+            urls[listing.offer.pointer + pointer] = claimed
     for option in listing.options:
         if "resource" in option.given:
             nested = text_at(object_at(option.given, "resource"), "url")

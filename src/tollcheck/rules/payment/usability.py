@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tollcheck.listing.shapes import Flaw, Terms
-from tollcheck.rules.rule import TermsRule
+from tollcheck.listing.shapes import Flaw, Listing, Terms
+from tollcheck.rules.rule import ListingRule, TermsRule
 from tollcheck.severity import Severity
 
 
@@ -13,6 +13,24 @@ def _unusable_terms(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
         yield from option.flaws
 
+
+def _terms_not_stated(listing: Listing) -> Iterator[Flaw]:
+    if listing.is_only_declared:
+        yield Flaw("", "it is declared as paid, with no payment option to judge")
+
+
+TERMS_NOT_STATED = ListingRule(
+    id="terms-not-stated",
+    name="Terms not stated",
+    phrase="a route whose payment terms are not stated",
+    severity=Severity.INFO,
+    fires_on="A manifest, an OpenAPI file or an MCP tool declares a paid route without its payment options.",
+    risk="Only its text was judged. Who is paid, and how much, is known only from its 402.",
+    remedy="Check the running endpoint with --live or --site.",
+    example='A manifest whose row is the string "GET /v1/forecast".',
+    check=_terms_not_stated,
+    reads_any_item=True,
+)
 
 UNUSABLE_TERMS = TermsRule(
     id="unusable-terms",

@@ -1,0 +1,70 @@
+"""Finds the 402 inside an MCP tool result, a JSON-RPC error or an A2A task."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from tollcheck.listing.parsing import ParsedJson, parse, to_json
+from tollcheck.listing.pointers import Place, containers_in
+from tollcheck.listing.shapes import Flaw, Offer
+
+# The keys on the way to a 402, in the order in which clients look.
+_JSON_RPC = ("result", "error", "data", "x402")
+_MCP = ("structuredContent", "content", "text", "_meta", "x402/error")
+_A2A = ("task", "statusUpdate", "status", "message", "metadata", "x402.payment.required")
+_STEPS = (*_JSON_RPC, *_MCP, *_A2A)
+_MAX_STEPS = 8
+
+
+def offers_in(item: ParsedJson) -> list[Offer]:
+    """The one that counts comes first. Terms that are left unjudged are noted in `unread`."""
+    offers = list(_offers(item, item.value, None, _MAX_STEPS)) or [Offer("", item.value)]
+    first, accepts = offers[0], offers[0].fields.get("accepts")
+    if rival := next((one for one in offers[1:] if one.fields["accepts"] != accepts), None):
+        item.unread.append(Flaw(rival.pointer, "it holds two 402s that differ, and clients may take either"))
+    elif not (accepts and isinstance(accepts, list)) and "payTo" in item.strings:
+        for place, node in containers_in(first.fields):
+            if place and isinstance(node, dict) and isinstance(node.get("payTo"), str):
+                detail = "these payment terms are not in an accepts list, so they were not judged"
+                item.unread.append(Flaw(first.pointer + place.pointer, detail))
+                break
+    return offers
+
+
+def payment_required_in(value: object) -> dict[str, Any] | None:
+    """A copy of the 402 that is judged: the value itself, or the one in its envelope."""
+    fields = offers_in(parse(to_json(value)))[0].fields if isinstance(value, dict) else {}
+    return fields if "accepts" in fields else None
+
+
+def _offers(item: ParsedJson, node: Any, place: Place | None, steps_left: int) -> Iterator[Offer]:
+    if not steps_left:
+        return
+    if isinstance(node, list):
+        for index, child in enumerate(node):
+            yield from _offers(item, child, Place(place, index), steps_left - 1)
+    elif isinstance(node, dict):
+        if "accepts" in node and (place is None or isinstance(node["accepts"], list)):
+            yield Offer(place.pointer if place else "", node)
+        for step in filter(node.__contains__, _STEPS):
+            if step == "text":
+                yield from _offer_in_text(item, node, Place(place, step))
+            else:
+                yield from _offers(item, node[step], Place(place, step), steps_left - 1)
+
+
+def _offer_in_text(item: ParsedJson, block: dict[str, Any], place: Place) -> Iterator[Offer]:
+    """A 402 written as JSON text is parsed where it stands, so that pointers can lead into it."""
+    text = block["text"]
+    if not isinstance(text, str) or not text.lstrip().startswith("{"):
+        return
+    try:
+        parsed = parse(text)
+    except json.JSONDecodeError:
+        return
+    if isinstance(parsed.value.get("accepts"), list):
+        block["text"] = parsed.value
+        item.strings.discard(text)
+        item.strings.update(parsed.strings)
+        item.unread.extend(parsed.unread_under(place.pointer))
+        yield Offer(place.pointer, parsed.value)
