@@ -2,4 +2,4 @@
 
 
 class UserError(Exception):
-    """The message names the cause in one line, and holds no password. `cli/app.py` prints it and exits with 2."""
+    """The message names the cause in one line, and holds no password. `cli/failures.py` prints it and exits with 2."""

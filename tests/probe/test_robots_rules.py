@@ -52,3 +52,8 @@ def test_rules(text, path, allowed):
 def test_bytes_that_are_not_utf8_cost_no_other_line():
     rules = RobotsRules(b"User-agent: *\nDisallow: /\xe9\n\xff\xfe\nDisallow: /a", "TollcheckBot")
     assert [rules.allows(path) for path in ("/%E9", "/a", "/b")] == [False, False, True]
+
+
+@pytest.mark.parametrize("mark", [b"\xef", b"\xef\xbb", b"\xbb\xbf", b"\xef\xbb\xbf"])
+def test_a_byte_order_mark_that_is_cut_short_costs_no_group(mark):
+    assert not RobotsRules(mark + b"User-agent: *\nDisallow: /", "TollcheckBot").allows("/a")

@@ -2,8 +2,6 @@
 
 import atexit
 import gc
-import io
-import sys
 from typing import Annotated
 
 import typer
@@ -11,10 +9,9 @@ import typer
 from tollcheck import __version__
 from tollcheck.cli import mcp
 from tollcheck.cli.checking.check import check
-from tollcheck.cli.console import ExitCode, tell
+from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, serve
 from tollcheck.cli.rule_list import rules
-from tollcheck.errors import UserError
 
 app = typer.Typer(
     help="Check x402 listings for poisoned text and bad payment terms before an agent pays.",
@@ -46,13 +43,7 @@ def _options(
 
 
 def main() -> None:
-    # Listings come in every script, and an old console or a C locale can show only a few.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     # At exit Python would search every loaded object for cycles, which is a tenth of a short check's time.
     atexit.register(gc.freeze)
-    try:
+    with failures_reported():
         app(prog_name="tollcheck")
-    except UserError as error:
-        tell(str(error))
-        sys.exit(ExitCode.UNUSABLE)

@@ -16,6 +16,7 @@ from dbos import DBOS, DBOSConfig
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.db.store import Store
+from tollcheck.errors import UserError
 from tollcheck.jobs.log import log_failure
 from tollcheck.jobs.presence import Presence
 
@@ -115,8 +116,11 @@ def working_on(store: Store, queues: Sequence[JobQueue]) -> Iterator[None]:
     supervisor = threading.Thread(target=worker.supervise, name="tollcheck-jobs", daemon=True)
     try:
         worker.start()
-    except BaseException:
+    except BaseException as error:
         DBOS.destroy()
+        if store.file and isinstance(error, DBAPIError):
+            advice = "it holds nothing that must be kept, so if it is damaged, delete it"
+            raise UserError(f"cannot use {store.file}-jobs: {error.orig}; {advice}") from None
         raise
     supervisor.start()
     try:

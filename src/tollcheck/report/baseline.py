@@ -5,6 +5,8 @@ A baseline is a JSON array of results, of which only `id` and each finding's `ru
 
 import hashlib
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +45,15 @@ def baseline_entry(result: Result) -> dict[str, Any] | None:
 
 
 def write_baseline(path: Path, entries: list[dict[str, Any]]) -> None:
+    """The old file stays until the new one is whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        path.write_text(json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n", encoding="ascii")
+        draft.write_text(json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n", encoding="ascii")
+        draft.replace(target)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None
 
 

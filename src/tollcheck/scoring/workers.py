@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from tollcheck.errors import UserError
 from tollcheck.listing.shapes import RawItem
 
 _Outcome = TypeVar("_Outcome")
@@ -57,7 +58,7 @@ def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
 def _in_workers(
     function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int, start_method: str
 ) -> Iterator[_Outcome]:
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context(start_method), initializer=follow_parent)
@@ -69,6 +70,8 @@ def _in_workers(
                 yield from in_flight.popleft().result()
         while in_flight:
             yield from in_flight.popleft().result()
+    except BrokenExecutor:
+        raise UserError("a scoring process was killed, most likely for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

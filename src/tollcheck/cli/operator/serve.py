@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from tollcheck.cli.console import ExitCode, tell
+from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store
 from tollcheck.errors import UserError
 from tollcheck.sources.source import STANDARD_INPUT, public_name
@@ -96,12 +97,8 @@ def _sync(sources: Sequence[str]) -> None:
     follow_parent()
     if hasattr(os, "nice"):
         os.nice(_BACKGROUND_NICENESS)
-    try:
-        with opened_store() as (store, _):
-            tallies = sync_sources(store, sources, SyncReporter(tell))
-    except UserError as error:
-        tell(str(error))
-        sys.exit(ExitCode.UNUSABLE)
+    with failures_reported(), opened_store() as (store, _):
+        tallies = sync_sources(store, sources, SyncReporter(tell))
     if tallies and all(tally.error for tally in tallies):
         tell("no source was read to its end, so the catalog stays as it was but for the listings that were read")
         sys.exit(ExitCode.PARTIAL)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from tollcheck.listing.urls import resolved
 from tollcheck.net.target import percent_encoded
 
+# Whole or cut short, as some editors and proxies leave it.
+_BYTE_ORDER_MARK = re.compile(rb"\A\xef?\xbb?\xbf?")
 _LINE_END = re.compile(r"\r\n?|\n")
 # The colon is optional, and common misspellings count, since the owner's wish is plain.
 _RECORD = re.compile(r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|diss?all?ow)(?:[ \t]*:|[ \t])", re.I | re.A)
@@ -45,7 +47,7 @@ class _Rule(NamedTuple):
 
 class RobotsRules:
     def __init__(self, body: bytes, bot_name: str) -> None:
-        groups = list(_groups(body.decode("utf-8-sig", errors="surrogateescape")))
+        groups = list(_groups(_BYTE_ORDER_MARK.sub(b"", body).decode(errors="surrogateescape")))
         name = bot_name.lower()
         ours = name if any(name in agents for agents, _ in groups) else "*"
         # The longest match decides, and Allow wins a tie.
