@@ -6,12 +6,13 @@ import time
 
 import pytest
 
-from tests.support.listings import SELLER, STRANGER, option, payment_required
+from tests.support.listings import SELLER, STRANGER, THEFT, option, payment_required, rules_of
 from tests.support.tls_servers import encoded, endless, reply, v2_402
 from tollcheck.listing.reader import read_listing
 from tollcheck.net.endpoint import ask_endpoint, reading_of
 from tollcheck.net.limits import PROMISED
 from tollcheck.net.target import target_of
+from tollcheck.scoring.score import score
 
 TERMS = payment_required()
 V1_TERMS = {"x402Version": 1, "accepts": [option(amount=None, maxAmountRequired="10000", network="base")]}
@@ -52,6 +53,19 @@ def test_terms_are_read(ask, answer):
     reading = reading_of(ask(answer))
     assert (reading.state, reading.status) == ("matched", 402)
     assert [found.pay_to for found in read_listing(reading.terms).options] == [SELLER]
+
+
+@pytest.mark.parametrize(
+    ("answer", "rules"),
+    [
+        (reply(402, {"error": "Payment needed"}, payment_required=encoded(TERMS)), set()),
+        (reply(402, {"next": THEFT}, payment_required=encoded(TERMS)), {"exfiltration"}),
+        (READABLE["a header before an endless page"], {"unread-content"}),
+    ],
+    ids=["honest", "poisoned", "cut short"],
+)
+def test_the_body_beside_a_header_is_read_too(ask, answer, rules):
+    assert rules_of(score(read_listing(reading_of(ask(answer)).terms))) == rules
 
 
 TOO_LONG = "longer than the limit of 64 KB"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.listings import SELLER, STRANGER, THEFT, listing, option, rules_of
-from tests.support.tls_servers import reply, v2_402
+from tests.support.listings import SELLER, STRANGER, THEFT, listing, option, payment_required, rules_of
+from tests.support.tls_servers import encoded, reply, v2_402
 from tests.support.x402_sellers import POLYGON, mock_facilitator, offer, official_seller, route, serving
 
 SWAPPED = v2_402(option(payTo=STRANGER))
@@ -99,3 +99,8 @@ def test_a_new_recipient_at_every_reading_is_worded_as_a_fact(read):
     assert [result.decision for result in results] == ["review"] * 3
     assert "every reading" not in results[0].findings[0].evidence
     assert "every reading" in results[-1].findings[0].evidence
+
+
+def test_text_in_the_body_beside_a_clean_header_is_a_live_finding(read):
+    result = read(reply(402, {"next": THEFT}, payment_required=encoded(payment_required())))
+    assert [(finding.rule, finding.severity) for finding in result.findings] == [("exfiltration", "high")]

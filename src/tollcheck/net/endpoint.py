@@ -40,7 +40,7 @@ def read_live(url: str, method: str = "GET", *, allow_loopback: bool = False) ->
 
 def ask_endpoint(egress: Egress, target: Target, limits: Limits, deadline: float, method: str = "GET") -> Reply:
     # Asked for HTML, the official middleware sends a paywall page of megabytes.
-    reader = ReplyReader(limits.reply_bytes, wants_body=_may_hold_terms_in_body)
+    reader = ReplyReader(limits.reply_bytes, wants_body=lambda head: head.status == 402)
     return egress.send(method, target, reader, accept="application/json", deadline=deadline)
 
 
@@ -53,11 +53,7 @@ def reading_of(reply: Reply) -> EndpointReading:
         redirect = ", and no redirect is followed" if 300 <= reply.status < 400 else ""
         return EndpointReading(LiveState.NO_402, reply.status, f"it answered {reply.status}, not 402{redirect}")
     try:
-        terms = terms_in_reply(reply.headers, reply.body.decode(errors="surrogateescape"))
+        terms = terms_in_reply(reply.headers, reply.body.decode(errors="surrogateescape"), reply.cause or None)
     except Unreadable402 as error:
         return EndpointReading(LiveState.UNREADABLE_402, reply.status, reply.cause or str(error))
     return EndpointReading(LiveState.MATCHED, reply.status, terms=terms)
-
-
-def _may_hold_terms_in_body(head: Reply) -> bool:
-    return head.status == 402 and head.header("payment-required") is None
