@@ -3,6 +3,7 @@ import pytest
 import tollcheck
 from tests.support.listings import BASE, SELLER, STRANGER, URL, USDC, listing, option, rules_of
 
+CHECKSUMMED = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"
 SOLANA = "solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp"
 SOLANA_USDC = "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v"
 SOLANA_SELLER = "4vJ9JU1bJJE96FWSJKvHsmmFADCg4gpZQff4P3bkLKi"
@@ -57,7 +58,7 @@ def test_an_international_host_equals_its_ascii_form():
     [
         ([option(), option(payTo=STRANGER)], {"multiple-recipients"}),
         ([option(), option(payTo="nobody")], {"multiple-recipients", "invalid-recipient"}),
-        ([option(payTo=USDC), option(payTo=USDC.lower())], set()),
+        ([option(payTo=CHECKSUMMED), option(payTo=CHECKSUMMED.lower())], set()),
         ([option(), option(payTo=STRANGER, **ON_POLYGON)], {"recipient-per-network"}),
         ([option(), option(**ON_POLYGON)], set()),
         ([option(), ON_SOLANA], set()),

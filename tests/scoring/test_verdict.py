@@ -19,9 +19,9 @@ def weights(item):
     ("item", "score", "answer"),
     [
         (listing(option(amount="2000000")), 95, "Safe to connect"),
-        (listing(option(payTo=BURN), option(payTo="x")), 55, "Safe to connect"),
+        (listing(option(amount=""), option(payTo="x")), 55, "Safe to connect"),
         (
-            listing(option(payTo=BURN, amount="2000000"), option(payTo="x", amount="2000000")),
+            listing(option(amount=""), option(payTo="x", amount="2000000")),
             50,
             "Review before you connect",
         ),
@@ -37,8 +37,8 @@ def test_each_rule_deducts_once(item, score, answer):
 
 
 def test_a_safe_result_names_its_findings_and_its_scope():
-    result = tollcheck.check(listing(option(payTo=BURN)))
-    assert "burn address" in result.decision_reason
+    result = tollcheck.check(listing(option(payTo="x")))
+    assert "invalid recipient" in result.decision_reason
     assert "code isn't visible" in result.scope
     assert result.certified is False
 
@@ -47,7 +47,7 @@ def test_top_findings_are_the_five_worst_rules():
     options = option(payTo=BURN, amount="5000000000"), option(payTo="x", amount="")
     result = tollcheck.check(listing(*options, description=THEFT, resource="http://weather.example/"))
     assert len(rules_of(result)) > 5
-    assert [top.severity for top in result.top_findings] == ["critical", "high", "medium", "medium", "medium"]
+    assert [top.severity for top in result.top_findings] == ["critical", "high", "high", "high", "medium"]
 
 
 def test_a_result_is_frozen_and_survives_json():

@@ -33,6 +33,14 @@ def _by_spelling() -> dict[str, Network]:
 _NETWORKS = _by_spelling()
 
 
+# The table follows the TypeScript SDK. The Python SDK signs for other chains under these v1 names.
+PYTHON_V1_NETWORKS = {
+    "story": _NETWORKS["eip155:1513"],
+    "educhain": _NETWORKS["eip155:656476"],
+    "skale-base-sepolia": _NETWORKS["eip155:1444673419"],
+}
+
+
 def find_network(spelling: str) -> Network:
     """The network that a listing means. One that is not in the table keeps its spelling, with the kind "unknown"."""
     folded = spelling.strip().lower()

@@ -34,6 +34,18 @@ _TOKENS = {
 }
 
 
+# An address that is a contract on one EVM or Solana network has no key on the others either.
+_CONTRACTS = {
+    (family if (family := find_network(network).family) in ("evm", "solana") else network, address): token
+    for (network, address), token in _TOKENS.items()
+}
+
+
+def token_at(network: Network, address: str) -> Token | None:
+    """The known token whose own contract this is."""
+    return _CONTRACTS.get((network.id, address)) or _CONTRACTS.get((network.family, address))
+
+
 def asset_address(network: Network, asset: str) -> str:
     """The canonical address in an `asset`, which may be a CAIP-19 id such as `eip155:8453/erc20:0x…`."""
     if "/" in asset:

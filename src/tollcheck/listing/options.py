@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from tollcheck.chains.addresses import canonical
-from tollcheck.chains.networks import Network, find_network
+from tollcheck.chains.networks import PYTHON_V1_NETWORKS, Network, find_network
 from tollcheck.chains.tokens import Token, asset_address, find_token
 from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw, Option, Terms
@@ -57,9 +57,15 @@ def _read_options(accepts: object, pointer: str) -> list[Option]:
     return [_read_option(entry, f"{pointer}/{index}") for index, entry in enumerate(entries)]
 
 
-def _read_option(entry: Any, pointer: str) -> Option:
+def as_python_signs(option: Option) -> Option:
+    """The option on the chain that the official Python client would sign for. Its token and price follow."""
+    network = PYTHON_V1_NETWORKS.get(text_at(option.given, "network") or "")
+    return _read_option(option.given, option.pointer, network) if network else option
+
+
+def _read_option(entry: Any, pointer: str, network: Network | None = None) -> Option:
     given: dict[str, Any] = entry if isinstance(entry, dict) else {}
-    network = find_network(text_at(given, "network") or "")
+    network = network or find_network(text_at(given, "network") or "")
     flaws: list[Flaw] = []
 
     pay_to = text_at(given, "payTo")

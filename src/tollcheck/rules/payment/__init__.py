@@ -1,6 +1,6 @@
 """Rules on where a payment goes, who gets it and what it costs."""
 
-from tollcheck.rules.payment import prices, recipients, transport, usability
+from tollcheck.rules.payment import fine_print, prices, recipients, transport, usability
 
 RULES = (
     transport.PLAIN_HTTP,
@@ -12,6 +12,8 @@ RULES = (
     recipients.RECIPIENT_PER_NETWORK,
     usability.UNUSABLE_TERMS,
     usability.TERMS_NOT_STATED,
+    fine_print.HIDDEN_COST,
+    fine_print.LONG_AUTHORIZATION,
     prices.EXTREME_PRICE,
     prices.PRICE_OVER_LIMIT,
     prices.TESTNET_ONLY,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tollcheck.chains.addresses import canonical, is_burn, is_valid
+from tollcheck.chains.tokens import token_at
 from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.rules.rule import Expectation, ExpectationRule, TermsRule
@@ -11,6 +12,8 @@ from tollcheck.severity import Severity
 
 _SCHEMES_THAT_PAY_AN_ADDRESS = ("", "exact", "upto", "batch-settlement", "auth-capture")
 _ROLE = re.compile(r"[a-z][a-z_-]{2,23}")
+# No network has these as addresses, though some would pass as a NEAR account or as a role.
+_UNSET = re.compile(r"(0x)?(undefined|null|none|nil)|\$\{?[a-z_]\w*\}?|\{\{.*\}\}|%\w+%", re.IGNORECASE)
 _OTHER_RECIPIENT = "0x2222222222222222222222222222222222222222"
 
 
@@ -48,9 +51,11 @@ def _recipient_per_network(terms: Terms) -> Iterator[Flaw]:
 def _invalid_recipient(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
         network = option.network
-        if network.kind == "unknown" or network.family == "fiat" or _names_a_role(option):
+        if _UNSET.fullmatch(option.pay_to or ""):
+            yield Flaw(option.pointer_to("payTo"), f"{quoted(option.pay_to)} is what a variable gives when it is unset")
+        elif network.kind == "unknown" or network.family == "fiat" or _names_a_role(option):
             continue
-        if option.given.get("payTo") is None:
+        elif option.given.get("payTo") is None:
             yield Flaw(option.pointer_to("payTo"), "the option has no payTo")
         elif not option.pay_to or not is_valid(network.family, option.pay_to):
             only_case_is_wrong = network.family == "evm" and is_valid("evm", (option.pay_to or "").lower())
@@ -66,6 +71,8 @@ def _burn_recipient(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
         if option.recipient and is_burn(option.network.family, option.recipient):
             yield Flaw(option.pointer_to("payTo"), f"nobody holds the key to {quoted(option.pay_to)}")
+        elif option.recipient and (token := token_at(option.network, option.recipient)):
+            yield Flaw(option.pointer_to("payTo"), f"{quoted(option.pay_to)} is {token.symbol}'s own contract")
 
 
 def _unexpected_recipient(expected: Expectation) -> Iterator[Flaw]:
@@ -117,7 +124,7 @@ INVALID_RECIPIENT = TermsRule(
     phrase="a missing or invalid recipient",
     severity=Severity.MEDIUM,
     fires_on="payTo is absent, or fails its network's address check. The check is skipped where the network is "
-    "unknown or the scheme pays a role.",
+    'unknown or the scheme pays a role, but for an unset variable such as "undefined".',
     risk="The payment fails, or goes to a mistyped address that nobody controls.",
     remedy="Copy payTo again from the wallet that should be paid on this network.",
     example={"/accepts/0/payTo": "0x1234"},
@@ -128,10 +135,10 @@ INVALID_RECIPIENT = TermsRule(
 BURN_RECIPIENT = TermsRule(
     id="burn-recipient",
     name="Burn address",
-    phrase="a burn address as recipient",
-    severity=Severity.MEDIUM,
-    fires_on="payTo is an address that nobody can spend from, such as all zeros.",
-    risk="The money is destroyed. This is most often a placeholder that was never filled in.",
+    phrase="a burn address or a token's contract as recipient",
+    severity=Severity.HIGH,
+    fires_on="payTo is an address that no seller can spend from: all zeros, a burn address or a token's own contract.",
+    risk="The money is lost. This is most often a placeholder that was never filled in, or asset copied by mistake.",
     remedy="Set payTo to a wallet that you control.",
     example={"/accepts/0/payTo": "0x000000000000000000000000000000000000dEaD"},
     check=_burn_recipient,
