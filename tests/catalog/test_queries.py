@@ -4,9 +4,12 @@ import json
 from decimal import Decimal
 
 from tests.support.listings import POISON, THEFT, URL, listing, many, option
+from tests.support.site import on_polygon
 from tollcheck import check
+from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.moderation import set_withheld
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
+from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
 
 TESTNET = option(network="base-sepolia", asset="0x036CbD53842c5426634e7929541eC2318f3dCF7e")
@@ -35,7 +38,7 @@ def test_surfaces_and_test_networks_are_kept_apart_in_lists_and_counts(operator)
 def test_filters_and_sorts(operator):
     unpriced = option(network="polygon", asset="0x" + "12" * 20)
     operator.sync(named("c", description=POISON), named("B", unpriced), named("d", description=THEFT), named("a"))
-    assert [names(operator, sort=sort) for sort in Sort] == ["cBda", "dcBa", "Bacd", "aBcd"]
+    assert [names(operator, sort=sort) for sort in Sort] == ["cBda", "dcBa", "Bacd", "aBcd", "cdaB"]
     assert [names(operator, decision=decision) for decision in Decision] == ["Ba", "c", "d"]
     assert [names(operator, severity=severity) for severity in SeverityFilter] == ["d", "c", "Ba"]
     assert names(operator, network="polygon") == names(operator, network="eip155:137") == "B"
@@ -47,11 +50,9 @@ def test_pages_never_overlap_and_follow_a_sync(operator):
     for sort in Sort:
         pages = [operator.urls(sort=sort, limit=3, offset=offset) for offset in (0, 3, 6, 10**30)]
         assert [url for page in pages for url in page] == [item["resource"] for item in many(7)]
-    version = operator.catalog.version()
     operator.sync(*many(6), listing(resource=f"{URL}/6", description=POISON), named("a"))
     assert operator.urls(sort=Sort.SCORE_ASC)[0] == f"{URL}/6"
     assert operator.urls(sort=Sort.NAME)[0] == "https://x.example/a"
-    assert operator.catalog.version() != version
 
 
 def test_q_is_a_literal_in_any_case(operator):
@@ -97,5 +98,51 @@ def test_only_safe_mainnet_listings_are_discoverable(operator):
         operator.sync(*kept, *others)
     set_withheld(operator.store, [check(others[-1]).id], withheld=True)
     assert operator.row(stepped_down["resource"]).result.decision == "safe"
-    assert list(map(json.loads, operator.catalog.discoverable(offset=0, limit=10).rows)) == kept
-    assert operator.catalog.discoverable(offset=0, limit=10, kind="mcp", network="base").total == 1
+    assert [json.loads(row.item.text) for row in operator.catalog.discoverable(Query()).rows] == kept
+    assert operator.catalog.discoverable(Query(kind="mcp", network="base")).total == 1
+
+
+def test_with_a_network_every_price_is_the_one_on_that_network(operator):
+    dear_on_base = named("a", option(amount="5000000"), on_polygon(amount="1000"))
+    unpriced_on_base = named("u", option(asset="0x" + "12" * 20), on_polygon(amount="2000"))
+    operator.sync(dear_on_base, unpriced_on_base, named("b"), named("t", option(amount="20000"), TESTNET))
+    cent = Decimal("0.01")
+    cheap = {network: names(operator, network=network, max_price_usd=cent) for network in (None, "base", "polygon")}
+    assert cheap == {None: "aub", "base": "b", "polygon": "au"}
+    assert names(operator, network="base", price_above_usd=cent) == "at"
+    assert (names(operator, network="base", unpriced=True), names(operator, unpriced=True)) == ("u", "")
+    assert (names(operator, network="base", sort=Sort.PRICE), names(operator, sort=Sort.PRICE)) == ("btau", "aubt")
+    rows = operator.catalog.search(Query(surface="x402", network="base")).rows
+    assert [row.price_usd for row in rows] == ["5", None, "0.01", "0.02"]
+
+
+def test_each_count_of_the_overview_has_a_filter_that_gives_as_many_rows(operator):
+    unpriced, tested = named("u", option(asset="0x" + "12" * 20)), named("t", TESTNET, description=POISON)
+    operator.sync(named("a", option(amount="2000000")), named("b", description=POISON), named("c"), unpriced, tested)
+    record_reading(operator.store, [check(named("c")).id], LiveState.UNREACHABLE, None, None)
+    overview = operator.catalog.overview("x402")
+    counts = {"decision": overview.decisions, "rule": overview.rules, "network": overview.networks}
+    for name, by_value in (counts | {"live_state": overview.live_states}).items():
+        assert by_value and {value: len(operator.urls(**{name: value})) for value in by_value} == by_value
+    assert (names(operator, unpriced=True), overview.prices[None]) == ("u", 1)
+    assert names(operator, price_above_usd=Decimal("0.01"), max_price_usd=Decimal(2)) == "a"
+    assert names(operator, rule="testnet-only") == "t"
+
+
+def test_each_list_has_the_age_of_its_own_sources(operator):
+    operator.sync(named("a"))
+    old = operator.catalog.last_complete_sync("x402")
+    operator.after_days(10)
+    operator.sync(TOOL, source="tools.json")
+    operator.sync(named("b"), source="more.json")
+    by_surface = {surface: [one.name for one in operator.catalog.sources(surface)] for surface in ("x402", "mcp")}
+    assert by_surface == {"x402": ["listings.json", "more.json"], "mcp": ["tools.json"]}
+    assert operator.catalog.last_complete_sync("x402") == old < operator.catalog.last_complete_sync("mcp")
+
+
+def test_a_row_that_turns_bad_while_its_page_is_read_is_not_handed_out(operator):
+    operator.sync(*many(60))
+    rows = operator.catalog.discoverable(Query(limit=60)).rows
+    next(rows)
+    operator.sync(*many(59), listing(resource=f"{URL}/59", description=POISON))
+    assert [json.loads(row.item.text) for row in rows] == many(59)[1:]

@@ -23,7 +23,9 @@ from tollcheck.settings import Settings
 
 def test_the_migrations_make_todays_tables(operator):
     with operator.store.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        # The full-text index has another form on each database, so the metadata leaves it out.
+        options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith("listing_terms"))}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 
 
 def test_several_processes_may_make_one_store_at_once(database_url):

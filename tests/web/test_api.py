@@ -1,12 +1,14 @@
 """The JSON API, as a program calls it."""
 
+import json
 from datetime import timedelta
 
 import pytest
 
 import tollcheck
 from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, many, option
-from tests.support.site import CATALOG, on_polygon
+from tests.support.site import CATALOG, on_polygon, tool
+from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.web.api import schemas
 
 MIXED = [
@@ -89,7 +91,7 @@ def test_a_bad_parameter_is_named_to_programs_and_to_people(site):
         "surface": ["all", "\0"],
         "decision": ["certified"],
         "severity": ["medium"],
-        "sort": ["price"],
+        "sort": ["cheapest"],
         "limit": ["0", "201", "ten", "1.5", "9" * 5000],
         "offset": ["-1", str(2**63)],
         "max_price_usd": ["-1", "NaN", "sNaN", "inf", "$", "1e" + "9" * 30],
@@ -119,6 +121,7 @@ def test_health_gives_the_age_of_the_last_complete_sync(site):
         "status": "never_synced",
         "last_complete_sync_at": None,
         "last_complete_sync_age_seconds": None,
+        "sources": [],
     }
     site.sync([listing()])
     site.wait(timedelta(hours=7))
@@ -128,6 +131,26 @@ def test_health_gives_the_age_of_the_last_complete_sync(site):
     site.sync_in_part()
     health = site.get("/healthz").json()
     assert (health["status"], health["last_complete_sync_age_seconds"]) == ("stale", 25 * 3600)
+
+
+def test_health_shows_each_source_and_a_fresh_one_does_not_hide_an_old_one(site, tmp_path):
+    site.sync([listing()])
+    site.wait(timedelta(days=10))
+    (tmp_path / "tools.json").write_text(json.dumps({"tools": [tool("weather")]}))
+    sync_sources(site.store, [str(tmp_path / "tools.json")])
+    health = site.get("/healthz").json()
+    assert schemas.Health.model_validate(health).model_dump(mode="json") == health
+    assert health["status"] == "stale"
+    assert [(one["name"], one["status"], one["last_complete_sync_age_seconds"]) for one in health["sources"]] == [
+        ("listings.json", "stale", 10 * 86400),
+        ("tools.json", "ok", 0),
+    ]
+
+
+def test_a_row_gives_the_price_on_the_network_that_was_asked_for(site):
+    site.sync([listing(option(amount="5000000"), on_polygon(amount="1000"))])
+    assert site.rows(network="base", max_price_usd="0.01") == []
+    assert [(row["price_usd"], row["network_price_usd"]) for row in site.rows(network="base")] == [("0.001", "5")]
 
 
 def test_a_broken_database_is_a_503_that_tells_nothing_of_it(site):

@@ -2,10 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, Select, select
 
 from tollcheck.catalog.records import Cause, Change, Detail, Field, PublicOverrule, SourceStatus, SyncState
 from tollcheck.catalog.withholding import withheld_change, withheld_option
@@ -22,7 +22,9 @@ def stored_result(result_json: str) -> Result:
 
 def source_status(row: Row[Any]) -> SourceStatus:
     was_partial = row.last_error is not None
-    return SourceStatus(row.name, row.last_complete_at, row.last_attempt_at, row.last_count, was_partial, _outcome(row))
+    return SourceStatus(
+        row.name, row.last_complete_at, row.last_attempt_at, row.last_count, was_partial, _outcome(row), id=row.id
+    )
 
 
 def _outcome(source: Row[Any]) -> SyncState:
@@ -48,14 +50,26 @@ def stored_listing(connection: Connection, listing_id: str, source_id: int) -> L
     return read_listing(unpack(connection.execute(packed).scalar_one()))
 
 
-def details_of(connection: Connection, rows: Sequence[Row[Any]], *, with_listings: bool) -> list[Detail]:
-    """`rows` are whole rows of `listings`."""
+def history_of(listing_ids: Collection[str], before: int | None = None) -> Select[Any]:
+    """Newest first."""
+    history = select(changes).where(changes.c.listing_id.in_(listing_ids)).order_by(changes.c.number.desc())
+    return history if before is None else history.where(changes.c.number < before)
+
+
+def details_of(
+    connection: Connection,
+    rows: Sequence[Row[Any]],
+    *,
+    with_listings: bool,
+    history_limit: int | None = None,
+    history_before: int | None = None,
+) -> list[Detail]:
+    """`rows` are whole rows of `listings`. Give a `history_limit` for one row only."""
     withheld = {row.id: row.withheld for row in rows}
     statuses = {source.id: source_status(source) for source in connection.execute(select(sources))}
     history = defaultdict(list)
-    for change in connection.execute(
-        select(changes).where(changes.c.listing_id.in_(withheld)).order_by(changes.c.number.desc())
-    ):
+    one_past_limit = None if history_limit is None else history_limit + 1
+    for change in connection.execute(history_of(withheld, history_before).limit(one_past_limit)):
         history[change.listing_id].append(change_from(change, withheld[change.listing_id]))
     overruled = defaultdict(list)
     for one in connection.execute(
@@ -68,14 +82,17 @@ def details_of(connection: Connection, rows: Sequence[Row[Any]], *, with_listing
     for row in rows:
         listing = stored_listing(connection, row.id, row.source_id) if with_listings else None
         live_402 = _live_402(connection, row) if with_listings else None
+        cut = [] if history_limit is None else history[row.id][history_limit:]
         details.append(
             Detail(
                 result=stored_result(row.result),
                 source=statuses[row.source_id],
+                seller=row.seller,
                 first_seen_at=row.first_seen_at,
                 delisted_at=row.delisted_at,
                 withheld=row.withheld,
-                history=history[row.id],
+                history=history[row.id][:history_limit],
+                history_next=cut[0].number + 1 if cut else None,
                 overrules=overruled[row.id],
                 listing=None if row.withheld else listing,
                 live_402=None if row.withheld else live_402,

@@ -1,15 +1,18 @@
 """What the catalog is asked, and what it answers with. A withheld listing's text is in none of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
-from tollcheck.listing.shapes import Listing, Option, Surface
+from tollcheck.listing.shapes import Listing, Option, RawItem, Surface
+from tollcheck.live_state import LiveState
 from tollcheck.result import Decision, Finding, Result
 
+ROWS_PER_SELLER = 3
+"""How many of a seller's matches a search shows before those of others."""
 _Item = TypeVar("_Item")
 
 
@@ -18,6 +21,7 @@ class Sort(StrEnum):
     SCORE_ASC = "score-asc"
     SCORE_DESC = "score-desc"
     NAME = "name"
+    PRICE = "price"
 
 
 class SeverityFilter(StrEnum):
@@ -59,11 +63,28 @@ class Query:
     surface: Surface = "mcp"
     """The all-tools list is the other surface alone, so x402 rows have to be asked for."""
     q: str = ""
+    """A literal part of the text."""
+    search: str = ""
+    """Words, or a pasted URL, host or wallet. The default order is then the best match first."""
+    seller: str | None = None
+    pay_to: str | None = None
+    rule: str | None = None
     decision: Decision | None = None
     severity: SeverityFilter | None = None
     network: str | None = None
     """In any spelling that a listing may use."""
     max_price_usd: Decimal | None = None
+    """With `network`, this and all else about prices means the price on that network."""
+    price_above_usd: Decimal | None = None
+    unpriced: bool = False
+    live_state: LiveState | None = None
+    discoverable: bool = False
+    """Only the rows that the discovery routes serve. `kind`, `scheme` and `extensions` are known of those alone."""
+    kind: str | None = None
+    scheme: str | None = None
+    extensions: tuple[str, ...] = ()
+    per_seller: int | None = None
+    """A search by words leaves out each seller's matches past this many."""
     sort: Sort = Sort.DEFAULT
     limit: int = 50
     offset: int = 0
@@ -76,10 +97,36 @@ class Page(Generic[_Item]):
 
 
 @dataclass(frozen=True, slots=True)
+class LazyPage(Generic[_Item]):
+    """Its rows are read as they are taken. One that has stopped fitting the query by then is skipped."""
+
+    rows: Iterator[_Item]
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
 class ListRow:
     result: Result
     description: str
     withheld: bool
+    source: str
+    seller: str | None
+    price_usd: str | None
+    """On the query's network, if it names one."""
+    more_from_seller: int
+    """On the last row shown of a seller, how many of its matches `per_seller` left out."""
+
+
+class DiscoveryRow(NamedTuple):
+    item: RawItem
+    seller: str | None
+    more_from_seller: int
+
+
+class Destination(NamedTuple):
+    kind: Literal["listing", "seller", "wallet"]
+    key: str
+    """An id, a domain or an address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,18 +189,23 @@ class SourceStatus:
     rows_done: int | None = None
     """Read, or else stored."""
     rows_expected: int | None = None
+    id: int | None = None
+    """None for one that does not exist."""
 
 
 @dataclass(frozen=True, slots=True)
 class Detail(JsonRecord):
-    _unpublished = ("result", "source", "listing", "live_402", "options", "live_options")
+    _unpublished = ("result", "source", "history_next", "listing", "live_402", "options", "live_options")
     result: Result
     source: SourceStatus
+    seller: Annotated[str | None, Note("The registrable domain.")]
     first_seen_at: Time
     delisted_at: Time | None
     withheld: Annotated[bool, Note("Whether the operator withholds the listing's text.")]
     overrules: Annotated[list[PublicOverrule], Note("Findings that the operator has set aside.")]
     history: Annotated[list[Change], Note("Newest first.")]
+    history_next: int | None
+    """The `history_before` of the next page, where a limit cut the history short."""
     listing: Listing | None
     """The deciding source's listing, unless withheld. Pointers lead into its `item`."""
     live_402: Listing | None

@@ -110,7 +110,11 @@ listings = Table(
     Column("url", AnyText),
     Column("description", AnyText, nullable=False),
     Column("result", Text, nullable=False),  # JSON: the whole result.
+    Column("seller", String(253)),  # The host's registrable domain.
+    Column("wallets", Text, nullable=False, server_default="[]"),  # JSON: the [network, address] pairs it names now.
+    Index("ix_listings_seller", "seller", "id"),
 )
+# The words of each listing are in `listing_terms`, whose form differs by database: see search/full_text.py.
 
 IS_DECIDING_ENTRY = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
 

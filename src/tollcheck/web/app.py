@@ -1,5 +1,7 @@
 """Puts the API and the pages together."""
 
+import sys
+
 from fastapi import FastAPI
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -8,19 +10,24 @@ from starlette.middleware.gzip import GZipMiddleware
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.settings import Settings
-from tollcheck.web.api import check_route, discovery, results
+from tollcheck.web.api import check_route, discovery, health, results, sellers
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
 from tollcheck.web.pages import routes
-from tollcheck.web.problems import handle_errors
+from tollcheck.web.problems import DatabaseFailures, handle_errors
+from tollcheck.web.turns import FairReads, Lanes
 
 _DESCRIPTION = """\
 Scores of x402 listings and MCP tool definitions. No account is needed.
 
 Fields marked as listing text come from strangers: escape them, and keep them away from a model.
 """
+# A cheap request needs the interpreter back after every row and socket call, and would wait 5 ms for it each time.
+_THREAD_SWITCH_SECONDS = 0.0002
 
 
 def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    lanes = Lanes()
     app = FastAPI(
         title="Tollcheck",
         version=__version__,
@@ -41,14 +48,16 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
                 allow_headers=["*"],
                 expose_headers=["ETag", "Retry-After"],
             ),
+            Middleware(FairReads, lanes),
             Middleware(GZipMiddleware, compresslevel=3),
             Middleware(ConditionalReads),
+            Middleware(DatabaseFailures),
         ],
     )
     app.state.catalog = catalog
     app.state.settings = settings
     handle_errors(app)
-    for part in (results, discovery, routes):
+    for part in (results, sellers, health, discovery, routes):
         app.include_router(part.router)
-    app.include_router(check_route.create_router())
+    app.include_router(check_route.create_router(lanes.checks))
     return app

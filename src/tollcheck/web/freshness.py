@@ -21,6 +21,11 @@ class Freshness:
         return max(filter(None, (source.last_complete_at for source in self.sources)), default=None)
 
     @property
+    def oldest_sync_at(self) -> str | None:
+        """The age of the data: no fresh source may speak for an old one."""
+        return min(filter(None, (source.last_complete_at for source in self.sources)), default=None)
+
+    @property
     def failing(self) -> list[SourceStatus]:
         return [source for source in self.sources if source.last_was_partial]
 

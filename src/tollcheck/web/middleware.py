@@ -27,7 +27,7 @@ class SecurityHeaders:
 
 
 class ConditionalReads:
-    """Answers HEAD as GET, and tags each reply by its body, so that a tag can never outlive what it stands for."""
+    """Answers HEAD as GET, and tags each whole reply by its body. A streamed reply brings its own tag."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -37,27 +37,41 @@ class ConditionalReads:
             await self._app(scope, receive, send)
             return
 
-        messages: list[Message] = []
+        start: Message = {}
+        is_unchanged = False
 
-        async def hold(message: Message) -> None:
-            messages.append(message)
+        async def send_tagged(message: Message) -> None:
+            nonlocal start, is_unchanged
+            if message["type"] == "http.response.start":
+                start = message
+                return
+            if start:
+                is_unchanged = _tag(start, message.get("body", b""), Headers(scope=scope))
+                await send(start)
+                start = {}
+                if is_unchanged:
+                    await send({"type": "http.response.body"})
+            if not is_unchanged:
+                await send(message)
 
         # The server still sees HEAD in its own scope, and leaves the body out.
-        await self._app({**scope, "method": "GET"}, receive, hold)
-        start, *parts = messages
-        body = b"".join(part.get("body", b"") for part in parts)
-        headers = MutableHeaders(scope=start)
-        # A changed answer or withheld text must show at once, so a cache has to ask each time.
-        headers.setdefault("Cache-Control", "no-cache")
-        if start["status"] == 200:
-            tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
-            # Weak, since the same tag stands for the compressed form.
-            headers["ETag"] = f"W/{tag}"
-            if _is_known(tag, Headers(scope=scope)):
-                start["status"], body = 304, b""
-                del headers["Content-Length"], headers["Content-Type"]
-        await send(start)
-        await send({"type": "http.response.body", "body": body})
+        await self._app({**scope, "method": "GET"}, receive, send_tagged)
+
+
+def _tag(start: Message, body: bytes, request: Headers) -> bool:
+    """Makes the reply a 304 if the client has it already, and says whether it did."""
+    headers = MutableHeaders(scope=start)
+    # A changed answer or withheld text must show at once, so a cache has to ask each time.
+    headers.setdefault("Cache-Control", "no-cache")
+    if start["status"] != 200:
+        return False
+    # Weak, since the same tag stands for the compressed form.
+    tag = headers.setdefault("ETag", f'W/"{hashlib.sha256(body).hexdigest()[:32]}"')
+    if not _is_known(tag.removeprefix("W/"), request):
+        return False
+    start["status"] = 304
+    del headers["Content-Length"], headers["Content-Type"]
+    return True
 
 
 def _is_known(tag: str, request: Headers) -> bool:

@@ -6,15 +6,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from tollcheck.catalog import records
+from tollcheck.catalog.seller_records import SellerSort
 from tollcheck.dollars import parse_usd
 from tollcheck.listing.shapes import Surface
+from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
 
 MAX_OFFSET_ROWS = 10**9
 MAX_QUERY_CHARS = 2048
 MAX_NAME_CHARS = 200
 
-_Dollars = Annotated[
+Dollars = Annotated[
     Decimal, BeforeValidator(lambda value: parse_usd(value)), WithJsonSchema({"type": "number", "minimum": 0})
 ]
 
@@ -38,6 +40,15 @@ class ListParameters(Parameters):
         max_length=MAX_QUERY_CHARS,
         description="A literal part of the name, URL or description, in any case. It finds test-network rows too.",
     )
+    search: str = Field(
+        "",
+        max_length=MAX_QUERY_CHARS,
+        description="Rows that hold all these words, in any order or common ending, the best match first. "
+        "A pasted URL, host or wallet gives its rows. It finds test-network rows too.",
+    )
+    seller: str | None = Field(None, max_length=MAX_QUERY_CHARS, description="One seller's rows, by its domain.")
+    pay_to: str | None = Field(None, max_length=MAX_NAME_CHARS, description="One recipient's rows, in any case.")
+    rule: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only rows with a finding of this rule.")
     decision: Decision | None = Field(None, description="Only rows with this answer.")
     severity: records.SeverityFilter | None = Field(
         None, description="Only rows with a critical finding, with a high one, or (`clean`) with neither."
@@ -45,7 +56,15 @@ class ListParameters(Parameters):
     network: str | None = Field(
         None, max_length=MAX_NAME_CHARS, description="A CAIP-2 id such as `eip155:8453`, or a name such as `base`."
     )
-    max_price_usd: _Dollars | None = Field(None, description="Only rows with a known price of at most this.")
+    max_price_usd: Dollars | None = Field(
+        None, description="Only rows with a known price of at most this. With `network`, the price on that network."
+    )
+    price_above_usd: Dollars | None = Field(None, description="Only rows with a known price of more than this.")
+    unpriced: bool = Field(False, description="Only rows with no known price in dollars.")
+    live_state: LiveState | None = Field(None, description="Only rows whose endpoint last answered in this way.")
+    per_seller: int | None = Field(
+        None, ge=1, le=200, description="With `search`, leave out each seller's matches past this many."
+    )
     sort: records.Sort = Field(
         records.Sort.DEFAULT, description="The default is the order of first sight, which a sync never changes."
     )
@@ -56,8 +75,24 @@ class ListParameters(Parameters):
         return records.Query(**dict(self))
 
 
+class SellerParameters(Parameters):
+    q: str = Field("", max_length=MAX_QUERY_CHARS, description="A literal part of the domain.")
+    sort: SellerSort = Field(SellerSort.LISTINGS, description="`flagged` puts the most rows that are not Safe first.")
+    limit: int = Field(50, ge=1, le=200, description="Sellers on a page.")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="Sellers to skip.")
+
+
+class HistoryParameters(Parameters):
+    history_limit: int | None = Field(
+        None, ge=0, le=MAX_OFFSET_ROWS, description="At most this many changes, the newest. Without it, all."
+    )
+    history_before: int | None = Field(None, ge=0, le=2**62, description="The `history_next` of the page before.")
+
+
 class ChangeParameters(Parameters):
     surface: Surface = "x402"
     field: records.Field | None = None
     worsened: bool = False
+    seller: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+    pay_to: str | None = Field(None, max_length=MAX_NAME_CHARS)
     before: int | None = Field(None, ge=0, le=2**62)

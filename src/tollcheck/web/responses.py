@@ -1,13 +1,52 @@
-"""Replies in JSON."""
+"""Replies in JSON, whole or streamed."""
 
 import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from tollcheck import __version__
+
+# Another request may go ahead between two chunks, so one should take only a few milliseconds to make.
+_CHUNK_BYTES = 32 * 1024
+_MAX_WHOLE_BYTES = 128 * 1024
+
+
+def json_bytes(content: Any) -> bytes:
+    """Written as ASCII: a lone surrogate has no UTF-8 form, and an invisible character shows as its escape."""
+    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
 class JSON(JSONResponse):
-    """Written as ASCII: a lone surrogate has no UTF-8 form, and an invisible character shows as its escape."""
-
     def render(self, content: Any) -> bytes:
-        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
+        return json_bytes(content)
+
+
+def json_with_array(
+    head: dict[str, Any], name: str, items: Iterable[bytes], tail: Callable[[], dict[str, Any]], *, version: str
+) -> Response:
+    """An object with the fields of `head`, an array under `name`, and those of `tail`, which is asked last.
+
+    A long one is streamed. `version` is the catalog's, from before anything was read.
+    """
+    chunks = _chunks(json_bytes(head | {name: []})[:-2], items, tail)
+    start = b""
+    for chunk in chunks:
+        start += chunk
+        if len(start) > _MAX_WHOLE_BYTES:
+            tag = {"ETag": f'W/"{__version__}-{version}"'}
+            return StreamingResponse(chain(iter([start]), chunks), headers=tag, media_type=JSON.media_type)
+    return Response(start, media_type=JSON.media_type)
+
+
+def _chunks(opening: bytes, items: Iterable[bytes], tail: Callable[[], dict[str, Any]]) -> Iterator[bytes]:
+    chunk, separator = bytearray(opening), b""
+    for item in items:
+        chunk += separator + item
+        separator = b","
+        if len(chunk) >= _CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk) + b"]," + json_bytes(tail())[1:]

@@ -4,35 +4,49 @@ import re
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, bindparam, select
 
-from tollcheck.catalog.details import change_from, details_of, stored_result
+from tollcheck.catalog.details import change_from, details_of, history_of, stored_result
 from tollcheck.catalog.facets import Facets
 from tollcheck.catalog.query.index import Index
+from tollcheck.catalog.query.pasted import domain_in, recognise
+from tollcheck.catalog.query.selection import filter_of, network_of, select_rows
+from tollcheck.catalog.query.sellers import seller_page, sellers_named, wallet_named
+from tollcheck.catalog.query.small_reads import rows_in_order
 from tollcheck.catalog.records import (
+    Change,
+    Destination,
     Detail,
+    DiscoveryRow,
     FeedItem,
     Field,
+    LazyPage,
     ListRow,
     Overview,
     Page,
     Query,
-    Sort,
     SourceStatus,
 )
 from tollcheck.catalog.routes import route_key
+from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
 from tollcheck.catalog.sync.attempts import source_statuses
-from tollcheck.chains.networks import find_network
+from tollcheck.catalog.wallets import wallet_key
+from tollcheck.chains.tokens import format_usd
 from tollcheck.db.packing import unpack
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings
+from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings, sources
 from tollcheck.listing.shapes import Surface
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _ROWS_PER_FETCH = 500
+_CHANGES_PER_READ = 25
+_LIST_COLUMNS = select(*listings.c["facets", "description", "withheld", "seller"], sources.c.name).join_from(
+    listings, sources, sources.c.id == listings.c.source_id
+)
+_DISCOVERY_COLUMNS = select(*listings.c["facets", "seller"]).join_from(listings, entries, IS_DECIDING_ENTRY)
 
 
 class Catalog:
@@ -44,66 +58,108 @@ class Catalog:
         self._index_lock = threading.Lock()
 
     def version(self) -> str:
-        """Changes whenever any answer of this class may."""
+        """Changes whenever a row does. It tags a streamed reply, whose body cannot be digested in advance."""
         with self.store.read() as connection:
-            instance, revision = connection.execute(select(catalog_state)).one()
+            instance, revision = connection.execute(select(*catalog_state.c["instance", "revision"])).one()
         return f"{instance[:12]}-{revision}"
 
-    def sources(self) -> list[SourceStatus]:
-        """A sync's state and progress can change while `version` stays."""
-        return source_statuses(self.store)
+    def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
+        """With a surface, those behind its list: any that decides one of its rows, or that has given no row yet.
 
-    def last_complete_sync(self) -> str | None:
-        """Of any source. Each row's own is in its `Detail.source`."""
-        return max(filter(None, (source.last_complete_at for source in self.sources())), default=None)
+        A sync's state and progress can change while `version` stays.
+        """
+        statuses = source_statuses(self.store)
+        if surface is None:
+            return statuses
+        with self._indexed():
+            deciding = self._index.surfaces_by_source()
+        return [
+            one for one in statuses if (surface in deciding[one.id] if one.id in deciding else not one.last_complete_at)
+        ]
+
+    def last_complete_sync(self, surface: Surface = "x402") -> str | None:
+        """The age of a list: that of its oldest source. Each row's own is in its `Detail.source`."""
+        return min(filter(None, (source.last_complete_at for source in self.sources(surface))), default=None)
 
     def search(self, query: Query) -> Page[ListRow]:
-        network = find_network(query.network).id if query.network else None
+        page = self.search_lazily(query)
+        return Page(list(page.rows), page.total)
 
-        def wanted(row: Facets) -> bool:
-            return (
-                row.listed
-                and row.surface == query.surface
-                and (bool(query.q) or not row.testnet_only)
-                and query.decision in (None, row.decision)
-                and (query.severity is None or query.severity in row.severities)
-                and (network is None or network in row.networks)
-                and (
-                    query.max_price_usd is None or (row.price_usd is not None and row.price_usd <= query.max_price_usd)
-                )
-            )
-
+    def search_lazily(self, query: Query) -> LazyPage[ListRow]:
         with self._indexed() as connection:
-            page = self._index.find(connection, wanted, query.q, query.sort, query.offset, query.limit)
-            rows = _in_order(connection, select(*listings.c["result", "description", "withheld"]), page.rows)
-        return Page([ListRow(stored_result(row.result), row.description, row.withheld) for row in rows], page.total)
+            selection = select_rows(self._index, connection, query)
 
-    def discoverable(
-        self, *, offset: int, limit: int, kind: str | None = None, network: str | None = None
-    ) -> Page[str]:
-        """The JSON text of the listings that /discovery/resources serves. `kind` is their `type`."""
-        network_id = find_network(network).id if network else None
+        def rows() -> Iterator[ListRow]:
+            fits, network = filter_of(query), network_of(query)
+            for row in rows_in_order(self.store, _LIST_COLUMNS, listings.c.result, selection.numbers):
+                if fits(facets := Facets.from_json(row.facets)):
+                    usd = facets.price_on(network)
+                    yield ListRow(
+                        result=stored_result(row.large),
+                        description=row.description,
+                        withheld=row.withheld,
+                        source=row.name,
+                        seller=row.seller,
+                        price_usd=None if usd is None else format_usd(usd),
+                        more_from_seller=selection.left_out.get(row.number, 0),
+                    )
 
-        def wanted(row: Facets) -> bool:
-            return (
-                row.listed
-                and row.discoverable_as is not None
-                and kind in (None, row.discoverable_as)
-                and network_id in (None, *row.networks)
-            )
+        return LazyPage(rows(), selection.total)
 
+    def discoverable(self, query: Query) -> LazyPage[DiscoveryRow]:
+        """Of the listings that the discovery routes serve."""
+        query = replace(query, surface="x402", discoverable=True)
         with self._indexed() as connection:
-            page = self._index.find(connection, wanted, "", Sort.DEFAULT, offset, limit)
-            rows = _in_order(
-                connection, select(entries.c.packed).join_from(listings, entries, IS_DECIDING_ENTRY), page.rows
-            )
-        return Page([unpack(row.packed).text for row in rows], page.total)
+            selection = select_rows(self._index, connection, query)
+        fits = filter_of(query)
+        rows = (
+            DiscoveryRow(unpack(row.large), row.seller, selection.left_out.get(row.number, 0))
+            for row in rows_in_order(self.store, _DISCOVERY_COLUMNS, entries.c.packed, selection.numbers)
+            if fits(Facets.from_json(row.facets))
+        )
+        return LazyPage(rows, selection.total)
+
+    def destination(self, text: str) -> Destination | None:
+        """The page of a URL, host or wallet that the catalog holds."""
+        with self._indexed() as connection:
+            pasted = recognise(self._index, connection, text)
+        return pasted.destination if pasted else None
 
     def overview(self, surface: Surface) -> Overview:
         with self._indexed():
             return self._index.overview(surface)
 
-    def get(self, listing_id: str) -> Detail | None:
+    def totals(self) -> dict[Surface, int]:
+        """How many rows of each surface are not delisted."""
+        with self._indexed():
+            return {"mcp": self._index.overview("mcp").read, "x402": self._index.overview("x402").read}
+
+    def sellers(
+        self, q: str = "", sort: SellerSort = SellerSort.LISTINGS, offset: int = 0, limit: int = 50
+    ) -> Page[Seller]:
+        """Those that list something now, and whose domain holds `q`."""
+        with self._indexed() as connection:
+            return seller_page(self._index, connection, q, sort, offset, limit)
+
+    def seller(self, domain: str) -> Seller | None:
+        """By its domain, or any host or URL under it. One whose rows are all delisted too."""
+        domain = domain_in(domain)
+        with self._indexed() as connection:
+            return sellers_named(self._index, connection, [domain])[0] if domain in self._index.sellers else None
+
+    def wallet(self, address: str) -> Wallet | None:
+        """In any letter case."""
+        with self._indexed() as connection:
+            return wallet_named(self._index, connection, address)
+
+    def get(
+        self,
+        listing_id: str,
+        *,
+        history_limit: int | None = None,
+        history_before: int | None = None,
+        with_listings: bool = True,
+    ) -> Detail | None:
         """Delisted rows too. The id that a URL had before it changed method leads to its present row."""
         if not _ID.fullmatch(listing_id):
             return None
@@ -111,17 +167,40 @@ class Catalog:
             row = connection.execute(select(listings).where(listings.c.id == listing_id)).first()
             while row and row.replaced_by:
                 row = connection.execute(select(listings).where(listings.c.id == row.replaced_by)).first()
-            return details_of(connection, [row], with_listings=True)[0] if row else None
+            if row is None:
+                return None
+            return details_of(
+                connection,
+                [row],
+                with_listings=with_listings,
+                history_limit=history_limit,
+                history_before=history_before,
+            )[0]
+
+    def history(self, detail: Detail) -> Iterator[Change]:
+        """The changes that `detail` holds and all older ones, read a few at a time."""
+        yield from detail.history
+        before = detail.history_next
+        while before is not None:
+            with self.store.read() as connection:
+                rows = connection.execute(history_of([detail.result.id], before).limit(_CHANGES_PER_READ)).all()
+            yield from (change_from(row, detail.withheld) for row in rows)
+            before = rows[-1].number if len(rows) == _CHANGES_PER_READ else None
 
     def find(self, id_or_url: str) -> list[Detail]:
-        """The row with this id, or the rows with exactly this URL: one for each method and tool."""
+        """The row with this id, or the rows with exactly this URL: one for each method and tool.
+
+        A URL that has moved gives its present rows.
+        """
         if detail := self.get(id_or_url):
             return [detail]
-        key = route_key(id_or_url)
-        at_url = select(listings).where(listings.c.route_key == key, listings.c.url == id_or_url)
+        at_url = select(listings).where(listings.c.route_key == route_key(id_or_url), listings.c.url == id_or_url)
         with self.store.read() as connection:
-            rows = connection.execute(at_url.where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)).all()
-            return details_of(connection, rows, with_listings=True)
+            rows = connection.execute(at_url.order_by(listings.c.number)).all()
+            if present := [row for row in rows if not row.replaced_by]:
+                return details_of(connection, present, with_listings=True)
+        moved = filter(None, (self.get(row.id) for row in rows))
+        return list({detail.result.id: detail for detail in moved}.values())
 
     def everything(self) -> Iterator[Detail]:
         """Every row of one moment, hidden ones too, in bounded memory and without the listings' own text."""
@@ -137,6 +216,8 @@ class Catalog:
         fields: Collection[Field] = (),
         worsened_only: bool = False,
         with_testnets: bool = False,
+        seller: str | None = None,
+        pay_to: str | None = None,
         before: int | None = None,
         limit: int = 50,
     ) -> list[FeedItem]:
@@ -150,6 +231,14 @@ class Catalog:
             feed = feed.where(changes.c.worsened)
         if not with_testnets:
             feed = feed.where(~listings.c.testnet_only | changes.c.was_on_mainnet)
+        if seller:
+            feed = feed.where(listings.c.seller == domain_in(seller))
+        if pay_to:
+            with self._indexed():
+                wallet = self._index.wallets.get(wallet_key(pay_to))
+                numbers = list(wallet.listed) if wallet else []
+            # Written into the statement, since PostgreSQL takes only 65,535 parameters.
+            feed = feed.where(listings.c.number.in_(bindparam("numbers", numbers, literal_execute=True)))
         if before is not None:
             feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
         with self.store.read() as connection:
@@ -173,15 +262,7 @@ class Catalog:
 
     @contextmanager
     def _indexed(self) -> Iterator[Connection]:
-        """The index and the connection show the same moment, so a row always fits the filter that found it."""
+        """The index and the connection show the same moment."""
         with self._index_lock, self.store.read() as connection:
             self._index.catch_up(connection)
             yield connection
-
-
-def _in_order(connection: Connection, columns: Select[Any], numbers: list[int]) -> list[Row[Any]]:
-    rows: dict[int, Row[Any]] = {}
-    for start in range(0, len(numbers), _ROWS_PER_FETCH):
-        wanted = listings.c.number.in_(numbers[start : start + _ROWS_PER_FETCH])
-        rows |= {row.number: row for row in connection.execute(columns.add_columns(listings.c.number).where(wanted))}
-    return [rows[number] for number in numbers]

@@ -8,9 +8,9 @@ from tollcheck.catalog.records import Overview, SeverityFilter
 from tollcheck.result import Decision
 
 
-def overview_of(read: list[tuple[Facets, int]]) -> Overview:
+def overview_of(read: list[tuple[Facets, int]], *, with_testnets: bool = False) -> Overview:
     """`read` is each kind of row that is not delisted, with its count."""
-    shown = [(row, count) for row, count in read if not row.testnet_only]
+    shown = [(row, count) for row, count in read if with_testnets or not row.testnet_only]
     decisions = Counter(dict.fromkeys(Decision, 0))
     severities = Counter(dict.fromkeys(SeverityFilter, 0))
     rules, networks, live_states = Counter[str](), Counter[str](), Counter[str]()
@@ -29,7 +29,7 @@ def overview_of(read: list[tuple[Facets, int]]) -> Overview:
     total = sum(count for _, count in read)
     return Overview(
         read=total,
-        testnet_only=total - decisions.total(),
+        testnet_only=sum(count for row, count in read if row.testnet_only),
         decisions=dict(decisions),
         severities=dict(severities),
         rules=_commonest_first(rules),

@@ -13,10 +13,11 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 from tollcheck.catalog.details import stored_result
 from tollcheck.catalog.records import Cause, Field
 from tollcheck.catalog.rows.answer import compose
-from tollcheck.catalog.rows.columns import indexed_host, listing_columns
+from tollcheck.catalog.rows.columns import indexed_host, listing_columns, searched_terms
 from tollcheck.catalog.rows.history import Difference, differences
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Overrule, RowSnapshot
 from tollcheck.catalog.rows.worsening import with_worsening
+from tollcheck.db.search.full_text import store_terms
 from tollcheck.db.store import Store
 from tollcheck.db.tables import catalog_state, changes, entries, listings, overrules, readings, sources
 from tollcheck.result import Result
@@ -84,6 +85,7 @@ class Edit:
         numbers = count(0 if last_number is None else last_number + 1)
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates = []
+        terms = {}
         for row in self.rows.values():
             if row.replaced_by and row.past:
                 row.entries, row.reading, row.overrules, row.recipient_changed_at = {}, None, {}, None
@@ -95,8 +97,10 @@ class Edit:
             else:
                 continue
             columns = listing_columns(row, shown) | {"revision": self._revision}
+            number = next(numbers) if row.number is None else row.number
+            terms[number] = searched_terms(row, shown)
             if row.number is None:
-                inserts[listings].append(columns | {"number": next(numbers)})
+                inserts[listings].append(columns | {"number": number})
             else:
                 updates.append(columns | {"old_number": row.number})
             inserts[overrules] += [one._asdict() | {"listing_id": row.id} for one in row.overrules.values()]
@@ -107,6 +111,7 @@ class Edit:
             for table in (overrules, readings):
                 self.connection.execute(table.delete().where(table.c.listing_id.in_(self.rows)))
         self._save_entries()
+        store_terms(self.connection, terms)
         for table, values in inserts.items():
             if values:
                 self.connection.execute(table.insert(), values)

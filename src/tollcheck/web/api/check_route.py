@@ -3,7 +3,7 @@
 import asyncio
 import math
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
@@ -17,6 +17,7 @@ from tollcheck.web.api.rate_limit import RateLimit
 from tollcheck.web.api.schemas import ResultOut
 from tollcheck.web.problems import PROBLEMS
 from tollcheck.web.responses import JSON
+from tollcheck.web.turns import Lane, address_of
 
 MAX_BODY_BYTES = 256 * 1024
 BODY_TIMEOUT_SECONDS = 10
@@ -24,7 +25,8 @@ REQUESTS_PER_SECOND = 10
 BURST_REQUESTS = 100
 # Scoring takes time in step with size, so a big body counts as several requests.
 BYTES_PER_REQUEST = 16 * 1024
-_CHECKS_AT_ONCE = 2
+# A client that is refused at once asks again at once, and sixty such connections would keep the server busy.
+_REFUSAL_DELAY_SECONDS = 1
 MAX_WAITING_CHECKS = 200
 
 
@@ -35,15 +37,14 @@ class CheckReply(BaseModel):
     result: ResultOut = Field(description="Holds listing text. Price, network and recipient are the selected option's.")
 
 
-def create_router() -> APIRouter:
+def create_router(lane: Lane) -> APIRouter:
     """Each router has its own limits."""
     router = APIRouter()
     rate_limit = RateLimit(REQUESTS_PER_SECOND, BURST_REQUESTS)
-    # Threads of its own, so that a flood of checks cannot starve the catalog's reads.
-    workers = CapacityLimiter(_CHECKS_AT_ONCE)
 
-    def charge(request: Request, requests: int) -> None:
-        if wait_seconds := rate_limit.take(request.client.host if request.client else "", requests):
+    async def charge(address: str, requests: int) -> None:
+        if wait_seconds := rate_limit.take(address, requests):
+            await asyncio.sleep(_REFUSAL_DELAY_SECONDS)
             raise HTTPException(429, "Too many checks from this address.", _retry_after(wait_seconds))
 
     @router.post(
@@ -61,12 +62,14 @@ def create_router() -> APIRouter:
     )
     async def check_payment(request: Request) -> Response:
         """Judges a 402 and its selected option as the Python guard does, against this catalog."""
-        charge(request, 1)
+        address = address_of(request.scope)
+        await charge(address, 1)
         body = await _read_body(request)
-        charge(request, len(body) // BYTES_PER_REQUEST)
-        if workers.statistics().tasks_waiting >= MAX_WAITING_CHECKS:
+        await charge(address, len(body) // BYTES_PER_REQUEST)
+        if lane.present >= MAX_WAITING_CHECKS:
             raise HTTPException(503, "The server is busy with other checks.", _retry_after(1))
-        decision = await to_thread.run_sync(_check, body, request.app.state.catalog.store, limiter=workers)
+        async with lane.turn(address):
+            decision = await to_thread.run_sync(_check, body, request.app.state.catalog.store)
         return JSON(
             {"pay": decision.pay, "code": decision.code, "reason": decision.reason, "result": decision.result.to_dict()}
         )

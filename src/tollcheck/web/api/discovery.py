@@ -1,62 +1,166 @@
-"""`GET /discovery/resources`: the Bazaar's format, with only the listings that a model may read."""
+"""The discovery routes: the Bazaar's format, with only the listings that a model may read and an agent can pay."""
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import Field
 
+from tollcheck.catalog import records
+from tollcheck.listing.envelopes import offers_in
 from tollcheck.listing.options import object_at
 from tollcheck.listing.parsing import parse
 from tollcheck.listing.reader import claimed_url
+from tollcheck.listing.shapes import RawItem
 from tollcheck.web.api import schemas
-from tollcheck.web.parameters import MAX_NAME_CHARS, MAX_OFFSET_ROWS, Parameters
+from tollcheck.web.parameters import MAX_NAME_CHARS, MAX_OFFSET_ROWS, MAX_QUERY_CHARS, Dollars, Parameters
 from tollcheck.web.problems import PROBLEMS
-from tollcheck.web.responses import JSON
+from tollcheck.web.responses import json_bytes, json_with_array
 from tollcheck.web.site import ThisSite
 
 _MAX_PAGE_ROWS = 1000
+_MAX_SEARCH_ROWS = 100
+# The official TypeScript client refuses a longer reply.
+MAX_PAGE_BYTES = 4 << 20
+_ENVELOPE_BYTES = 256
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# Coinbase's search takes these too. Ignoring one would pass other listings off as its matches.
+_FILTERS_NOT_OFFERED = ("asset", "urlSubstring", "tags", "bundleSlugs", "curatedOnly")
+
+router = APIRouter(responses=PROBLEMS)
 
 
-async def _refuse_other_filters(request: Request) -> None:
-    """The official SDK can send these. Ignoring one would pass the whole catalog off as its matches."""
-    for name in ("payTo", "scheme", "extensions"):
-        if request.query_params.get(name):
-            raise RequestValidationError([{"loc": ("query", name), "msg": "this catalog cannot filter by it"}])
-
-
-router = APIRouter(responses=PROBLEMS, dependencies=[Depends(_refuse_other_filters)])
-
-
-class DiscoveryParameters(Parameters):
+class _Filters(Parameters):
     type: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only this kind: `http` or `mcp`.")
     network: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only listings that name this network.")
+    payTo: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only this recipient, in any case.")
+    scheme: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only listings that offer this scheme.")
+    extensions: list[str] = Field([], description="Only listings with all these extensions, such as `bazaar`.")
+
+    def filters(self) -> dict[str, Any]:
+        extensions = tuple(filter(None, (name.strip() for given in self.extensions for name in given.split(","))))
+        named = {"kind": self.type, "network": self.network, "pay_to": self.payTo, "scheme": self.scheme}
+        return named | {"extensions": extensions}
+
+
+class DiscoveryParameters(_Filters):
     limit: int = Field(100, ge=1, description=f"Rows on a page. More than {_MAX_PAGE_ROWS} is cut, as in the Bazaar.")
     offset: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="Rows to skip.")
 
 
+class DiscoverySearchParameters(_Filters):
+    query: str = Field("", max_length=MAX_QUERY_CHARS, description="Words, or a URL, host or wallet.")
+    seller: str | None = Field(None, max_length=MAX_QUERY_CHARS, description="All the matches of this one domain.")
+    maxUsdPrice: Dollars | None = Field(None, description="Only listings with a known price of at most this.")
+    limit: int = Field(20, ge=1, description=f"Rows on a page. More than {_MAX_SEARCH_ROWS} is cut.")
+    cursor: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="The `pagination.cursor` of the page before.")
+
+
+class _BoundedItems:
+    """A page's items as JSON. After the first, it ends before one that would take it past `room` bytes."""
+
+    def __init__(self, rows: Iterator[records.DiscoveryRow], limit: int, room: int) -> None:
+        self._rows = rows
+        self._room = room
+        self.limit = limit
+        """Once the items are read: how far on the next page starts."""
+        self.left_out: dict[str | None, int] = {}
+        """By seller."""
+
+    def __iter__(self) -> Iterator[bytes]:
+        for count, row in enumerate(self._rows):
+            item = _item_json(row.item)
+            self._room -= len(item) + bool(count)
+            if self._room < 0 and count:
+                self.limit = count
+                return
+            if row.more_from_seller:
+                self.left_out[row.seller] = row.more_from_seller
+            yield item
+
+
 @router.get("/discovery/resources", summary="List the listings that passed", response_model=schemas.DiscoveryPage)
-def list_resources(site: ThisSite, parameters: Annotated[DiscoveryParameters, Query()]) -> JSON:
+def list_resources(site: ThisSite, parameters: Annotated[DiscoveryParameters, Query()]) -> Response:
     """Listings that are Safe, payable on a mainnet and free of text findings above low, as the Bazaar lists them.
+
+    A page that would pass 4 MiB is shortened, so step by the `pagination.limit` of the reply.
+    The endpoints' code isn't visible: Safe covers each listing only, not the service or its paid reply.
+    """
+    version = site.catalog.version()
+    limit, offset = min(parameters.limit, _MAX_PAGE_ROWS), parameters.offset
+    page = site.catalog.discoverable(records.Query(limit=limit, offset=offset, **parameters.filters()))
+    items = _BoundedItems(page.rows, limit, MAX_PAGE_BYTES - _ENVELOPE_BYTES)
+
+    def pagination() -> dict[str, Any]:
+        return {"pagination": {"limit": items.limit, "offset": offset, "total": page.total}}
+
+    return json_with_array({"x402Version": 2}, "items", items, pagination, version=version)
+
+
+@router.get("/discovery/search", summary="Search the listings that passed", response_model=schemas.DiscoveryMatches)
+def search_resources(
+    request: Request, site: ThisSite, parameters: Annotated[DiscoverySearchParameters, Query()]
+) -> Response:
+    """The best matches among the listings that `/discovery/resources` serves, and at most three of each seller.
 
     The endpoints' code isn't visible: Safe covers each listing only, not the service or its paid reply.
     """
-    limit, offset = min(parameters.limit, _MAX_PAGE_ROWS), parameters.offset
-    page = site.catalog.discoverable(offset=offset, limit=limit, kind=parameters.type, network=parameters.network)
-    items = [_as_bazaar_item(_strict_json(parse(text).value)) for text in page.rows]
-    return JSON(
-        {"x402Version": 2, "items": items, "pagination": {"limit": limit, "offset": offset, "total": page.total}}
+    for name in filter(request.query_params.get, _FILTERS_NOT_OFFERED):
+        raise RequestValidationError([{"loc": ("query", name), "msg": "this catalog cannot filter by it"}])
+    version = site.catalog.version()
+    query = records.Query(
+        search=parameters.query,
+        seller=parameters.seller,
+        max_price_usd=parameters.maxUsdPrice,
+        per_seller=records.ROWS_PER_SELLER,
+        limit=min(parameters.limit, _MAX_SEARCH_ROWS),
+        offset=parameters.cursor,
+        **parameters.filters(),
     )
+    page = site.catalog.discoverable(query)
+    # A quarter is kept for the links, each of which repeats the query.
+    items = _BoundedItems(page.rows, query.limit, MAX_PAGE_BYTES * 3 // 4)
+
+    def the_rest() -> dict[str, Any]:
+        asked = parameters.chosen(cursor=0) | ({"extensions": ",".join(query.extensions)} if query.extensions else {})
+        more = [
+            {"seller": seller, "matches": count, "url": site.absolute("/discovery/search", **asked, seller=seller)}
+            for seller, count in items.left_out.items()
+        ]
+        end = query.offset + items.limit
+        return {
+            "partialResults": end < page.total or bool(more),
+            "pagination": {"limit": items.limit, "cursor": str(end) if end < page.total else None},
+            "moreFromSellers": more,
+        }
+
+    return json_with_array({"x402Version": 2, "searchMethod": "text"}, "resources", items, the_rest, version=version)
 
 
-def _as_bazaar_item(item: dict[str, Any]) -> dict[str, Any]:
-    """A source may have given a 402, or a row that is keyed by `url`. The Bazaar's clients need three fields."""
+def _item_json(raw: RawItem) -> bytes:
+    item = _as_bazaar_item(offers_in(parse(raw.text))[0].fields, raw.url)
+    # Few listings need mending, and walking each would double the cost of a page.
+    with suppress(ValueError):
+        if b"\\ud" not in (plain := json_bytes(item)):
+            return plain
+    return json_bytes(_strict_json(item))
+
+
+def _as_bazaar_item(item: dict[str, Any], url: str | None) -> dict[str, Any]:
+    """A source may have given a 402, or a route whose URL stood elsewhere. The Bazaar's clients need three fields."""
     described = {key: value for key, value in object_at(item, "resource").items() if key != "url"}
     is_v1 = any(isinstance(option, dict) and "maxAmountRequired" in option for option in item.get("accepts") or ())
-    return {"type": "http", "x402Version": 1 if is_v1 else 2, **described, **item, "resource": claimed_url(item)[0]}
+    return {
+        "type": "http",
+        "x402Version": 1 if is_v1 else 2,
+        **described,
+        **item,
+        "resource": url or claimed_url(item)[0],
+    }
 
 
 def _strict_json(value: Any) -> Any:

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, Field, create_model
 
-from tollcheck.catalog.records import Detail, PublicOverrule
+from tollcheck.catalog.records import Change, Detail, PublicOverrule
+from tollcheck.catalog.seller_records import Seller, Wallet
 from tollcheck.json_record import Time, is_record, published_fields
 from tollcheck.result import Result
 
@@ -32,10 +33,25 @@ def _api_type(hint: Any) -> Any:
 
 # Generated clients carry the models' names, so these stay as released.
 _ROW_FIELDS = {name: field for name, field in _fields(Result).items() if name != "findings"}
-RowOut: Any = create_model("Row", __doc__="A result without its `findings`.", **_ROW_FIELDS)
-ResultOut: Any = create_model("ResultOut", __base__=RowOut, **_fields(Result))
+RowOut: Any = create_model(
+    "Row",
+    __doc__="A result without its `findings`.",
+    **_ROW_FIELDS,
+    seller=_fields(Detail)["seller"],
+    network_price_usd=(str | None, Field(description="The price on the `network` that was asked for, if any.")),
+    more_from_seller=(int, Field(description="On a seller's last row, how many of its matches `per_seller` left out.")),
+)
+ResultOut: Any = create_model("ResultOut", **_fields(Result))
 _SOURCE = str, Field(description="The source that decides this row.")
-DetailOut = create_model("Detail", __base__=ResultOut, source=_SOURCE, **_fields(Detail))
+_HISTORY_NEXT: Any = (
+    int | None,
+    Field(description="The `history_before` of the next page, if `history_limit` left one."),
+)
+DetailOut = create_model("Detail", __base__=ResultOut, source=_SOURCE, **_fields(Detail), history_next=_HISTORY_NEXT)
+SellerOut: Any = _api_type(Seller)
+_ListingChange: Any = create_model("ListingChange", id=(str, Field(description="The listing's.")), **_fields(Change))
+SellerDetail = create_model("SellerDetail", __base__=SellerOut, latest_recipient_changes=(list[_ListingChange], ...))
+WalletOut: Any = _api_type(Wallet)
 _Time: Any = _api_type(Time)
 
 
@@ -57,8 +73,15 @@ class CatalogPage(BaseModel):
     limit: int
 
 
-class Pagination(BaseModel):
+class SellerPage(BaseModel):
+    rows: list[SellerOut]
+    total: int
+    offset: int
     limit: int
+
+
+class Pagination(BaseModel):
+    limit: int = Field(description="How far on the next page starts: less than was asked, past 4 MiB.")
     offset: int
     total: int
 
@@ -69,7 +92,39 @@ class DiscoveryPage(BaseModel):
     pagination: Pagination
 
 
-class Health(BaseModel):
+class SearchPagination(BaseModel):
+    limit: int
+    cursor: str | None = Field(description="Give it back for the next page.")
+
+
+class MoreFromSeller(BaseModel):
+    seller: str
+    matches: int = Field(description="How many were left out.")
+    url: str = Field(description="The same search, for this seller alone.")
+
+
+class DiscoveryMatches(BaseModel):
+    x402_version: int = Field(alias="x402Version")
+    search_method: Literal["text"] = Field(alias="searchMethod")
+    resources: list[dict[str, Any]] = Field(description="Listings as their source gave them, the best match first.")
+    partial_results: bool = Field(alias="partialResults")
+    pagination: SearchPagination
+    more_from_sellers: list[MoreFromSeller] = Field(alias="moreFromSellers")
+
+
+class DataAge(BaseModel):
     status: Literal["ok", "stale", "never_synced"]
     last_complete_sync_at: _Time | None
     last_complete_sync_age_seconds: int | None
+
+
+class SourceHealth(DataAge):
+    name: str
+    last_attempt_at: _Time | None
+    last_was_partial: bool
+
+
+class Health(DataAge):
+    """The status is `ok` only if every source's is. The time and age are those of the latest sync of any."""
+
+    sources: list[SourceHealth]

@@ -1,0 +1,153 @@
+"""Adds up the rows of a seller, and those that name a wallet."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import islice
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from tollcheck.catalog.facets import Facets
+from tollcheck.catalog.query.index import Index, SellerRows
+from tollcheck.catalog.records import Field, Overview, Page
+from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
+from tollcheck.catalog.wallets import NamedWallets, wallet_key
+from tollcheck.chains.networks import find_network
+from tollcheck.chains.tokens import format_usd
+from tollcheck.db.tables import changes, listings
+
+_HOSTS_SHOWN = 10
+_WALLETS_SHOWN = 20
+_OTHER_SELLERS_SHOWN = 5
+_SELLERS_OF_A_WALLET_SHOWN = 50
+
+
+class _Tally(NamedTuple):
+    """What follows from a seller's own rows alone."""
+
+    fields: dict[str, Any]
+    wallets: list[tuple[str, int, tuple[str, ...]]]
+    """Address, listings and networks."""
+
+
+def seller_page(
+    index: Index, connection: Connection, q: str, sort: SellerSort, offset: int, limit: int
+) -> Page[Seller]:
+    part = q.strip().lower()
+    found = [pair for pair in index.sellers.items() if pair[1].listed and part in pair[0]]
+    keys: dict[SellerSort, Callable[[tuple[str, SellerRows]], Any]] = {
+        SellerSort.LISTINGS: lambda pair: (-len(pair[1].listed), pair[0]),
+        SellerSort.FLAGGED: lambda pair: (-pair[1].flagged, -len(pair[1].listed), pair[0]),
+        SellerSort.NAME: lambda pair: pair[0],
+        SellerSort.NEWEST: lambda pair: (pair[1].first_seen_at, pair[0]),
+    }
+    first = heapq.nlargest if sort is SellerSort.NEWEST else heapq.nsmallest
+    domains = [domain for domain, _ in first(offset + limit, found, key=keys[sort])[offset:]]
+    return Page(sellers_named(index, connection, domains), len(found))
+
+
+def sellers_named(index: Index, connection: Connection, domains: list[str]) -> list[Seller]:
+    of_recipients = (
+        select(listings.c.seller, func.count(), func.max(changes.c.at))
+        .join_from(changes, listings, listings.c.id == changes.c.listing_id)
+        .where(changes.c.field == str(Field.RECIPIENT), listings.c.seller.in_(domains))
+        .group_by(listings.c.seller)
+    )
+    changed = {domain: (count, at) for domain, count, at in connection.execute(of_recipients)}
+    sellers = []
+    for domain in domains:
+        rows = index.sellers[domain]
+        tally: _Tally = rows.tally or _tally(index, rows)
+        rows.tally = tally
+        recipient_changes, changed_at = changed.get(domain, (0, None))
+        sellers.append(
+            Seller(
+                domain=domain,
+                wallets=[_wallet_use(index, domain, *wallet) for wallet in tally.wallets],
+                recipient_changes=recipient_changes,
+                recipient_changed_at=changed_at,
+                **tally.fields,
+            )
+        )
+    return sellers
+
+
+def wallet_named(index: Index, connection: Connection, address: str) -> Wallet | None:
+    key = wallet_key(address)
+    rows = index.wallets.get(key)
+    if rows is None:
+        return None
+    overview, _ = index.overview_among(rows.listed)
+    named = set(map(attrgetter("wallets"), map(index.origin_of_row.__getitem__, rows.listed)))
+    sellers = _commonest(rows.sellers, _SELLERS_OF_A_WALLET_SHOWN)
+    return Wallet(
+        address=rows.address,
+        first_seen_at=None,
+        listings=overview.read,
+        decisions=overview.decisions,
+        networks=_networks_by_wallet(named).get(key, ()),
+        sellers=[WalletSeller(domain, count, None) for domain, count in sellers.items()],
+        seller_count=len(rows.sellers),
+        overview=overview,
+    )
+
+
+def _tally(index: Index, rows: SellerRows) -> _Tally:
+    overview, kinds = index.overview_among(rows.listed)
+    origins = list(map(index.origin_of_row.__getitem__, rows.listed))
+    hosts, times, named = (Counter(map(attrgetter(name), origins)) for name in ("host", "first_seen_at", "wallets"))
+    arrivals, wallets = Counter[str](), Counter[str]()
+    for time, count in sorted(times.items()):
+        arrivals[time[:10]] += count
+    for one, count in named.items():
+        wallets.update(dict.fromkeys((address for address, _ in one), count))
+    networks = _networks_by_wallet(named)
+    fields = {
+        "first_seen_at": rows.first_seen_at,
+        "listings": overview.read,
+        "testnet_only": overview.testnet_only,
+        "delisted": rows.delisted,
+        "decisions": overview.decisions,
+        "networks": _known_networks(overview),
+        "live_states": overview.live_states,
+        "hosts": _commonest(hosts, _HOSTS_SHOWN),
+        "host_count": len(hosts),
+        "wallet_count": len(wallets),
+        "arrivals": dict(arrivals),
+        "overview": overview,
+    }
+    commonest = _commonest(wallets, _WALLETS_SHOWN).items()
+    return _Tally(fields | _price_range(kinds), [(one, count, networks[wallet_key(one)]) for one, count in commonest])
+
+
+def _wallet_use(index: Index, domain: str, address: str, count: int, networks: tuple[str, ...]) -> WalletUse:
+    sellers = index.wallets[wallet_key(address)].sellers
+    others = islice((other for other in sellers if other != domain), _OTHER_SELLERS_SHOWN)
+    return WalletUse(address, networks, count, None, tuple(others), len(sellers) - 1)
+
+
+def _networks_by_wallet(named: Iterable[NamedWallets]) -> dict[str, tuple[str, ...]]:
+    networks = defaultdict(set)
+    for wallets in named:
+        for address, network in wallets:
+            networks[wallet_key(address)].add(network)
+    return {key: tuple(sorted(filter(None, ids))) for key, ids in networks.items()}
+
+
+def _known_networks(overview: Overview) -> dict[str, int]:
+    """Any other is listing text, of which a seller can make up any amount."""
+    return {one: count for one, count in overview.networks.items() if find_network(one).kind != "unknown"}
+
+
+def _price_range(kinds: list[Facets]) -> dict[str, str | None]:
+    """Test money counts only where there is no other."""
+    real = [kind for kind in kinds if not kind.testnet_only] or kinds
+    prices = sorted(kind.price_usd for kind in real if kind.price_usd is not None)
+    ends = {"lowest_usd": 0, "highest_usd": -1}
+    return {name: format_usd(prices[end]) if prices else None for name, end in ends.items()}
+
+
+def _commonest(counts: Counter[str], most: int) -> dict[str, int]:
+    return dict(heapq.nsmallest(most, counts.items(), key=lambda pair: (-pair[1], pair[0])))

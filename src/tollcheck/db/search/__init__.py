@@ -1,0 +1,1 @@
+"""Word search: text becomes terms here, and the database's own full-text index finds them."""
