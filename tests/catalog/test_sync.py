@@ -1,15 +1,19 @@
 """What a sync stores, delists and leaves alone."""
 
 import json
+import os
 import shutil
+import subprocess
 from collections import defaultdict
 
 import pytest
 from sqlalchemy import func, select
 
-from tests.support.command import SHARED, needs_shared_data
+from tests.catalog.operating import Operator
+from tests.support.command import COMMAND, SHARED, needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option, rules_of
 from tollcheck import check
+from tollcheck.catalog.sync import scratch
 from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
 from tollcheck.catalog.sync.source_records import known_sources
 from tollcheck.db.tables import metadata
@@ -160,3 +164,40 @@ def test_one_file_by_any_path_is_one_source_and_a_typo_is_none(operator, monkeyp
     monkeypatch.chdir(operator.folder)
     sync_sources(operator.store, ["listings.json", f"../{operator.folder.name}/./listings.json", "typo.json"])
     assert list(known_sources(operator.store)) == [str(operator.folder / "listings.json")]
+
+
+def test_every_sync_says_when_mcp_rows_share_an_identity(operator):
+    tools = [listing(option(payTo=pay_to), resource="mcp://tool/search") for pay_to in (SELLER, STRANGER)]
+    for _ in range(2):
+        [warning] = operator.sync(*tools, listing(), listing(description="Rain.")).warnings
+        assert 'share the identity "mcp://tool/search"' in warning
+    assert operator.sync(tools[0]).warnings == []
+
+
+def test_a_full_temporary_folder_is_named_and_nothing_is_lost(operator, monkeypatch):
+    operator.sync(listing())
+    monkeypatch.setenv("TMPDIR", str(operator.folder))
+    monkeypatch.setattr(scratch, "_TABLES", f"PRAGMA max_page_count = 20; {scratch._TABLES}")
+    with pytest.raises(UserError, match=f"temporary file in {operator.folder}: database or disk is full"):
+        operator.sync(*many(200))
+    assert operator.urls() == [URL]
+
+
+def test_a_full_disk_is_one_line_that_names_the_catalog(sqlite_url, tmp_path):
+    with Operator(sqlite_url, tmp_path) as operator:
+        operator.sync(listing())
+        command = [
+            "sh",
+            "-c",
+            'ulimit -f 1000 && exec "$@"',
+            "sh",
+            *COMMAND,
+            "sync",
+            "--source",
+            operator.write(*many(600)),
+        ]
+        done = subprocess.run(command, env=os.environ | operator.environment, capture_output=True, text=True)
+        [line] = done.stderr.splitlines()
+        assert (done.returncode, f"cannot use the database {operator.store}:" in line) == (2, True)
+        operator.sync(*many(600))
+        assert operator.catalog.overview("x402").read == 601

@@ -1,14 +1,16 @@
 """What an operator does when a seller writes in."""
 
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Iterable
 
 from tollcheck.catalog.records import Cause
-from tollcheck.catalog.rows.answer import all_findings, finding_key, part_digest
+from tollcheck.catalog.rows.answer import all_findings
 from tollcheck.catalog.rows.editing import edit_rows
+from tollcheck.catalog.rows.overrules import finding_key, is_overruled, part_digest
 from tollcheck.catalog.rows.row import Overrule
 from tollcheck.db.store import Store
 from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.escaping import quoted, visible
 
 
 class ModerationError(UserError):
@@ -17,7 +19,8 @@ class ModerationError(UserError):
 
 def overrule_finding(store: Store, listing_id: str, rule: str, reason: str, pointers: Collection[str] = ()) -> None:
     """`pointers` choose among the places where a rule fired. They may be left out where there is only one."""
-    if not reason.strip():
+    reason = reason.strip()
+    if not reason:
         raise ModerationError("an overrule needs a reason, which is shown to the public")
     with edit_rows(store, [listing_id], Cause.OVERRULE) as edit:
         row = edit.rows[listing_id]
@@ -26,30 +29,44 @@ def overrule_finding(store: Store, listing_id: str, rule: str, reason: str, poin
         if not of_rule:
             rules = ", ".join(sorted({finding.rule for finding in findings})) or "none"
             raise ModerationError(f"the listing has no {quoted(rule)} finding; it has {rules}")
-        places = dict.fromkeys(finding.pointer for finding in of_rule)
-        if not places.keys() >= set(pointers) or (not pointers and len(places) > 1):
-            raise ModerationError(f"{rule} fires at {', '.join(map(quoted, places))}; choose with --pointer")
+        places = list(dict.fromkeys(finding.pointer for finding in of_rule))
+        chosen = places if len(places) == 1 and not pointers else _chosen(places, pointers, f"{rule} fires at")
         # The worst comes last, and so is the one that is kept where two share a place.
         for finding in sorted(of_rule, key=lambda finding: finding.severity.deduction):
-            if finding.pointer in pointers or not pointers:
-                key, is_live = finding_key(finding), finding.seen_at is not None
+            key, is_live = finding_key(finding), finding.seen_at is not None
+            if finding.pointer in chosen and not (is_overruled(finding, row) and row.overrules[key].reason == reason):
                 part = part_digest(row, rule, finding.pointer, is_live)
-                row.overrules[key] = Overrule(
-                    key, rule, finding.pointer, is_live, str(finding.severity), part, reason.strip(), edit.now
-                )
+                severity = str(finding.severity)
+                row.overrules[key] = Overrule(key, rule, finding.pointer, is_live, severity, part, reason, edit.now)
 
 
 def undo_overrule(store: Store, listing_id: str, rule: str, pointers: Collection[str] = ()) -> None:
     with edit_rows(store, [listing_id], Cause.OVERRULE) as edit:
-        overrules = edit.rows[listing_id].overrules
-        keys = [key for key, one in overrules.items() if one.rule == rule and (one.pointer in pointers or not pointers)]
-        if not keys:
+        row = edit.rows[listing_id]
+        places = sorted({one.pointer for one in row.overrules.values() if one.rule == rule})
+        if not places:
             raise ModerationError(f"no such {quoted(rule)} finding of the listing is overruled")
-        for key in keys:
-            del overrules[key]
+        chosen = _chosen(places, pointers, f"{rule} is overruled at") if pointers else places
+        row.overrules = {
+            key: one for key, one in row.overrules.items() if one.rule != rule or one.pointer not in chosen
+        }
 
 
-def set_withheld(store: Store, listing_ids: Collection[str], *, withheld: bool) -> None:
+def set_withheld(store: Store, listing_ids: Collection[str], *, withheld: bool) -> list[str]:
+    """Gives the ids of those that were not so already."""
     with edit_rows(store, listing_ids, Cause.OVERRULE) as edit:
-        for row in edit.rows.values():
+        changed = [row for row in edit.rows.values() if row.withheld != withheld]
+        if not changed and not withheld:
+            raise ModerationError(f"the text of {', '.join(listing_ids)} is not withheld")
+        for row in changed:
             row.withheld = withheld
+    return [row.id for row in changed]
+
+
+def _chosen(places: list[str], pointers: Iterable[str], preamble: str) -> list[str]:
+    """A pointer may be given as it is printed, with its invisible characters spelled out."""
+    wanted = set(map(visible, pointers))
+    if not wanted or not wanted <= set(map(visible, places)):
+        choices = " or ".join(shlex.quote(visible(place)) for place in places)
+        raise ModerationError(f"{preamble} {choices}; choose with --pointer")
+    return [place for place in places if visible(place) in wanted]

@@ -75,7 +75,7 @@ entries = Table(
     metadata,
     Column("listing_id", String(32), primary_key=True),
     Column("source_id", Integer, primary_key=True),
-    Column("url_key", String(32), nullable=False),  # The identity without the method.
+    Column("url_key", String(32), nullable=False),  # See catalog/rows/places.py.
     Column("digest", String(32), nullable=False),  # Of the text without its usage counters.
     Column("added_round", Integer, nullable=False),
     Column("missing_round", Integer),  # The first complete sync that lacked it, while it is missing.
@@ -94,7 +94,7 @@ listings = Table(
     Column("source_id", Integer, nullable=False),  # The source that decides.
     Column("first_seen_at", String(20), nullable=False),
     Column("delisted_at", String(20)),
-    Column("replaced_by", String(32)),  # The id that took over when the method changed. The row is then only a link.
+    Column("replaced_by", String(32)),  # The id that took over when the listing moved. The row is then only a link.
     Column("withheld", Boolean, nullable=False, index=True),
     Column("testnet_only", Boolean, nullable=False),
     Column("host", String(253), index=True),

@@ -8,20 +8,18 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from tollcheck.catalog.rows.row import CatalogRow, Overrule
-from tollcheck.db.packing import key_of
+from tollcheck.catalog.rows.overrules import is_overruled, saying_overruled, still_holds
+from tollcheck.catalog.rows.row import CatalogRow
 from tollcheck.db.store import timestamp
-from tollcheck.listing.pointers import resolve
 from tollcheck.listing.shapes import Listing
 from tollcheck.live_state import LiveState
 from tollcheck.result import Finding, LiveCheck, Result
 from tollcheck.rules.changes.past import RECIPIENT_WATCH, gained_recipients
-from tollcheck.rules.registry import TEXT_RULE_IDS, run_rules
+from tollcheck.rules.registry import run_rules
 from tollcheck.rules.rule import History, HistoryRule, LivePair, LiveRule
 from tollcheck.rules.text_findings import live_text_findings
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
-from tollcheck.severity import Severity
 
 ListedElsewhere = Callable[[CatalogRow, str], bool]
 """Whether another listing of the row's host names this recipient."""
@@ -44,11 +42,12 @@ def compose(row: CatalogRow, now: str, listed_elsewhere: ListedElsewhere) -> Res
     if row.reading and row.reading.state in (LiveState.MATCHED, LiveState.DIFFERS):
         differs = any(finding.seen_at for finding in findings)
         row.reading = row.reading._replace(state=str(LiveState.DIFFERS if differs else LiveState.MATCHED))
-    row.overrules = {key: one for key, one in row.overrules.items() if _still_holds(one, row)}
-    standing = [finding for finding in findings if not _is_overruled(finding, row)]
+    row.overrules = {key: one for key, one in row.overrules.items() if still_holds(one, row)}
+    standing = [finding for finding in findings if not is_overruled(finding, row)]
     reading = row.reading
     live_check = reading and LiveCheck(LiveState(reading.state), reading.status, reading.checked_at)
-    result = judge(row.entry.listing, standing, live_check)
+    overruled = [finding for finding in findings if is_overruled(finding, row)]
+    result = saying_overruled(judge(row.entry.listing, standing, live_check), overruled)
     return replace(result, scanned_from="listing+live") if reading and reading.packed_terms else result
 
 
@@ -63,36 +62,6 @@ def all_findings(row: CatalogRow, listed_elsewhere: ListedElsewhere = lambda row
         seen = [*run_rules(LiveRule, pair), *live_text_findings(live)]
         findings += [replace(finding, seen_at=row.reading.terms_at) for finding in seen]
     return findings
-
-
-def finding_key(finding: Finding) -> str:
-    return key_of(finding.rule, finding.pointer, finding.seen_at is not None)
-
-
-def part_digest(row: CatalogRow, rule: str, pointer: str, is_live: bool) -> str:
-    """Of the part that a finding is about. Raises LookupError once that part is gone."""
-    listing = row.live_402() if is_live else row.entry.listing
-    if listing is None:
-        raise LookupError(pointer)
-    part = resolve(listing.item, pointer) if pointer or is_live else row.entry.digest
-    if rule in TEXT_RULE_IDS or not pointer.startswith("/accepts"):
-        return key_of(part)
-    # An amount or an address means nothing apart from its network, its token and the other options.
-    options = [*listing.options, *(row.entry.listing.options if is_live else ())]
-    return key_of(part, [(one.network.id, one.recipient, one.asset, str(one.amount)) for one in options])
-
-
-def _still_holds(overrule: Overrule, row: CatalogRow) -> bool:
-    try:
-        return overrule.part_digest == part_digest(row, overrule.rule, overrule.pointer, overrule.is_live)
-    except LookupError:
-        return False
-
-
-def _is_overruled(finding: Finding, row: CatalogRow) -> bool:
-    overrule = row.overrules.get(finding_key(finding)) if row.overrules else None
-    # Text elsewhere can make the same words worse, and the operator did not judge that.
-    return overrule is not None and finding.severity.deduction <= Severity(overrule.severity).deduction
 
 
 def _watch_recipients(row: CatalogRow, now: str) -> None:

@@ -19,7 +19,16 @@ from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Overrule,
 from tollcheck.catalog.rows.worsening import with_worsening
 from tollcheck.db.search.full_text import store_terms
 from tollcheck.db.store import Store
-from tollcheck.db.tables import catalog_state, changes, entries, listings, overrules, readings, sources
+from tollcheck.db.tables import (
+    IS_DECIDING_ENTRY,
+    catalog_state,
+    changes,
+    entries,
+    listings,
+    overrules,
+    readings,
+    sources,
+)
 from tollcheck.result import Result
 
 # Enough to spread the cost of a commit, and few enough that other writers hardly wait.
@@ -58,10 +67,12 @@ class Edit:
         self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
         self._load()
 
-    def change_method(self, old: CatalogRow, new: CatalogRow, source_id: int) -> None:
+    def move(self, old: CatalogRow, new: CatalogRow, source_id: int) -> None:
         """A source lists `new` in the place of `old`. What it decided of `old` carries over."""
         decided = old.deciding_source() == source_id
-        del old.entries[source_id]
+        # It is no arrival any more, or it would take the place of the next to leave as well.
+        added_round = min(old.entries.pop(source_id).added_round, new.entries[source_id].added_round)
+        new.entries[source_id] = replace(new.entries[source_id], added_round=added_round)
         if not decided:
             return
         if all(entry.gone for entry in old.entries.values()):
@@ -86,6 +97,7 @@ class Edit:
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates = []
         terms = {}
+        self._withhold_arrivals()
         for row in self.rows.values():
             if row.replaced_by and row.past:
                 row.entries, row.reading, row.overrules, row.recipient_changed_at = {}, None, {}, None
@@ -141,6 +153,15 @@ class Edit:
 
     def _parts(self, table: Table) -> Iterable[Any]:
         return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))
+
+    def _withhold_arrivals(self) -> None:
+        """Another method or scheme at a withheld listing's place would show the same text again."""
+        arrivals = [row for row in self.rows.values() if row.entries and row.past is None]
+        if arrivals:
+            withheld = select(entries.c.url_key).join(listings, IS_DECIDING_ENTRY).where(listings.c.withheld)
+            places = set(self.connection.scalars(withheld.where(listings.c.surface == "x402")))
+            for row in arrivals:
+                row.withheld |= row.entry.url_key in places
 
     def _settle(self, row: CatalogRow) -> RowSnapshot:
         row.delisted_at = (row.delisted_at or self.now) if row.entry.gone else None

@@ -3,12 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
+from tollcheck.catalog.rows.places import place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
 from tollcheck.catalog.usage import content_digest, last_updated
-from tollcheck.db.packing import key_of, pack
+from tollcheck.db.packing import pack
+from tollcheck.escaping import quoted
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
+from tollcheck.listing.urls import tool_named_by
 from tollcheck.scoring.score import score
 from tollcheck.scoring.workers import map_items
 from tollcheck.sources.source import Source
@@ -35,9 +39,7 @@ class SyncTally:
     delisted: int = 0
 
 
-def read_source(
-    source: Source, scratch: Scratch, wanted: Callable[[ScoredItem], bool], progress: Progress
-) -> SyncTally:
+def read_source(source: Source, scratch: Scratch, progress: Progress) -> SyncTally:
     tally = SyncTally(source)
     waiting: deque[tuple[str, float, int]] = deque()
 
@@ -61,8 +63,13 @@ def read_source(
             continue
         tally.listings += 1
         tally.scored += 1
-        if wanted(outcome):
-            scratch.meet_changed(outcome._replace(digest=digest, rank=Rank(outcome.rank.score, updated, position)))
+        scratch.meet_changed(outcome._replace(digest=digest, rank=Rank(outcome.rank.score, updated, position)))
+    # Such a URL names no server, so two sellers' tools can meet under it.
+    shared = (one.url for one in scratch.twins() if one.url and tool_named_by(one.url))
+    tally.warnings += [
+        f"{source.name}: several rows share the identity {quoted(url)}, and only the one that scores lowest is stored"
+        for url in islice(shared, _MAX_WARNINGS)
+    ]
     tally.error = source.error or (None if tally.listings else "it holds no listings that could be read")
     return tally
 
@@ -73,7 +80,7 @@ def _score(item: RawItem) -> ScoredItem | str:
     if listing.url is None and not (listing.surface == "mcp" and listing.tool_name):
         return listing.unread[0].detail
     result = score(listing)
-    url_key = key_of(listing.url, listing.tool_name)
+    rank = Rank(result.trust_score, 0, 0)
     return ScoredItem(
-        listing.id, listing.url, url_key, "", pack(item), list(result.findings), Rank(result.trust_score, 0, 0)
+        listing.id, listing.url, listing.method, place_key(listing), "", pack(item), list(result.findings), rank
     )

@@ -1,14 +1,15 @@
 """A sync from end to end."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import SyncState
+from tollcheck.catalog.rows.places import as_https
 from tollcheck.catalog.sync.attempts import AttemptLog, begin_attempts, forget_attempts
 from tollcheck.catalog.sync.intake import Progress, SyncTally, read_source
-from tollcheck.catalog.sync.scratch import Scratch
+from tollcheck.catalog.sync.scratch import scratch_file
 from tollcheck.catalog.sync.source_records import (
     SourceRecord,
     absolute,
@@ -74,29 +75,27 @@ def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NO
 
 
 def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
-    """Reads the sources that list one URL or id, and stores that listing alone. It counts as no sync.
+    """Reads the sources that list one URL or id, and stores what is at that URL alone. It counts as no sync.
 
     A URL that the catalog lacks is looked for in every source. `names` supply the passwords that are not stored.
     """
     with _turn_to_sync(store, watcher):
         results = [detail.result for detail in Catalog(store).find(target)]
         listing_ids = [result.id for result in results]
-        urls = {result.endpoint_url or "" for result in results} or {target}
+        urls = {as_https(url) for url in [result.endpoint_url for result in results] or [target] if url}
         given = {location_of(name): name for name in names}
         tallies = []
         for record in sources_to_reread(store, listing_ids):
             source = Source(absolute(given.get(record.location, record.location)))
-            with closing(Scratch(entries_of(store, record))) as scratch:
+            with scratch_file(entries_of(store, record)) as scratch:
                 with watcher.progress(source.name) as progress:
-                    tally = read_source(source, scratch, lambda one: one.url in urls or one.id in listing_ids, progress)
+                    tally = read_source(source, scratch, progress)
+                at_url = {one.url_key for one in scratch.changed() if as_https(one.url or "") in urls}
+                scratch.keep_only(listing_ids, at_url)
                 SyncWriter(store, record, scratch, tally).store_listings(lambda done, total: None)
-                if tally.error:
-                    watcher.tell(f"{source.name}: {tally.error}")
-                elif not scratch.count_changed():
-                    is_listed = any(map(scratch.was_met, listing_ids))
-                    watcher.tell(
-                        f"{source.name}: {'the listing is unchanged' if is_listed else 'it is not listed there'}"
-                    )
+                if tally.error or not scratch.count_changed():
+                    outcome = "the listing is unchanged" if scratch.met_any() else "it is not listed there"
+                    watcher.tell(f"{source.name}: {tally.error or outcome}")
             tallies.append(tally)
         return tallies
 
@@ -114,9 +113,9 @@ def _sync(store: Store, name: str, record: SourceRecord | None, watcher: SyncRep
 
             yield progress
 
-    with closing(Scratch(entries_of(store, record) if record else ())) as scratch:
+    with scratch_file(entries_of(store, record) if record else ()) as scratch:
         with stage(SyncState.READING, source.name) as progress:
-            tally = read_source(source, scratch, lambda scored: True, progress)
+            tally = read_source(source, scratch, progress)
         if record:
             writer = SyncWriter(store, record, scratch, tally)
             with stage(SyncState.STORING, "Storing") as progress:

@@ -1,21 +1,25 @@
 """What one read of a source has met so far, in a temporary file, so that a source of any size fits in memory.
 
 Nothing is stored in the catalog until the read has ended: only then is it known which of two listings of one URL
-stands, and whether a new method took the place of an old one.
+stands, and whether a new listing took the place of an old one.
 """
 
+import os
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
+from tollcheck.errors import UserError
 from tollcheck.result import Finding
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32000;
 CREATE TABLE stored (id TEXT, url_key TEXT, digest TEXT, added_round, missing_round, gone, updated, position);
-CREATE TABLE changed (id TEXT PRIMARY KEY, url_key TEXT, score, updated, position, scored BLOB);
+CREATE TABLE changed (id TEXT PRIMARY KEY, url_key TEXT, score, updated, position, scored BLOB, has_twin);
 CREATE INDEX changed_url_key ON changed (url_key);
 """
 _INDEXES = """
@@ -24,6 +28,8 @@ CREATE INDEX stored_digest ON stored (digest);
 CREATE INDEX stored_url_key ON stored (url_key);
 """
 _NOT_MET = "position IS NULL AND id NOT IN (SELECT id FROM changed)"
+# A real place has a few methods, and a source could list thousands.
+_MAX_PER_PLACE = 32
 
 
 class Rank(NamedTuple):
@@ -40,6 +46,7 @@ class Rank(NamedTuple):
 class ScoredItem(NamedTuple):
     id: str
     url: str | None
+    method: str | None
     url_key: str
     digest: str
     packed: bytes
@@ -47,15 +54,36 @@ class ScoredItem(NamedTuple):
     rank: Rank
 
 
+class Vacancy(NamedTuple):
+    """A place that listings have left. Each id comes with its round."""
+
+    left: dict[str, int]
+    arrived: dict[str, int]
+
+
+@contextmanager
+def scratch_file(stored_entries: Iterable[tuple[Any, ...]]) -> Iterator["Scratch"]:
+    try:
+        # SQLite unlinks it at once, so not even `kill -9` leaves it behind.
+        with closing(sqlite3.connect("")) as database:
+            yield Scratch(database, stored_entries)
+    except sqlite3.Error as error:  # The store's errors are SQLAlchemy's.
+        cause = f"cannot write the sync's temporary file in {_temporary_folder()}: {error}"
+        raise UserError(f"{cause}; make room there, or set TMPDIR to another folder") from None
+
+
+def _temporary_folder() -> str:
+    """SQLite looks in other places than Python does."""
+    folders = filter(None, (os.environ.get("SQLITE_TMPDIR"), os.environ.get("TMPDIR"), "/var/tmp"))
+    return next((one for one in folders if os.access(one, os.W_OK | os.X_OK)), None) or tempfile.gettempdir()
+
+
 class Scratch:
-    def __init__(self, stored_entries: Iterable[tuple[Any, ...]]) -> None:
-        self._db = sqlite3.connect("")  # SQLite unlinks it at once, so not even `kill -9` leaves it behind.
+    def __init__(self, database: sqlite3.Connection, stored_entries: Iterable[tuple[Any, ...]]) -> None:
+        self._db = database
         self._db.executescript(_TABLES)
         self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", stored_entries)
         self._db.executescript(_INDEXES)
-
-    def close(self) -> None:
-        self._db.close()
 
     def meet_unchanged(self, digest: str, updated: float, position: int) -> bool:
         """False unless the catalog holds just this from the source."""
@@ -66,17 +94,37 @@ class Scratch:
         twin = self._db.execute("SELECT score, updated, position FROM changed WHERE id = ?", (scored.id,)).fetchone()
         if twin is None or scored.rank.stands_over(Rank(*twin)):
             values = (scored.id, scored.url_key, *scored.rank, pickle.dumps(scored))
-            self._db.execute("INSERT OR REPLACE INTO changed VALUES (?, ?, ?, ?, ?, ?)", values)
+            self._db.execute("INSERT OR REPLACE INTO changed VALUES (?, ?, ?, ?, ?, ?, 0)", values)
+        if twin:
+            self._db.execute("UPDATE changed SET has_twin = 1 WHERE id = ?", (scored.id,))
+
+    def keep_only(self, listing_ids: Iterable[str], url_keys: Collection[str]) -> None:
+        """Forgets all but these places, and those of these stored listings."""
+        self._db.execute("CREATE TABLE kept (url_key TEXT)")
+        self._db.executemany("INSERT INTO kept VALUES (?)", zip(url_keys))
+        self._db.executemany("INSERT INTO kept SELECT url_key FROM stored WHERE id = ?", zip(listing_ids))
+        for table in ("stored", "changed"):
+            self._db.execute(f"DELETE FROM {table} WHERE url_key NOT IN kept")
 
     def count_changed(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM changed").fetchone()[0])
 
     def changed(self) -> Iterator[ScoredItem]:
-        return (pickle.loads(scored) for (scored,) in self._db.execute("SELECT scored FROM changed ORDER BY rowid"))
+        return self._items("ORDER BY rowid")
 
-    def was_met(self, listing_id: str) -> bool:
-        met = "SELECT 1 FROM stored WHERE id = ?1 AND position IS NOT NULL UNION SELECT 1 FROM changed WHERE id = ?1"
-        return self._db.execute(met, (listing_id,)).fetchone() is not None
+    def changed_item(self, listing_id: str) -> ScoredItem | None:
+        return next(self._items("WHERE id = ?", listing_id), None)
+
+    def twins(self) -> Iterator[ScoredItem]:
+        """One of each set of items that share an identity."""
+        return self._items("WHERE has_twin OR id IN (SELECT id FROM stored WHERE position IS NOT NULL)")
+
+    def met_any(self) -> bool:
+        met = "SELECT 1 FROM stored WHERE position IS NOT NULL UNION ALL SELECT 1 FROM changed"
+        return self._db.execute(met).fetchone() is not None
+
+    def met_all_at(self, url_key: str) -> bool:
+        return not any(self._ids(f"SELECT id FROM stored WHERE url_key = ? AND {_NOT_MET}", url_key))
 
     def stored_twin(self, listing_id: str) -> tuple[float, int] | None:
         """The time and position of the stored listing, if the source still gives that too."""
@@ -84,27 +132,26 @@ class Scratch:
         return self._db.execute(twin, (listing_id,)).fetchone()  # type: ignore[no-any-return]
 
     def older_siblings(self, scored: ScoredItem, this_round: int) -> list[str]:
-        """Other methods on the same URL, from earlier syncs. A few are enough, and a source could list thousands."""
+        """Others at the same place, from earlier syncs."""
         siblings = (
-            "SELECT id FROM stored WHERE url_key = ? AND id != ? AND added_round < ? ORDER BY added_round LIMIT 8"
+            "SELECT id FROM stored WHERE url_key = ? AND id != ? AND added_round < ? ORDER BY added_round LIMIT ?"
         )
-        return list(self._ids(siblings, scored.url_key, scored.id, this_round))
+        return list(self._ids(siblings, scored.url_key, scored.id, this_round, _MAX_PER_PLACE))
 
-    def method_changes(self, this_round: int) -> dict[str, str]:
-        """After a complete read: the old id for each listing that arrived at a URL no earlier than another left it."""
-        arrivals = """
-            SELECT id FROM changed WHERE url_key = ?1
-                AND NOT EXISTS (SELECT 1 FROM stored WHERE stored.id = changed.id AND NOT gone)
-            UNION SELECT id FROM stored WHERE url_key = ?1 AND added_round >= ?2 AND NOT gone
-                AND (position IS NOT NULL OR id IN (SELECT id FROM changed))
+    def vacancies(self, this_round: int) -> Iterator[Vacancy]:
+        """Only a complete read can tell that a listing has left."""
+        left = f"""
+            SELECT id, coalesce(missing_round, ?2) FROM stored WHERE url_key = ?1 AND {_NOT_MET}
+            ORDER BY gone, id LIMIT {_MAX_PER_PLACE}
         """
-        old_ids: dict[str, str] = {}
-        left = f"SELECT id, url_key, missing_round FROM stored WHERE {_NOT_MET} ORDER BY gone, id"
-        for old_id, url_key, missing_round in self._db.execute(left):
-            candidates = self._ids(arrivals, url_key, missing_round or this_round)
-            if new_id := next((one for one in candidates if one not in old_ids), None):
-                old_ids[new_id] = old_id
-        return old_ids
+        arrived = f"""
+            SELECT id, ?2 FROM changed WHERE url_key = ?1
+                AND NOT EXISTS (SELECT 1 FROM stored WHERE stored.id = changed.id AND NOT gone)
+            UNION SELECT id, added_round FROM stored WHERE url_key = ?1 AND NOT gone AND NOT ({_NOT_MET})
+            ORDER BY 2 DESC, 1 LIMIT {_MAX_PER_PLACE}
+        """
+        for url_key in self._ids(f"SELECT DISTINCT url_key FROM stored WHERE {_NOT_MET}"):
+            yield Vacancy(*(dict(self._db.execute(query, (url_key, this_round))) for query in (left, arrived)))
 
     def forget(self, listing_ids: Iterable[str]) -> None:
         self._db.executemany("DELETE FROM stored WHERE id = ?", zip(listing_ids))
@@ -117,6 +164,9 @@ class Scratch:
 
     def missing_twice(self, this_round: int) -> Iterator[str]:
         return self._ids(f"SELECT id FROM stored WHERE missing_round < ? AND NOT gone AND {_NOT_MET}", this_round)
+
+    def _items(self, clause: str, *values: object) -> Iterator[ScoredItem]:
+        return (pickle.loads(scored) for (scored,) in self._db.execute(f"SELECT scored FROM changed {clause}", values))
 
     def _ids(self, query: str, *values: object) -> Iterator[str]:
         return (listing_id for (listing_id,) in self._db.execute(query, values))

@@ -2,12 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sqlalchemy import func, select
 
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.answer import watch_cutoff
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, edit_rows, in_batches
+from tollcheck.catalog.rows.places import place_key
+from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.intake import Progress
 from tollcheck.db.packing import unpack
 from tollcheck.db.store import Store
@@ -47,7 +50,9 @@ def rescore_outdated(store: Store, progress: Progress) -> int:
     for batch in in_batches((*waiting.popleft(), findings) for findings in map_items(_findings, items())):
         with edit_rows(store, [listing_id for listing_id, _, _ in batch], Cause.RULES) as edit:
             for listing_id, digest, findings in batch:
-                edit.rows[listing_id].scored = digest, findings
+                row = edit.rows[listing_id]
+                row.scored = digest, findings
+                row.entries = {source_id: _at_its_place(entry) for source_id, entry in row.entries.items()}
         done += len(batch)
         progress(done, total)
     return done
@@ -60,6 +65,12 @@ def lapse_recipient_changes(store: Store) -> None:
     for batch in in_batches(listing_ids):
         with edit_rows(store, batch, Cause.LISTING):
             pass  # Saving a row works out its answer afresh.
+
+
+def _at_its_place(entry: Entry) -> Entry:
+    """Other rules may have keyed it in another way."""
+    key = place_key(entry.listing)
+    return entry if entry.url_key == key else replace(entry, url_key=key)
 
 
 def _findings(item: RawItem) -> list[Finding]:

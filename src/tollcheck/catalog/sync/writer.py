@@ -1,12 +1,14 @@
 """The second half of a sync: store what the read met. Each step can be done again, so an interruption loses nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tollcheck.catalog.details import stored_listing
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches, mark_gone
 from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.intake import Progress, SyncTally
+from tollcheck.catalog.sync.moves import old_ids_by_new
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
 from tollcheck.catalog.sync.source_records import SourceRecord, set_missing_round
 from tollcheck.db.store import Store
@@ -23,9 +25,9 @@ class SyncWriter:
     tally: SyncTally
 
     def store_listings(self, progress: Progress) -> None:
-        # Only a complete read can tell a new method from a second one.
-        old_ids = {} if self.tally.error else self.scratch.method_changes(self.source.round)
-        self.scratch.forget(old_ids.values())
+        vacancies = () if self.tally.error else self.scratch.vacancies(self.source.round)
+        old_ids = old_ids_by_new(vacancies, self._method_of)
+        moved = list(old_ids.values())
         done, total = 0, self.scratch.count_changed()
         for batch in self._batches():
             pairs = {scored.id: old_ids.pop(scored.id) for scored, _ in batch if scored.id in old_ids}
@@ -34,11 +36,18 @@ class SyncWriter:
             progress(done, total)
         for leftover in in_batches(old_ids.items()):  # Their new rows came with a partial sync.
             self._store_batch([], dict(leftover))
+        self.scratch.forget(moved)
         set_missing_round(self.store, self.source, self.scratch.returned(), None)
 
     def count_absences(self) -> None:
         self.tally.delisted = mark_gone(self.store, self.source.id, self.scratch.missing_twice(self.source.round))
         set_missing_round(self.store, self.source, self.scratch.missing_once(), self.source.round)
+
+    def _method_of(self, listing_id: str) -> str | None:
+        if scored := self.scratch.changed_item(listing_id):
+            return scored.method
+        with self.store.read() as connection:
+            return stored_listing(connection, listing_id, self.source.id).method
 
     def _batches(self) -> Iterator[list[tuple[ScoredItem, Entry]]]:
         batch: list[tuple[ScoredItem, Entry]] = []
@@ -59,13 +68,11 @@ class SyncWriter:
         listing_ids = [*siblings, *old_ids, *old_ids.values(), *(one for ids in siblings.values() for one in ids)]
         with edit_rows(self.store, listing_ids, Cause.LISTING) as edit:
             for scored, entry in batch:
-                self._put(edit, scored, entry, siblings[scored.id], changes_method=scored.id in old_ids)
+                self._put(edit, scored, entry, siblings[scored.id], has_moved=scored.id in old_ids)
             for new_id, old_id in old_ids.items():
-                edit.change_method(edit.rows[old_id], edit.rows[new_id], self.source.id)
+                edit.move(edit.rows[old_id], edit.rows[new_id], self.source.id)
 
-    def _put(
-        self, edit: Edit, scored: ScoredItem, entry: Entry, siblings: Iterable[str], *, changes_method: bool
-    ) -> None:
+    def _put(self, edit: Edit, scored: ScoredItem, entry: Entry, siblings: list[str], *, has_moved: bool) -> None:
         row = edit.rows[scored.id]
         stored = row.entries.get(self.source.id)
         if stored and not stored.gone:
@@ -73,11 +80,13 @@ class SyncWriter:
             if twin and Rank(score(stored.listing).trust_score, *twin).stands_over(scored.rank):
                 return
             entry.added_round = stored.added_round
+        elif siblings and self.scratch.met_all_at(scored.url_key):
+            entry.added_round -= 1  # It was seen beside the others, so it is not in the place of one that leaves next.
         if not row.entries:
             row.is_news = self.source.complete_syncs > 0
             # Otherwise a hijacker could list a second method first, and let the old one lapse.
             row.recipients = [pair for sibling in siblings for pair in edit.rows[sibling].recipients]
-        if stored or changes_method:
+        if stored or has_moved:
             self.tally.changed += 1
         else:
             self.tally.new += 1

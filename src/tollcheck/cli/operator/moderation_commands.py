@@ -64,10 +64,11 @@ def overrule(
 def withhold(
     target: Target, undo: Annotated[bool, typer.Option("--undo", help="Show the text again.")] = False
 ) -> None:
-    """Keep a listing's text off the site, its history too. Its URL and its answer stay."""
+    """Keep a listing's text off the site, its history too. Its URL, terms and answer stay."""
     from tollcheck.catalog.moderation import set_withheld
 
     with opened_store(must_exist=True) as (store, _):
         listing_ids = [detail.result.id for detail in rows_for(store, target)]
-        set_withheld(store, listing_ids, withheld=not undo)
-    tell(f"the text of {', '.join(listing_ids)} is {'shown again' if undo else 'withheld'}")
+        changed = set_withheld(store, listing_ids, withheld=not undo)
+    outcome = "shown again" if undo else "withheld" if changed else "withheld already"
+    tell(f"the text of {', '.join(changed or listing_ids)} is {outcome}")
