@@ -1,9 +1,11 @@
-"""Every speed benchmark of `check`, the catalog and the guard, in about 40 minutes: python -m benchmarks"""
+"""Every speed benchmark of `check`, the catalog and the guard, in about an hour: python -m benchmarks"""
 
-from benchmarks import catalog, check, guard
+from benchmarks import catalog, check, guard, load, search
 
 if __name__ == "__main__":
     check.main(list(check.SIZES))
     catalog.main(["sqlite", *map(str, check.SIZES)])
     catalog.main([])
+    search.main([])
+    load.main([])
     guard.main(guard.CATALOG_SIZE)

@@ -1,23 +1,20 @@
 """Speed of syncs and of the API, on both databases: python -m benchmarks.catalog [sqlite] [postgresql] [SIZE...]"""
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
 import httpx
 
 from benchmarks.measuring import TOLLCHECK, Cost, cost_of, grow_catalog, print_table
-from tests.support.databases import PostgreSQL, find_postgresql
+from benchmarks.stores import DATABASES, database, percentile, serving
+from tests.support.databases import find_postgresql
 
 SIZES = (100_000,)
-DATABASES = ("sqlite", "postgresql")
 _REQUESTS_PER_KIND = 200
 _PAUSE_DURING_SYNC_SECONDS = 0.05
 
@@ -38,27 +35,6 @@ def queries(size: int) -> Queries:
         "filter": [one | {"sort": sort, "offset": at} for one in filters for sort in sorts for at in (0, size // 4)],
         "search": [{"q": q, "sort": sort, "offset": at} for q in words for sort in sorts for at in (0, size // 2)],
     }
-
-
-@contextmanager
-def database(kind: str, folder: Path) -> Iterator[str]:
-    if kind == "sqlite":
-        yield f"sqlite:///{folder / 'catalog.db'}"
-    else:
-        with PostgreSQL(durable=True) as server:
-            yield server.new_database()
-
-
-@contextmanager
-def serving() -> Iterator[httpx.Client]:
-    command = [*TOLLCHECK, "serve", "--no-sync", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://[^;]+", server.stderr.readline())[0]
-            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-                yield client
-        finally:
-            server.terminate()
 
 
 def milliseconds(client: httpx.Client, query: dict[str, object]) -> float:
@@ -106,7 +82,7 @@ def measure(kind: str, size: int, folder: Path) -> None:
     with database(kind, folder) as url:
         os.environ["TOLLCHECK_DATABASE_URL"] = url
         costs = sync_costs(source)
-        with serving() as client:
+        with serving() as (client, _):
             states = {"idle": when_idle(client, queries(size))}
             rewrite(source, b"Covers region", b"Covers area", every=4)
             states["a sync changes every fourth"] = during_sync(client, queries(size), source)
@@ -134,10 +110,6 @@ def measure(kind: str, size: int, folder: Path) -> None:
             for name, times in by_name.items()
         ],
     )
-
-
-def percentile(values: list[float], share: float) -> float:
-    return sorted(values)[min(len(values) - 1, int(len(values) * share))]
 
 
 def main(arguments: list[str]) -> None:

@@ -10,7 +10,7 @@ from tollcheck import __version__
 from tollcheck.cli import mcp
 from tollcheck.cli.checking.check import check
 from tollcheck.cli.failures import failures_reported
-from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, serve
+from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, seller_commands, serve
 from tollcheck.cli.rule_list import rules
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(rules)
-for commands in (serve, catalog_commands, moderation_commands, probe_commands, mcp):
+for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands, mcp):
     commands.register(app)
 
 

@@ -12,8 +12,11 @@ from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
 from tollcheck.dollars import parse_usd
+from tollcheck.errors import UserError
+from tollcheck.escaping import quoted
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
+from tollcheck.rules.registry import RULES
 
 
 class Kind(StrEnum):
@@ -57,13 +60,21 @@ def sync(
 
 
 def search(
-    text: Annotated[str, typer.Argument(help="Part of a name, URL or description, in any case.")] = "",
+    text: Annotated[list[str] | None, typer.Argument(help="Part of a name, URL or description, in any case.")] = None,
+    words: Annotated[
+        bool, typer.Option("--words", help="Take TEXT as words in any order, or a URL, host or wallet. Best first.")
+    ] = False,
+    seller: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only this seller's.")] = None,
+    pay_to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only those that pay this address.")] = None,
+    rule: Annotated[str | None, typer.Option(help="With a finding of this rule.")] = None,
     surface: _Surface = Kind.X402,
     decision: Annotated[Decision | None, typer.Option(help="Only this answer.")] = None,
     severity: Annotated[SeverityFilter | None, typer.Option(help="With such a finding; clean has neither.")] = None,
     network: Annotated[str | None, typer.Option(help="Payable on this network, such as base.")] = None,
-    max_price_usd: Annotated[str | None, typer.Option(metavar="USD", help="At this price or less.")] = None,
-    sort: Annotated[Sort, typer.Option(help="The default is the order of arrival.")] = Sort.DEFAULT,
+    max_price_usd: Annotated[
+        str | None, typer.Option(metavar="USD", help="At most this, on --network if given.")
+    ] = None,
+    sort: Annotated[Sort, typer.Option(help="The default is the order of arrival, or of best match.")] = Sort.DEFAULT,
     limit: Annotated[int, typer.Option(min=1, help="How many to print.")] = 50,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
     layout: LayoutOption = Layout.TEXT,
@@ -71,9 +82,16 @@ def search(
     """Find listings in the catalog."""
     from tollcheck.catalog.query.catalog import Catalog
 
+    if rule is not None and rule not in RULES:
+        raise UserError(f"there is no rule {quoted(rule)}; `tollcheck rules` lists them")
+    asked = " ".join(text or ())
     query = Query(
         surface=surface.value,
-        q=text,
+        q="" if words else asked,
+        search=asked if words else "",
+        seller=seller,
+        pay_to=pay_to,
+        rule=rule,
         decision=decision,
         severity=severity,
         network=network,
@@ -85,7 +103,10 @@ def search(
     with opened_store(must_exist=True) as (store, _):
         page = Catalog(store).search(query)
     print_rows(page.rows, layout)
-    tell(f"{len(page.rows):,} of {page.total:,} listings" if page.total else "no listing matches")
+    if page.total:
+        tell(f"{len(page.rows):,} of {page.total:,} listings")
+    else:
+        tell("no listing matches" + ("; --words finds words in any order, a host or a wallet" if query.q else ""))
 
 
 def show(target: Target, layout: LayoutOption = Layout.TEXT) -> None:

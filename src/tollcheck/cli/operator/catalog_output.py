@@ -25,13 +25,14 @@ class Layout(StrEnum):
 
 def print_rows(rows: list[ListRow], layout: Layout) -> None:
     if layout is not Layout.TEXT:
-        _print_json((row.result.to_dict() for row in rows), layout)
+        print_json((row.result.to_dict() for row in rows), layout)
         return
     terminal = Terminal(sys.stdout)
-    for result in (row.result for row in rows):
+    for row in rows:
+        result = row.result
         answer = terminal.paint(result.answer, result.decision)
         terminal.line(f"{answer}  {result.trust_score}/100  {visible(result.name, _MAX_VALUE_CHARS)}")
-        price = f"${result.price_usd}" if result.price_usd else None
+        price = f"${row.price_usd}" if row.price_usd else None
         facts = _call(result), price, "test network" if result.testnet_only else None, f"id {result.id}"
         terminal.line("  " + terminal.paint("  ".join(filter(None, facts)), "faint"))
     if rows:
@@ -41,13 +42,12 @@ def print_rows(rows: list[ListRow], layout: Layout) -> None:
 
 def print_details(details: list[Detail], layout: Layout) -> None:
     if layout is not Layout.TEXT:
-        _print_json((detail.to_dict() for detail in details), layout)
+        print_json((detail.to_dict() for detail in details), layout)
         return
     terminal = Terminal(sys.stdout)
     for detail in details:
         terminal.result(detail.result)
-        for label, value in _facts(detail):
-            terminal.line(f"  {label:<{_LABEL_COLUMNS}}{visible(value)}")
+        print_facts(terminal, _facts(detail))
         for change in detail.history:
             terminal.line(f"  {change.at}  {_in_words(change)}")
         terminal.line()
@@ -57,7 +57,7 @@ def print_details(details: list[Detail], layout: Layout) -> None:
 def print_changes(feed: Iterable[FeedItem], layout: Layout) -> int:
     """Gives how many it printed."""
     if layout is not Layout.TEXT:
-        return _print_json((_listing_of(item) | item.change.to_dict() for item in feed), layout)
+        return print_json((_listing_of(item) | item.change.to_dict() for item in feed), layout)
     count = 0
     for item in feed:
         print(f"{item.change.at}  {_call(item.result)}\n  {_in_words(item.change)}")
@@ -65,10 +65,18 @@ def print_changes(feed: Iterable[FeedItem], layout: Layout) -> int:
     return count
 
 
+def print_facts(terminal: Terminal, facts: Iterable[tuple[str, str]]) -> None:
+    """Labels and values. An empty value is left out."""
+    for label, value in facts:
+        if value:
+            terminal.line(f"  {label:<{_LABEL_COLUMNS}}{visible(value)}")
+
+
 def _facts(detail: Detail) -> Iterable[tuple[str, str]]:
     result, source = detail.result, detail.source
     yield "Id", result.id
     yield "Source", f"{source.name}, last read in full: {source.last_complete_at or 'never'}"
+    yield "Seller", detail.seller or ""
     yield "First seen", detail.first_seen_at
     if result.pay_to:
         yield "Pays", ", ".join(visible(address, _MAX_VALUE_CHARS) for address in result.pay_to)
@@ -96,7 +104,7 @@ def _listing_of(item: FeedItem) -> dict[str, Any]:
     return {name: getattr(item.result, name) for name in ("id", "surface", "endpoint_url", "method", "name")}
 
 
-def _print_json(objects: Iterable[dict[str, Any]], layout: Layout) -> int:
+def print_json(objects: Iterable[dict[str, Any]], layout: Layout) -> int:
     report, count = open_report(Format(layout), sys.stdout), 0
     for one in objects:
         report.add(json.dumps(one))

@@ -1,0 +1,79 @@
+"""How well and how fast words and sellers are found: python -m benchmarks.search [sqlite] [postgresql] [SIZE]"""
+
+import os
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx
+
+from benchmarks.measuring import SHARED, print_table
+from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.records import ROWS_PER_SELLER, Query
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
+
+# Each query, and the starts of the ids of the listings that fit it. They are model-labelled.
+_LINES = (Path(__file__).parent / "data" / "search-queries.tsv").read_text().splitlines()
+FITTING = {query: ids.split() for query, _, ids in (line.partition("\t") for line in _LINES)}
+CRAWL = SHARED / "data" / "bazaar" / "cdp-2025-12-31.json.gz"
+_REQUESTS_PER_KIND = 120
+
+
+def missed_queries(catalog: Catalog) -> list[str]:
+    """Those without a fitting listing among the first five."""
+
+    def first_five(words: str) -> set[str]:
+        query = Query(surface="x402", search=words, per_seller=ROWS_PER_SELLER, limit=5)
+        return {row.result.id[:8] for row in catalog.search(query).rows}
+
+    return [words for words, fitting in FITTING.items() if first_five(words).isdisjoint(fitting)]
+
+
+def paths(client: httpx.Client) -> dict[str, list[str]]:
+    wallets = [one["address"] for one in client.get(f"/api/v1/public/sellers/{BULK_SELLER}").json()["wallets"]]
+    words = [urlencode({"search": one, "surface": "x402"}) for one in FITTING]
+    pasted = [BULK_SELLER, "seller7.example", f"https://{BULK_SELLER}/v1/route20", *wallets[:3]]
+    listed = "/api/v1/public/scan-catalog?surface=x402&"
+    return {
+        "The thirty queries, API": [f"/api/v1/public/scan-catalog?{one}" for one in words],
+        "The thirty queries, page": [f"/?{one}" for one in words],
+        "The thirty queries, discovery": [f"/discovery/search?{urlencode({'query': one})}" for one in FITTING],
+        "Words that every row holds": [f"{listed}search={one}" for one in ("region", "covers+region")],
+        "A pasted host, URL or wallet": [listed + urlencode({"search": one}) for one in pasted],
+        "The bulk seller's rows": [f"{listed}seller={BULK_SELLER}&sort={one}" for one in ("default", "price", "name")],
+        "The list of sellers, page": [f"/sellers?sort={one}" for one in ("listings", "newest", "name", "flagged")],
+        "The bulk seller, page": [f"/sellers/{BULK_SELLER}"],
+        "Other sellers, page": [f"/sellers/seller{number}.example" for number in range(_REQUESTS_PER_KIND)],
+        "The bulk seller's wallets, page": [f"/wallets/{address}" for address in wallets],
+    }
+
+
+def milliseconds(client: httpx.Client, path: str) -> float:
+    started = time.perf_counter()
+    client.get(path).raise_for_status()
+    return (time.perf_counter() - started) * 1000
+
+
+def main(arguments: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/crawl.db") as store:
+        sync_sources(store, [str(CRAWL)])
+        missed = missed_queries(Catalog(store))
+    print(f"{len(FITTING) - len(missed)} of {len(FITTING)} queries find a fitting listing. Missed: {', '.join(missed)}")
+    for kind, _ in each_large_store(arguments):
+        with serving() as (client, _):
+            times = {
+                name: [milliseconds(client, path) for path in islice(cycle(some), _REQUESTS_PER_KIND)]
+                for name, some in paths(client).items()
+            }
+        print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}\n")
+        rows = [[name, *(f"{percentile(some, share):.0f}" for share in (0.5, 0.95))] for name, some in times.items()]
+        print_table(["Request", "Median ms", "p95 ms"], rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
