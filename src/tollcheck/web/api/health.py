@@ -10,6 +10,8 @@ from tollcheck.web.problems import PROBLEMS
 from tollcheck.web.responses import JSON
 from tollcheck.web.site import ThisSite
 
+_SOURCE_FIELDS = ("name", "state", "last_attempt_at", "rows_done", "rows_expected")
+
 router = APIRouter(responses=PROBLEMS)
 
 
@@ -18,8 +20,7 @@ def health(site: ThisSite) -> JSON:
     """Answers 200 whenever the database does, since a restart would not cure old data."""
     freshness = site.freshness
     sources = [
-        {"name": source.name, "last_attempt_at": source.last_attempt_at, "last_was_partial": source.last_was_partial}
-        | _data_age(freshness, source.last_complete_at)
+        {name: getattr(source, name) for name in _SOURCE_FIELDS} | _data_age(freshness, source.last_complete_at)
         for source in freshness.sources
     ]
     latest = _data_age(freshness, freshness.synced_at)

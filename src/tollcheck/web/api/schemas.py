@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, Field, create_model
 
-from tollcheck.catalog.records import Change, Detail, PublicOverrule
+from tollcheck.catalog.records import Change, Detail, PublicOverrule, SyncState
 from tollcheck.catalog.seller_records import Seller, Wallet
 from tollcheck.json_record import Time, is_record, published_fields
 from tollcheck.result import Result
@@ -120,8 +120,10 @@ class DataAge(BaseModel):
 
 class SourceHealth(DataAge):
     name: str
+    state: SyncState = Field(description="How its latest sync stands.")
     last_attempt_at: _Time | None
-    last_was_partial: bool
+    rows_done: int | None = Field(description="Of a sync that has not ended.")
+    rows_expected: int | None
 
 
 class Health(DataAge):
