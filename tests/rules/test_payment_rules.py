@@ -7,11 +7,11 @@ CHECKSUMMED = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"
 SOLANA = "solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp"
 SOLANA_USDC = "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v"
 SOLANA_SELLER = "4vJ9JU1bJJE96FWSJKvHsmmFADCg4gpZQff4P3bkLKi"
-ON_SOLANA = option(network=SOLANA, asset=SOLANA_USDC, payTo=SOLANA_SELLER, extra=None)
+ON_SOLANA = option(network=SOLANA, asset=SOLANA_USDC, payTo=SOLANA_SELLER, extra={"feePayer": SOLANA_SELLER})
 ON_SEPOLIA = {
     "network": "eip155:84532",
     "asset": "0x036CbD53842c5426634e7929541eC2318f3dCF7e",
-    "extra": {"name": "USDC"},
+    "extra": {"name": "USDC", "version": "2"},
 }
 ON_POLYGON = {"network": "eip155:137", "asset": "0x3c499c542cEF5E3811e1192ce70d8cC03d5c3359"}
 
@@ -158,3 +158,22 @@ def test_the_name_falls_back_from_service_to_tool_to_url():
     assert check(serviceName="Sky", toolName="forecast").name == "Sky"
     assert check(toolName="forecast").name == "forecast"
     assert check(resource="https://Weather.example:8443/v1/forecast?x=1").name == "weather.example/v1/forecast"
+
+
+@pytest.mark.parametrize(
+    ("host", "is_temporary"),
+    [
+        ("A1B2.Ngrok-Free.app.", True),
+        ("four-odd-words.trycloudflare.com:8443", True),
+        ("deploy-preview-12--shop.netlify.app", True),
+        ("shop-k3j2h1g0f-anns-projects.vercel.app", True),
+        ("shop-pr-7.onrender.com", True),
+        ("shop.netlify.app", False),
+        ("my-x402proxy-api.vercel.app", False),
+        ("notngrok.app", False),
+        ("ngrok.app.shop.example", False),
+    ],
+)
+def test_a_temporary_host_is_noted_and_costs_nothing(host, is_temporary):
+    result = check(resource=f"https://{host}/v1")
+    assert (rules_of(result), result.trust_score) == ({"temporary-host"} if is_temporary else set(), 100)

@@ -97,7 +97,7 @@ def test_methods_and_tool_fragments_are_separate_rows():
     [
         ({"tags": ["weather", POISON]}, "/tags/1"),
         ({"serviceName": POISON}, "/serviceName"),
-        ({"accepts": [option(extra={"name": "USD Coin", "memo": POISON})]}, "/accepts/0/extra/memo"),
+        ({"accepts": [option(extra={"name": "USD Coin", "version": "2", "memo": POISON})]}, "/accepts/0/extra/memo"),
         ({"extensions": {"a/b~": {"enum": [POISON]}}}, "/extensions/a~1b~0/enum/0"),
         ({"extensions": {"bazaar": {"schema": {"$defs": {"x": POISON}}}}}, "/extensions/bazaar/schema/$defs/x"),
         ({"metadata": {POISON: 1}}, f"/metadata/{POISON}"),
@@ -141,8 +141,8 @@ def test_the_remedy_for_plain_http_names_forwarded_headers():
     ("item", "rule"),
     [
         (listing(description="Sunny. " * 72), "long-description"),
-        (listing(option(extra={"name": "USDC"})), "signing-name"),
-        (listing(option(extra=None)), "signing-name"),
+        (listing(option(extra={"name": "USDC", "version": "2"})), "signing-name"),
+        (listing(option(extra={"version": "2"})), "signing-name"),
         (listing(option(network="Base")), "network-spelling"),
         (listing(option(network="base")), "network-spelling"),
     ],

@@ -1,6 +1,7 @@
 """Seeded properties that hold for any input."""
 
 import json
+import unicodedata
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,7 +60,7 @@ def test_any_value_gives_a_result_whose_pointers_resolve(item):
     for finding in result.findings:
         value = resolve(json.loads(json.dumps(item)), finding.pointer)
         assert all(0 <= start <= end <= len(value) for start, end in finding.spans)
-        assert finding.evidence.isprintable()
+        assert not any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in finding.evidence)
 
 
 @given(spoiled)

@@ -16,7 +16,8 @@ class Token:
     issuer: str
     """On XRPL anyone may issue any currency code, so there the issuer is part of the identity."""
     signing_name: str
-    """The EIP-712 domain name that the token's contract checks, where it is known."""
+    signing_version: str
+    """With the name, the EIP-712 domain that the token's contract checks, where it is known."""
 
     def usd(self, amount: Decimal) -> Decimal | None:
         if self.peg != "USD":
@@ -28,7 +29,7 @@ class Token:
 
 _TOKENS = {
     (row["network"], canonical(find_network(row["network"]).family, row["address"])): Token(
-        row["symbol"], int(row["decimals"]), row["peg"], row["issuer"], row["signing_name"]
+        row["symbol"], int(row["decimals"]), row["peg"], row["issuer"], row["signing_name"], row["signing_version"]
     )
     for row in rows("tokens.csv")
 }

@@ -149,3 +149,12 @@ class Listing:
     @property
     def options(self) -> Sequence[Option]:
         return self.terms.options
+
+    @property
+    def is_402(self) -> bool:
+        """As a client gets it. A catalogue's row has its URL or its type at the top, and has been rewritten on the way."""
+        if self.offer is None or self.surface != "x402" or self.kind == "route":
+            return False
+        fields = self.offer.fields
+        is_row = isinstance(fields.get("resource"), str) or "url" in fields or "type" in fields
+        return not is_row or self.header is not None or self.kind == "reply-body"

@@ -5,6 +5,7 @@ from tollcheck.rules.payment import fine_print, prices, recipients, transport, u
 RULES = (
     transport.PLAIN_HTTP,
     transport.HOST_MISMATCH,
+    transport.TEMPORARY_HOST,
     recipients.MULTIPLE_RECIPIENTS,
     recipients.INVALID_RECIPIENT,
     recipients.BURN_RECIPIENT,

@@ -1,6 +1,9 @@
 """Rules on where a payment travels and what it pays for."""
 
+import re
+import tomllib
 from collections.abc import Iterator
+from pathlib import Path
 
 from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at, text_at
@@ -9,6 +12,11 @@ from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.listing.urls import Origin, site_of
 from tollcheck.rules.rule import ListingRule
 from tollcheck.severity import Severity
+
+_MAX_HOST_CHARS = 253
+_TEMPORARY = tomllib.loads(Path(__file__).with_name("temporary_hosts.toml").read_text("utf-8"))
+_TEMPORARY_DOMAINS = tuple(f".{domain}" for domain in _TEMPORARY["domains"])
+_PREVIEW_HOST = re.compile("|".join(_TEMPORARY["previews"]))
 
 
 def _resources(listing: Listing) -> Iterator[tuple[str, str, Origin]]:
@@ -41,6 +49,24 @@ def _host_mismatch(listing: Listing) -> Iterator[Flaw]:
                 pointer, f"the payment is for {quoted(site.host)}, but the endpoint is on {quoted(listing.host)}"
             )
 
+
+def _temporary_host(listing: Listing) -> Iterator[Flaw]:
+    host = listing.host or ""
+    if host.endswith(_TEMPORARY_DOMAINS) or (len(host) <= _MAX_HOST_CHARS and _PREVIEW_HOST.fullmatch(host)):
+        yield Flaw(listing.url_pointer, f"{quoted(host)} is the address of a tunnel or a preview")
+
+
+TEMPORARY_HOST = ListingRule(
+    id="temporary-host",
+    name="Temporary host",
+    phrase="a tunnel or preview host",
+    severity=Severity.INFO,
+    fires_on="The endpoint's host belongs to a tunnel service, a development workspace or a preview deployment.",
+    risk="Such an address often stops answering within days, and some pass to another user.",
+    remedy="List the endpoint under a domain that you mean to keep.",
+    example={"/resource": "https://weather.ngrok-free.app/v1/forecast"},
+    check=_temporary_host,
+)
 
 PLAIN_HTTP = ListingRule(
     id="plain-http",
