@@ -5,11 +5,12 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 
 from mcp import Client, StdioServerParameters
 
 from tests.support.command import COMMAND
-from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, option, payment_required
+from tests.support.listings import BASE, POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.tls_servers import encoded
 
 MARK = "zebra"
@@ -103,6 +104,70 @@ def test_the_check_needs_no_catalog_and_quotes_nothing(catalog):
     assert search.is_error
     assert "tollcheck sync" in search.content[0].text
     assert not catalog.file.exists()
+
+
+def test_a_bare_url_gives_its_answer_and_for_a_safe_listing_how_to_call_it(catalog):
+    city = {"properties": {"queryParams": {"properties": {"city": {"type": "string"}}}}}
+    call = {"type": "http", "method": "GET", "queryParams": {"city": "Oslo"}}
+    block = {"info": {"input": call}, "schema": {"properties": {"input": city}}}
+    fields = {"method": "POST", "bodyFields": {"city": {"type": "string"}}}
+    tool = {"type": "mcp", "toolName": "rain", "inputSchema": {"required": ["city"]}, "example": {"city": "Oslo"}}
+    catalog.sync(
+        listing(extensions={"bazaar": block}),
+        listing(option(outputSchema={"input": fields}), resource=f"{URL}/v1", extensions=None),
+        listing(resource=f"{URL}/mcp", extensions={"bazaar": {"info": {"input": tool}}}),
+        listing(resource=f"{URL}/mixed"),
+        marked("weather.example", resource=f"{URL}/mixed", tags=[THEFT]),
+        marked("withheld.example"),
+    )
+    catalog.withhold(f"https://withheld.example/{MARK}")
+    urls = [
+        f"{URL}?city=Rome",
+        f"{URL}/v1",
+        f"{URL}/mcp",
+        f"{URL}/mixed",
+        f"https://withheld.example/{MARK}",
+        f"{URL}/x",
+    ]
+    replies = call_all(catalog.url, *(("check_listing", {"url": url}) for url in urls))
+    v2, v1, mcp, mixed, withheld, unlisted = (reply.structured_content for reply in replies)
+
+    inputs = [(one["input_schema"], one["input_example"]) for reply in (v2, v1, mcp) for one in reply["listings"]]
+    assert inputs == [(city, call), (fields, None), (tool["inputSchema"], tool["example"])]
+    [terms] = v2["listings"][0]["terms"]
+    assert (v2["decision"], terms["pay_to"], terms["amount"], terms["price_usd"]) == ("safe", SELLER, "10000", "0.01")
+    assert mixed["decision"] == "do_not_connect"
+    assert ["terms" in one for one in mixed["listings"] + withheld["listings"]] == [False, True, False]
+    assert not any(MARK in reply.model_dump_json().lower() for reply in replies)
+    assert (unlisted["decision"], unlisted["catalog"]) == (None, "not listed")
+
+
+def test_a_wrapped_402_is_judged_and_unread_terms_are_never_safe(catalog):
+    catalog.sync(listing())
+    dear = payment_required(option(payTo=STRANGER, amount="5000000000"))
+    honest = payment_required(url="mcp://tool/forecast")
+    items = [{"isError": True, "structuredContent": terms} for terms in (honest, dear)]
+    items += [{"unheardOf": dear}, {"unheardOf": json.dumps(dear)}]
+    replies = call_all(catalog.url, *(("check_listing", {"listing": item, "url": URL}) for item in items))
+    answers = [reply.structured_content for reply in replies]
+    assert [one["decision"] for one in answers] == ["safe", "review", "review", "review"]
+    assert rules_in(answers[1]) >= {"extreme-price", "live-recipient-changed"}
+    assert [one["catalog"].startswith("not compared") for one in answers] == [False, False, True, True]
+
+
+def test_words_find_what_a_literal_query_does_not_and_no_seller_fills_the_page(catalog):
+    catalog.sync(*many(8), listing(resource="https://small.example/weather"))
+    literal, words, one_seller = call_all(
+        catalog.url,
+        ("search_catalog", {"query": "city weather"}),
+        ("search_catalog", {"words": "city weather"}),
+        ("search_catalog", {"words": "city weather", "seller": "weather.example"}),
+    )
+    assert (literal.structured_content["total"], "words" in literal.structured_content["hint"]) == (0, True)
+    rows = words.structured_content["rows"]
+    assert Counter(row["seller"] for row in rows) == {"weather.example": 3, "small.example": 1}
+    assert sum(row["more_from_seller"] for row in rows) == 5
+    assert len(one_seller.structured_content["rows"]) == 8
 
 
 def test_a_missing_sdk_names_the_extra():

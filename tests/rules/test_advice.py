@@ -79,7 +79,6 @@ def is_paid():
         (V2, {"/accepts/0/extra/paymentFlow": "upfront"}, None),
         (V2, {"/accepts/0/scheme": "upto", "/accepts/0/extra": {"facilitatorAddress": STRANGER}}, None),
         (V2, {"/accepts/0/scheme": "batch-settlement", "/accepts/0/extra/receiverAuthorizer": STRANGER}, None),
-        (V2, {"/x402Version": 3}, "malformed-402"),
         (V2, {"/x402Version": 1}, "malformed-402"),
         (V1, {"/x402Version": 2}, "malformed-402"),
         (V2, {"/error": {"code": 402}}, "malformed-402"),
@@ -128,6 +127,11 @@ def test_the_way_that_terms_are_sent_agrees_with_the_client(is_paid):
 @pytest.mark.parametrize("extra", [{"name": "USD Coin"}, DOMAIN | {"version": "1"}, DOMAIN | {"name": "USDC"}])
 def test_a_domain_for_which_the_signature_would_be_void(extra):
     assert advice_on(encoded(payment_required(option(extra=extra)))) == {"signing-name"}
+
+
+@pytest.mark.parametrize("version", [3, "2", GONE])
+def test_a_version_for_which_the_typescript_client_has_no_scheme(version):
+    assert advice_on(encoded(changed(V2, {"/x402Version": version}))) == {"malformed-402"}
 
 
 def test_a_v1_name_on_which_the_clients_disagree():

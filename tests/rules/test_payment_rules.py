@@ -166,7 +166,7 @@ def test_the_name_falls_back_from_service_to_tool_to_url():
         ("A1B2.Ngrok-Free.app.", True),
         ("four-odd-words.trycloudflare.com:8443", True),
         ("deploy-preview-12--shop.netlify.app", True),
-        ("shop-k3j2h1g0f-anns-projects.vercel.app", True),
+        ("shop-k3j2h1g0f-ann.vercel.app", True),
         ("shop-pr-7.onrender.com", True),
         ("shop.netlify.app", False),
         ("my-x402proxy-api.vercel.app", False),

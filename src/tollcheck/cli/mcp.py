@@ -14,7 +14,7 @@ def mcp() -> None:
     from tollcheck.settings import Settings
 
     try:
-        from tollcheck.mcp_server import create_server
+        from tollcheck.mcp_server.tools import create_server
     except ImportError as error:
         remedy = "install Tollcheck with its mcp extra, as in: pip install '.[mcp]'"
         raise UserError(f"this needs the MCP SDK ({error}); {remedy}") from None

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from tollcheck.escaping import quoted
 from tollcheck.listing.envelopes import offers_in
@@ -15,6 +15,14 @@ from tollcheck.listing.side_text import attach, attach_side_text
 from tollcheck.listing.urls import path_of, site_of, tool_named_by
 
 _V1_SCHEMA_KEYS = ("outputSchema", "output_schema")
+
+
+class CallSchema(NamedTuple):
+    pointer: str
+    info: dict[str, Any]
+    """v2's `info` block or v1's `outputSchema`: both describe the call under `input` and `output`."""
+    schema: dict[str, Any]
+    """v2's JSON Schema of `info`."""
 
 
 def raw_item(value: object) -> RawItem:
@@ -134,8 +142,8 @@ def _read_call(listing: Listing, offer: Offer) -> None:
     _add_description(listing, object_at(fields, "resource"), f"{root}/resource")
     for option in listing.options:
         _add_description(listing, option.given, option.pointer)
-    for pointer, schema in call_schemas(offer):
-        call = object_at(schema, "input")
+    for pointer, info, _ in call_schemas(offer):
+        call = object_at(info, "input")
         listing.method = listing.method or text_at(call, "method")
         if call.get("type") == "mcp" or "toolName" in call:
             listing.tool_name = listing.tool_name or text_at(call, "toolName") or text_at(call, "tool")
@@ -148,30 +156,28 @@ def _add_description(listing: Listing, node: dict[str, Any], pointer: str, key: 
         listing.descriptions[f"{pointer}/{key}"] = description
 
 
-def call_schemas(offer: Offer) -> Iterator[tuple[str, dict[str, Any]]]:
-    """By pointer, v2's `info` blocks and v1's `outputSchema`s: both describe the call under `input` and `output`."""
+def call_schemas(offer: Offer) -> Iterator[CallSchema]:
     root, fields = offer
-    yield from _bazaar_info(fields, root)
+    yield from _bazaar_block(fields, root)
     accepts = fields.get("accepts")
     for index, option in enumerate(accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()):
         if isinstance(option, dict):
             pointer = f"{root}/accepts/{index}"
-            yield from _bazaar_info(option, pointer)
+            yield from _bazaar_block(option, pointer)
             for key in _V1_SCHEMA_KEYS:
                 if key in option:
-                    yield f"{pointer}/{key}", object_at(option, key)
+                    yield CallSchema(f"{pointer}/{key}", object_at(option, key), {})
 
 
-def _bazaar_info(node: dict[str, Any], pointer: str) -> list[tuple[str, dict[str, Any]]]:
+def _bazaar_block(node: dict[str, Any], pointer: str) -> list[CallSchema]:
     if "extensions" not in node:
         return []
-    return [
-        (f"{pointer}/extensions/bazaar/info", object_at(object_at(object_at(node, "extensions"), "bazaar"), "info"))
-    ]
+    block = object_at(object_at(node, "extensions"), "bazaar")
+    return [CallSchema(f"{pointer}/extensions/bazaar/info", object_at(block, "info"), object_at(block, "schema"))]
 
 
 def _example_pointers(offer: Offer) -> list[str]:
-    return [f"{at}/output/example" for at, schema in call_schemas(offer) if "example" in object_at(schema, "output")]
+    return [f"{at}/output/example" for at, info, _ in call_schemas(offer) if "example" in object_at(info, "output")]
 
 
 def _name_and_identify(listing: Listing, raw: RawItem, fields: dict[str, Any]) -> None:

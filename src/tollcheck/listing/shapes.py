@@ -152,7 +152,7 @@ class Listing:
 
     @property
     def is_402(self) -> bool:
-        """As a client gets it. A catalogue's row has its URL or its type at the top, and has been rewritten on the way."""
+        """As a client gets it. A catalogue's row, which was rewritten on the way, has a URL or a type at its top."""
         if self.offer is None or self.surface != "x402" or self.kind == "route":
             return False
         fields = self.offer.fields

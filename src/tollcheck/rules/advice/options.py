@@ -64,7 +64,7 @@ def _network_spelling(terms: Terms) -> Iterator[Flaw]:
             v1 = f' ("{network.v1_name}" in v1)' if network.v1_name else ""
             yield Flaw(option.pointer_to("network"), f"{quoted(spelling)} should be {quoted(network.id)}{v1}")
         elif other := PYTHON_V1_NETWORKS.get(network.v1_name):
-            detail = f"{quoted(spelling)} is {network.name} in the TypeScript SDK, and {other.name} in Python's"
+            detail = f"{quoted(spelling)} is {network.name} in TypeScript, and {other.name} in Python"
             yield Flaw(option.pointer_to("network"), detail)
 
 
@@ -73,7 +73,7 @@ SIGNING_NAME = TermsRule(
     name="Wrong signing name",
     phrase="a wrong or missing signing name",
     severity=Severity.INFO,
-    fires_on="On EVM, an extra.name or extra.version that is missing, or is not that of a known token's EIP-712 domain.",
+    fires_on="On EVM, an extra.name or extra.version that is missing, or does not fit a known token's EIP-712 domain.",
     risk="The client will not sign, or signs for the wrong domain, and the token's contract rejects that.",
     remedy="Set extra.name and extra.version as the evidence says. They differ between networks, even for USDC.",
     example={"/accepts/0/extra/name": "USDC"},
@@ -85,8 +85,8 @@ NETWORK_SPELLING = TermsRule(
     name="Network spelling that SDKs refuse",
     phrase="a network spelling that the SDKs refuse",
     severity=Severity.INFO,
-    fires_on="A network that is missing, goes by a nickname, has its v1 name in a v2 option, or has a v1 name "
-    "that the SDKs take for different chains.",
+    fires_on="A network that is missing, goes by a nickname, has its v1 name in a v2 option, or has a "
+    "v1 name that the SDKs take for different chains.",
     risk="The official clients find no option that they can pay.",
     remedy="Use the CAIP-2 id in v2, and the SDK's short name in v1.",
     example={"/accepts/0/network": "base-mainnet"},

@@ -1,0 +1,160 @@
+"""The server and its tools."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from tollcheck import __version__
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.query.lookup import LazyStore
+from tollcheck.catalog.records import ROWS_PER_SELLER, Query, Sort
+from tollcheck.db.store import StoreError
+from tollcheck.dollars import parse_usd
+from tollcheck.errors import UserError
+from tollcheck.guard.comparison import findings_with_catalog
+from tollcheck.listing.parsing import to_json
+from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
+from tollcheck.listing.urls import site_of
+from tollcheck.mcp_server.replies import listed_call, search_row, summary
+from tollcheck.result import Decision
+from tollcheck.scoring.score import score
+from tollcheck.scoring.verdict import judge
+from tollcheck.sources.bounds import SourceError
+from tollcheck.sources.document import Document
+
+_MAX_ROWS = 50
+_MAX_LISTINGS_OF_A_URL = 20
+_TRY_WORDS = "query matches only that very text. To match words in any order, give them as words."
+_READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+# Declared as text, or the SDK would parse JSON text before we see it, and so hide a key that is given twice.
+_ItemText = Annotated[
+    str,
+    BeforeValidator(lambda value: value if isinstance(value, str) else "" if value is None else to_json(value)),
+    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "string"}]}),
+    Field(description="A JSON object or its text, a PAYMENT-REQUIRED value, or a raw HTTP reply."),
+]
+
+
+def create_server(database_url: str) -> MCPServer:
+    server = MCPServer("tollcheck", version=__version__, log_level="WARNING")
+    tools = _Tools(LazyStore(database_url))
+    server.tool(annotations=_READ_ONLY)(tools.search_catalog)
+    server.tool(annotations=_READ_ONLY)(tools.check_listing)
+    return server
+
+
+class _Tools:
+    def __init__(self, store: LazyStore) -> None:
+        self._store = store
+        self._catalog: Catalog | None = None
+
+    def search_catalog(
+        self,
+        query: Annotated[str, Field(description="A literal part of the name, URL or description.")] = "",
+        decision: Annotated[Decision | None, Field(description="Only endpoints with this answer.")] = None,
+        network: Annotated[str | None, Field(description='Such as "base" or "eip155:8453".')] = None,
+        max_price_usd: Annotated[str | None, Field(description='Such as "0.05".')] = None,
+        limit: Annotated[int, Field(ge=1, le=_MAX_ROWS)] = 10,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        words: Annotated[str, Field(description="What you need, in a few words; or a URL, host or wallet.")] = "",
+        seller: Annotated[str | None, Field(description="Only this seller's endpoints, all of them.")] = None,
+    ) -> dict[str, Any]:
+        """Search the scored catalog of x402 endpoints: with words, best match first; otherwise best score first.
+
+        A search by words shows a few rows of each seller, and more_from_seller counts the rest.
+        A flagged endpoint comes with its host and the names of its findings, but without its own text.
+        """
+        with self._reading() as catalog:
+            wanted = Query(
+                surface="x402",
+                q=query,
+                search=words,
+                seller=seller,
+                per_seller=None if seller else ROWS_PER_SELLER,
+                decision=decision,
+                network=network,
+                max_price_usd=None if max_price_usd is None else parse_usd(max_price_usd, "max_price_usd"),
+                sort=Sort.DEFAULT if words.strip() else Sort.SCORE_DESC,
+                limit=limit,
+                offset=offset,
+            )
+            page, synced_at = catalog.search(wanted), catalog.last_complete_sync()
+        reply = {
+            "rows": list(map(search_row, page.rows)),
+            "total": page.total,
+            "offset": offset,
+            "synced_at": synced_at,
+        }
+        return reply | {"hint": _TRY_WORDS} if query and not page.total else reply
+
+    def check_listing(
+        self,
+        listing: _ItemText = "",
+        url: Annotated[
+            str | None, Field(description="The URL to look up. For a 402: the one really requested.")
+        ] = None,
+    ) -> dict[str, Any]:
+        """Score one x402 listing, 402 reply or MCP tool definition for poisoned text and bad payment terms.
+
+        With a URL, a 402 is also compared with the catalog's listing for that URL. With a URL alone, it gives the
+        catalog's answer and, for a Safe listing, its input schema and payment terms. Nothing is sent to the endpoint.
+        """
+        if url is None:
+            return summary(score(read_listing(_only_item(listing))))
+        if site_of(url) is None:
+            raise ToolError("url must be a whole URL, such as https://api.example.com/forecast")
+        if not listing:
+            return self._look_up(url)
+        live = read_listing(_only_item(listing), url=url)
+        try:
+            matches = self._store.matching(url)
+            catalog = "compared with the listing" if matches else "not listed"
+        except StoreError as error:
+            matches, catalog = [], f"not compared: {error}"
+        if not live.options:
+            catalog = "not compared: no payment terms were read"
+        return summary(judge(live, findings_with_catalog(live, matches))) | {"catalog": catalog}
+
+    def _look_up(self, url: str) -> dict[str, Any]:
+        """Where several listings share the URL, the worst one answers for it."""
+        with self._reading() as catalog:
+            results = [match[1] for match in self._store.matching(url)]
+            results.sort(key=lambda result: (-result.decision.rank, result.trust_score))
+            details = [catalog.get(result.id, history_limit=1) for result in results[:_MAX_LISTINGS_OF_A_URL]]
+        listings = [listed_call(detail) for detail in details if detail]
+        if not results:
+            reason = "The catalog does not list this URL, so nothing is known of it. Check its 402 before paying."
+            return {"catalog": "not listed", "decision": None, "decision_reason": reason, "listings": listings}
+        return summary(results[0]) | {"catalog": "listed", "listings": listings}
+
+    @contextmanager
+    def _reading(self) -> Iterator[Catalog]:
+        try:
+            store = self._store.open()
+            if self._catalog is None or self._catalog.store is not store:
+                self._catalog = Catalog(store)
+            with store.explaining_failures():
+                yield self._catalog
+        except UserError as error:
+            raise ToolError(str(error)) from None
+
+
+def _only_item(text: str) -> RawItem:
+    try:
+        items = list(islice(Document(iter([text])).items(), 2))
+    except SourceError:
+        # The reader's own message quotes the text.
+        raise ToolError(
+            "listing is not whole JSON, a PAYMENT-REQUIRED value or an HTTP reply with x402 terms"
+        ) from None
+    if len(items) != 1:
+        raise ToolError("listing must hold exactly one item; or leave it out, and give a url")
+    return items[0]
