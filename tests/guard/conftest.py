@@ -55,3 +55,8 @@ def server(catalog):
     """The address of Tollcheck's own web app, over `catalog`."""
     with open_store(catalog.url) as store, serving(create_app(Catalog(store), Settings())) as port:
         yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return tmp_path / "ledger.db"

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import itertools
 import json
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,14 +15,17 @@ from starlette.responses import JSONResponse, Response
 from x402 import x402Client, x402ClientSync
 from x402.http.clients import x402_requests, x402HttpxClient
 from x402.mechanisms.evm import EthAccountSigner
+from x402.mechanisms.evm.batch_settlement.client import BatchSettlementEvmScheme
 from x402.mechanisms.evm.exact import ExactEvmServerScheme, register_exact_evm_client
+from x402.mechanisms.evm.upto import UptoEvmScheme
 
-from tests.support.listings import BASE, option, payment_required
+from tests.support.listings import BASE, SELLER, STRANGER, option, payment_required
 from tests.support.x402_sellers import POLYGON, offer, official_seller, route
-from tollcheck.guard import PaymentRefused, protect
+from tollcheck.guard import Guard, PaymentRefused, protect
 
 DESCRIPTION = "Weather forecast for a city."
 BURN = "0x000000000000000000000000000000000000dEaD"
+TON_USDT = "0:b113a994b5024a16719f69139328eb759596c38a25f59028b146fecdc3621dfe"
 _V1_NAMES = {BASE: "base", POLYGON: "polygon"}
 _TIMEOUT_SECONDS = 120
 _shop_numbers = itertools.count()
@@ -34,6 +38,31 @@ def option_for(offered):
     return option(network=offered.network, payTo=offered.pay_to, **terms)
 
 
+def with_extra(scheme="exact", **extra):
+    return option(scheme=scheme, extra=option()["extra"] | extra)
+
+
+def batch_option(**extra):
+    return with_extra("batch-settlement", receiverAuthorizer=SELLER, **extra)
+
+
+def capture_option(fee_bps):
+    now = int(time.time())
+    times = {"captureDeadline": now + 3600, "refundDeadline": now + 7200}
+    fee = {"feeRecipient": STRANGER, "minFeeBps": fee_bps, "maxFeeBps": fee_bps}
+    return with_extra("auth-capture", captureAuthorizer=SELLER, **times, **fee)
+
+
+def ton_option(**extra):
+    return option(network="tvm:-239", asset=TON_USDT, payTo="0:" + "11" * 32, extra={"areFeesSponsored": True} | extra)
+
+
+def settlement(**fields):
+    """The headers of a reply that reports a settlement."""
+    settled = {"success": True, "transaction": "0x" + "ab" * 32, "network": BASE} | fields
+    return {"PAYMENT-RESPONSE": base64.b64encode(json.dumps(settled).encode()).decode()}
+
+
 def v1_terms(url, *offers, description=DESCRIPTION):
     accepts = [option_for(offered) | {"resource": url, "description": description} for offered in offers or [offer()]]
     for entry in accepts:
@@ -41,12 +70,12 @@ def v1_terms(url, *offers, description=DESCRIPTION):
     return {"x402Version": 1, "error": "Payment required", "accepts": accepts}
 
 
-def header_402(text):
-    return Response("{}", 402, {"PAYMENT-REQUIRED": base64.b64encode(text.encode()).decode()})
+def header_402(text, body="{}"):
+    return Response(body, 402, {"PAYMENT-REQUIRED": base64.b64encode(text.encode()).decode()})
 
 
-def v2_402(url, *options, **fields):
-    return header_402(json.dumps(payment_required(*options, url=url) | fields))
+def v2_402(url, *options, body="{}", **fields):
+    return header_402(json.dumps(payment_required(*options, url=url) | fields), body)
 
 
 class Market:
@@ -78,13 +107,13 @@ class Market:
         """Opens a seller whose v2 402 has exactly these options, and these further fields."""
         return self.script(lambda url: v2_402(url, *options, **fields))
 
-    def script(self, unpaid_reply):
-        """Opens a seller that accepts any signature. `unpaid_reply` makes its other reply, given its URL."""
+    def script(self, unpaid_reply, paid_reply=lambda url: JSONResponse({"paid": True})):
+        """Opens a seller that accepts any signature. The two functions make its replies, given its URL."""
 
         def shop_at(url):
             async def shop(scope, receive, send):
                 is_paid = {"payment-signature", "x-payment"} & set(Headers(scope=scope))
-                await (JSONResponse({"paid": True}) if is_paid else unpaid_reply(url))(scope, receive, send)
+                await (paid_reply if is_paid else unpaid_reply)(url)(scope, receive, send)
 
             return shop
 
@@ -104,6 +133,13 @@ class CountingSigner(EthAccountSigner):
         super().__init__(Account.create())
         self.signed = []
 
+    def get_transaction_count(self, address):
+        return 0
+
+    def sign_transaction(self, transaction):
+        """So it can approve a token, as a wallet with a node can."""
+        return self._account.sign_transaction(transaction).raw_transaction.to_0x_hex()
+
     def sign_typed_data(self, domain, types, primary_type, message):
         self.signed.append(message)
         return super().sign_typed_data(domain, types, primary_type, message)
@@ -114,17 +150,31 @@ class Buyer:
         self.is_async = kind == "async"
         self.signer = CountingSigner()
         self.client = register_exact_evm_client(x402Client() if self.is_async else x402ClientSync(), self.signer)
-        self.layer = None
+        self.layer = self.own_guard = None
 
     def protect(self, **options):
         self.layer = protect(self.client, **options)
+        return self
+
+    def guard(self, guard=None, **options):
+        """Pays through the guard's own sessions."""
+        self.own_guard = guard or Guard(**options)
+        return self
+
+    def with_every_scheme(self, batch_policy=None):
+        self.client.register("eip155:*", UptoEvmScheme(self.signer))
+        self.client.register("eip155:*", BatchSettlementEvmScheme(self.signer, batch_policy))
         return self
 
     def get_all(self, urls):
         """Requests every URL at once. Gives each one's response, or its error."""
         if self.is_async:
             return asyncio.run(self._get_all_async(urls))
-        with x402_requests(self.layer, pool_maxsize=len(urls)) as session, ThreadPoolExecutor(len(urls)) as threads:
+        own = self.own_guard and self.own_guard.requests(self.client)
+        with (
+            own or x402_requests(self.layer, pool_maxsize=len(urls)) as session,
+            ThreadPoolExecutor(len(urls)) as threads,
+        ):
             requests = [threads.submit(session.get, url, timeout=_TIMEOUT_SECONDS) for url in urls]
             return [request.exception() or request.result() for request in requests]
 
@@ -146,5 +196,7 @@ class Buyer:
         return raised.value
 
     async def _get_all_async(self, urls):
-        async with x402HttpxClient(self.layer, follow_redirects=True, timeout=_TIMEOUT_SECONDS) as session:
+        options = {"follow_redirects": True, "timeout": _TIMEOUT_SECONDS}
+        own = self.own_guard and self.own_guard.httpx(self.client, **options)
+        async with own or x402HttpxClient(self.layer, **options) as session:
             return await asyncio.gather(*map(session.get, urls), return_exceptions=True)

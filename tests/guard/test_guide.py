@@ -48,7 +48,7 @@ def test_the_mcp_settings_name_a_real_command():
 
 
 def test_every_code_is_described():
-    assert [code for code in Code if f"`{code}`" not in (ROOT / GUIDE).read_text("utf-8")] == []
+    assert [code for code in Code if f"`{code}`" not in (ROOT / "docs/guard.md").read_text("utf-8")] == []
 
 
 def test_the_readmes_example_pays_or_refuses(market):

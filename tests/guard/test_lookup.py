@@ -9,6 +9,7 @@ from tollcheck.catalog.query.lookup import LazyStore
 HOST = "https://weather.example"
 SAME = [
     (f"{HOST}/a?listed=1", f"{HOST}/a?asked=2"),
+    ("http://weather.example/plain", f"{HOST}/plain"),
     (f"{HOST}/tools#forecast", f"{HOST}/tools"),
     ("HTTPS://Weather.EXAMPLE/case", f"{HOST}/case"),
     (f"{HOST}:443/port", f"{HOST}/port"),
@@ -30,7 +31,6 @@ SAME = [
     (f"{HOST}{'/deep' * 20}/:id", f"{HOST}{'/deep' * 20}/42"),
 ]
 DIFFERENT = [
-    "http://weather.example/a",
     f"{HOST}:8443/a",
     "https://www.weather.example/a",
     "https://weather.example@other.example/a",
@@ -48,7 +48,7 @@ DIFFERENT = [
 
 
 def found(store, url):
-    return [result.endpoint_url for _, result in store.matching(url)]
+    return [row.result.endpoint_url for row in store.matching(url)]
 
 
 @pytest.fixture
@@ -71,6 +71,14 @@ def test_an_exact_row_goes_before_the_templates(catalog):
     assert set(found(store, f"{HOST}/items/7")) == set(templates)
 
 
+def test_a_row_under_the_other_scheme_counts_only_where_none_has_this_one(catalog):
+    plain, template = "http://weather.example/items/new", f"{HOST}/items/:id"
+    catalog.sync(listing(resource=plain), listing(resource=template))
+    store = LazyStore(catalog.url)
+    assert (found(store, f"{HOST}/items/new"), found(store, plain)) == ([template], [plain])
+    assert found(store, "http://weather.example/items/7") == [template]
+
+
 def test_a_delisted_row_still_matches(catalog):
     catalog.sync(listing(resource=f"{HOST}/gone"))
     for _ in range(2):
@@ -82,4 +90,4 @@ def test_a_delisted_row_still_matches(catalog):
 def test_a_row_that_changed_its_method_matches_once(catalog):
     for method in ("GET", "POST"):
         catalog.sync(listing(resource=HOST, method=method))
-    assert [result.method for _, result in LazyStore(catalog.url).matching(HOST)] == ["POST"]
+    assert [row.result.method for row in LazyStore(catalog.url).matching(HOST)] == ["POST"]

@@ -46,10 +46,10 @@ def test_a_bad_402_gets_no_signature(market, buyer, version, offers, shop, code,
 
 def test_the_stricter_rules_look_at_the_selected_option_only(market, buyer, version):
     buyer.protect()
-    assert buyer.pays(market.sell(offer(), offer(pay_to=BURN, network=POLYGON), version=version))
-    refusal = buyer.refusal(market.sell(offer(pay_to=BURN, network=POLYGON), offer(), version=version))
+    assert buyer.pays(market.sell(offer(), offer(pay_to="0x12", network=POLYGON), version=version))
+    refusal = buyer.refusal(market.sell(offer(pay_to="0x12", network=POLYGON), offer(), version=version))
     assert (refusal.code, refusal.result.decision) == ("bad_option", "safe")
-    assert (refusal.result.networks, refusal.result.pay_to) == ((POLYGON,), (BURN,))
+    assert (refusal.result.networks, refusal.result.pay_to) == ((POLYGON,), ("0x12",))
 
 
 def test_a_bad_option_is_found_behind_more_findings_than_a_result_keeps(market, buyer):

@@ -8,6 +8,7 @@ import typer
 
 from tollcheck import __version__
 from tollcheck.cli import mcp
+from tollcheck.cli.buyer import gate, spend
 from tollcheck.cli.checking.check import check
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, seller_commands, serve
@@ -23,7 +24,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(rules)
-for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands, mcp):
+for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands, gate, spend, mcp):
     commands.register(app)
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from tollcheck.listing.shapes import NO_TERMS, Listing
+from tollcheck.catalog.matches import CatalogMatch, overrule_key
+from tollcheck.listing.shapes import NO_TERMS, Listing, Terms
 from tollcheck.result import Decision, Finding, Result, ScannedFrom
 from tollcheck.rules.registry import RULES, SCHEME_RULE_IDS, run_rules
 from tollcheck.rules.rule import ListingRule, LivePair, LiveRule, TermsRule
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge, rejudge
-
-CatalogMatch = tuple[Listing, Result]
-"""A catalog's row: the listing, and its result as the catalog now has it."""
 
 
 class Assessment(NamedTuple):
@@ -22,23 +21,28 @@ class Assessment(NamedTuple):
 
 
 def weigh(live: Listing, selected: Listing, matches: Sequence[CatalogMatch], accepted: frozenset[str]) -> Assessment:
-    """`selected` is `live` with only the selected option. Of several stored matches, the worst counts."""
+    """`selected` is `live` with only the selected options. Of several stored matches, the worst counts."""
     own = [one for one in findings_in(live) if one.rule not in SCHEME_RULE_IDS or one.pointer == live.url_pointer]
     own_faults = []
     if selected.options:
         own_faults = _faults(run_rules(ListingRule, selected) + run_rules(TermsRule, selected.terms))
     alone = judge(selected, ())
 
-    def weighed(findings: list[Finding], faults: list[Finding], scanned_from: ScannedFrom) -> Assessment:
-        counted = [found for found in dict.fromkeys([*own, *findings, *faults]) if found.rule not in accepted]
-        result = rejudge(alone, counted, scanned_from=scanned_from)
-        return Assessment(result, frozenset(found.rule for found in faults) - accepted)
+    def weighed(row: CatalogMatch | None) -> Assessment:
+        def counts(found: Finding) -> bool:
+            is_overruled = row and row.overruled and overrule_key(live, found) in row.overruled
+            return found.rule not in accepted and not is_overruled
 
-    against_each = (
-        weighed(_findings_against(row, live, selected), [*own_faults, *_faults_against(row, selected)], "listing+live")
-        for row in matches
-    )
-    return max(against_each, key=_badness) if matches else weighed([], own_faults, alone.scanned_from)
+        findings, faults = list(filter(counts, own)), list(filter(counts, own_faults))
+        if row:
+            stored = [found for found in row.result.findings if found.rule not in SCHEME_RULE_IDS | accepted]
+            findings += [*stored, *filter(counts, run_rules(LiveRule, LivePair(row.listing, live, selected.options)))]
+            faults += [*_stored_faults(row, stored, selected), *filter(counts, _faults_against(row, selected))]
+        scanned_from: ScannedFrom = "listing+live" if row else alone.scanned_from
+        result = rejudge(alone, dict.fromkeys([*findings, *faults]), scanned_from=scanned_from)
+        return Assessment(result, frozenset(found.rule for found in faults))
+
+    return max(map(weighed, _for_tool(matches, live.url or "")), key=_badness) if matches else weighed(None)
 
 
 def findings_with_catalog(live: Listing, matches: Sequence[CatalogMatch]) -> tuple[Finding, ...]:
@@ -52,24 +56,29 @@ def _badness(weighed: Assessment) -> tuple[bool, bool, int, int]:
     return result.decision is Decision.DO_NOT_CONNECT, bool(weighed.faults), result.decision.rank, -result.trust_score
 
 
-def _findings_against(row: CatalogMatch, live: Listing, selected: Listing) -> list[Finding]:
-    listed, result = row
-    stored = [found for found in result.findings if found.rule not in SCHEME_RULE_IDS]
-    return stored + run_rules(LiveRule, LivePair(listed, live, selected.options))
+def _for_tool(matches: Sequence[CatalogMatch], url: str) -> Sequence[CatalogMatch]:
+    """An MCP server's tools share its URL and differ in price. A fragment names the one that was called."""
+    tool = unquote(url.partition("#")[2])
+    if any(row.tool == tool for row in matches):
+        return [row for row in matches if row.tool in (tool, None)]
+    return matches
+
+
+def _stored_faults(row: CatalogMatch, stored: list[Finding], selected: Listing) -> list[Finding]:
+    paid = {option.recipient for option in selected.options}
+    to_others = {option.pointer_to("payTo") for option in row.listing.options if option.recipient not in paid}
+    # Only for kinds that cannot be run on the selected option: a stored finding may be about another.
+    return [
+        found
+        for found in _faults(stored)
+        if not isinstance(RULES[found.rule], ListingRule | TermsRule | LiveRule) and found.pointer not in to_others
+    ]
 
 
 def _faults_against(row: CatalogMatch, selected: Listing) -> list[Finding]:
-    listed, result = row
-    paid = {option.recipient for option in selected.options}
-    to_others = {option.pointer_to("payTo") for option in listed.options if option.recipient not in paid}
-    # Only for kinds that cannot be run on the selected option: a stored finding may be about another.
-    stored = [
-        found
-        for found in result.findings
-        if not isinstance(RULES.get(found.rule), ListingRule | TermsRule | LiveRule) and found.pointer not in to_others
-    ]
     # Compared alone, a dear option cannot hide behind a cheap one that the client will not take.
-    return _faults(run_rules(LiveRule, LivePair(listed, selected, selected.options)) + stored)
+    pairs = (LivePair(row.listing, replace(selected, terms=Terms([one])), [one]) for one in selected.options)
+    return [found for pair in pairs for found in _faults(run_rules(LiveRule, pair))]
 
 
 def _faults(findings: list[Finding]) -> list[Finding]:

@@ -1,171 +1,361 @@
-"""One signature, from the 402 that asks for it until it leaves the client or is dropped."""
+"""One signature, from the 402 that asks for it to what it brought. Every way of paying goes through these steps."""
 
+import asyncio
+import inspect
 import logging
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
-from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import visible
-from tollcheck.guard.budget import Budget
-from tollcheck.guard.comparison import CatalogMatch
-from tollcheck.guard.cost import cost_usd
-from tollcheck.guard.decision import CannotDecide, Code, PaymentDecision, decide, offered_as, priced, refusal_for_cost
+from tollcheck.guard.catalogs.finder import CatalogError, Finder
+from tollcheck.guard.cost import EXACT, NOTHING, cost_usd
+from tollcheck.guard.decision import (
+    APPROVABLE_CODES,
+    TOKEN_APPROVAL,
+    Code,
+    Objection,
+    PaymentDecision,
+    approval_objection,
+    cost_objection,
+    decide,
+    priced,
+    unjudged,
+    with_new_recipient,
+)
+from tollcheck.guard.ledger.book import Book
+from tollcheck.guard.ledger.booking import Booking
+from tollcheck.guard.ledger.file import Ledger, LedgerError
 from tollcheck.guard.policy import Policy
-from tollcheck.guard.refusal import PaymentRefused
+from tollcheck.guard.replies import UNREAD, ReplyReading, read_reply, read_settlement
+from tollcheck.guard.selection import offered_as
+from tollcheck.guard.signed.payload import Signature, hold_payload
+from tollcheck.guard.signed.terms import Mismatch
+from tollcheck.listing.options import as_python_signs
 from tollcheck.listing.reader import read_listing
-from tollcheck.listing.shapes import Listing, Option, RawItem
+from tollcheck.listing.shapes import Option, RawItem
 from tollcheck.listing.urls import site_of
-from tollcheck.result import Decision, Result
-from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.scoring.verdict import judge
+from tollcheck.result import Decision
+from tollcheck.rules.changes.live_402 import LIVE_RECIPIENT_CHANGED
 
 _log = logging.getLogger("tollcheck.guard")
 _MAX_HOST_CHARS = 253
-_NOTHING = Decimal(0)
+_APPROVAL = "The approve callback"
 
 
 @dataclass(frozen=True, slots=True)
-class Guard:
-    """What all payments of one client share."""
+class Purse:
+    """What all payments under one guard share."""
 
     policy: Policy
-    budget: Budget | None
-    find_listed: Callable[[str], Sequence[CatalogMatch]] | None
-    approve: Callable[[Result], object] | None
+    ledger: Ledger
+    catalog: Finder | None
+
+    @classmethod
+    def open(cls, policy: Policy) -> "Purse":
+        purse = cls(policy, Ledger(policy.ledger), None if policy.catalog is None else Finder(policy.catalog))
+        purse.ledger.prepare()
+        return purse
+
+
+class Redirects(NamedTuple):
+    """How a request came to this 402."""
+
+    first_url: str
+    paid_usd: Decimal = NOTHING
 
 
 class Payment:
-    """Call `judge`, then `clear` before signing, then `release` once signed, or else `abandon`.
+    """`authorize` before signing, `hold` before sending, then `conclude`; or `cancel` if nothing was sent.
 
-    Each step raises PaymentRefused to stop the payment.
+    No step raises: each leaves its answer in `decision`, and `enforce` turns a refusal into PaymentRefused.
     """
 
-    def __init__(self, guard: Guard, terms: RawItem, url: str) -> None:
-        self._guard = guard
+    def __init__(
+        self,
+        purse: Purse,
+        terms: RawItem,
+        url: str,
+        redirects: Redirects | None = None,
+        *,
+        books: bool = True,
+        shows_payload: bool = False,
+    ) -> None:
+        self.decision = unjudged("The payment was not judged.")
+        self.is_signed_by_python_sdk = False
+        """That SDK takes some v1 names for other chains than listings and other clients do."""
+        self._purse = purse
+        self._policy = purse.policy
         self._terms = terms
         self._url = url
-        self._decision = unjudged("The payment was not judged.")
-        self._selected: Sequence[Option] = []
+        self._redirects = redirects or Redirects(url)
+        self._books = books
+        self._shows_payload = shows_payload
+        self._is_observing = purse.policy.mode == "observe"
+        self._selected: Sequence[Option] = ()
         self._cost_usd: Decimal | None = None
-        self._held_usd = _NOTHING
+        self._booking: Booking | None = None
+        self._has_new_recipient = False
+        self._cause: Exception | None = None
+        # A cancelled task gives the money back while its worker thread may still be about to book it.
+        self._lock = threading.RLock()
+        self._is_booked = self._is_over = False
 
-    def judge(self, selected: dict[str, Any]) -> None:
-        guard = self._guard
-        self._decide(selected)
-        if not self._decision.pay and not (self._decision.code is Code.REVIEW and guard.approve):
-            raise refusal(self._decision, self._url)
-        # Nobody should be asked to approve what cannot be paid. The money is held later, so that no other
-        # payment is refused for the sake of one that a person then declines.
-        if guard.budget and not guard.budget.covers(self._cost_usd or _NOTHING):
-            raise self._over_budget()
+    def authorize(self, selected: Mapping[str, Any] | None) -> None:
+        if self.judge(selected, can_ask=self._policy.approve is not None):
+            self.answer(self._ask())
 
-    def ask_for_approval(self) -> object:
-        """The callback's answer, which may be awaitable, or None where none is needed."""
-        approve = self._guard.approve
-        return approve(self._decision.result) if approve and self._decision.code is Code.REVIEW else None
+    async def authorize_async(self, selected: Mapping[str, Any] | None) -> None:
+        # A slow database or a huge 402 must not stall the agent's other tasks.
+        if await asyncio.to_thread(self.judge, selected, can_ask=self._policy.approve is not None):
+            answer = self._ask()
+            if inspect.isawaitable(answer):
+                with self._refusing_on_error(_APPROVAL):
+                    answer = await answer
+            await asyncio.to_thread(self.answer, answer)
 
-    def clear(self, answer: object) -> None:
-        decision = self._decision
-        if decision.code is Code.REVIEW:
-            # Only True: a coroutine that nobody awaited, or the string "no", is truthy too.
-            if answer is not True:
-                raise refusal(replace(decision, reason=f"{decision.reason} It was not approved."), self._url)
-            self._decision = PaymentDecision(Code.APPROVED, f"{decision.reason} It was approved.", decision.result)
-        self._hold_money()
+    def judge(self, selected: Mapping[str, Any] | None, *, can_ask: bool) -> bool:
+        """Decides and books, or else gives True and waits for `answer`.
 
-    def release(self, deposit: object) -> None:
-        """The signer chooses a deposit's size, so the limits are applied again to what it really signed."""
-        cost = cost_usd(self._selected, deposit)
-        if cost != self._cost_usd:
-            self._cost_usd = cost
-            self._decision = replace(self._decision, result=priced(self._decision.result, cost))
-            if too_dear := refusal_for_cost(self._decision.result, cost, self._guard.policy):
-                raise refusal(too_dear, self._url)
-            self._hold_money()
-        _write_log(self._decision, self._url)
+        With no `selected`, every option must pass.
+        """
+        with self._refusing_on_error():
+            self._decide(selected)
+            self._recall()
+        # Money is booked only after the answer, so that no other payment is refused for one that a person declines.
+        if can_ask and self.decision.code in APPROVABLE_CODES and not self._is_observing:
+            return True
+        self._book_or_refuse()
+        return False
 
-    def abandon(self) -> None:
-        if self._guard.budget:
-            self._guard.budget.exchange(self._held_usd, _NOTHING)
-        self._held_usd = _NOTHING
+    def answer(self, answer: object) -> None:
+        decision = self.decision
+        # Only True: a coroutine that nobody awaited, or the string "no", is truthy too.
+        if decision.code in APPROVABLE_CODES and answer is True:
+            self.decision = replace(decision, code=Code.APPROVED, reason=f"{decision.reason} It was approved.")
+        elif decision.code in APPROVABLE_CODES:
+            self.decision = replace(decision, reason=f"{decision.reason} It was not approved.")
+        self._book_or_refuse()
 
-    def judge_unselected(self) -> None:
+    def hold(self, payload: dict[str, Any]) -> None:
+        """Holds what was really signed to what was judged, and to the limits again: the signer sizes a deposit."""
+        with self._lock:
+            if not self._is_booked:
+                return self.refuse((Code.ERROR, "The payment was not booked."))
+            with self._refusing_on_error():
+                try:
+                    objection = self._objection_to(hold_payload(self._selected, payload))
+                except Mismatch as term:
+                    objection = Code.SIGNED_MISMATCH, f"The {term} that was signed is not the one that was judged."
+                if objection:
+                    self._overturn(objection)
+            return self._write_log() if self.decision.pay else self._refuse()
+
+    def cancel(self) -> None:
+        """Nothing was sent, so the money is given back."""
+        with self._lock:
+            if self._booking and self._is_booked:
+                self._note(self._booking.give_back, state="dropped")
+            self._is_booked, self._is_over = False, True
+
+    def conclude(
+        self, status: int | None, settlement: object = None, body: object = None, content_type: str | None = None
+    ) -> ReplyReading:
+        """`status` is None where no reply came, and `body` where it cannot be read. A later call replaces this one."""
+        reading = ReplyReading("none") if status is None else self._read(body, content_type)
+        if reading.state == "flagged":
+            _log.warning("flagged reply host=%s: %s", _host_of(self._url), reading.reason)
+        settled, usd, transaction_id = read_settlement(settlement, self._selected[0] if self._selected else None)
+        if self._booking and self._is_booked:
+            outcome = {"status": status, "reply": reading.state, "reply_rules": " ".join(reading.rules) or None}
+            self._note(self._booking.amend, **outcome, settled=settled, settled_usd=usd, transaction_id=transaction_id)
+        return reading
+
+    def blocks(self, reading: ReplyReading) -> bool:
+        return reading.state == "flagged" and self._policy.replies == "block" and not self._is_observing
+
+    def enforce_on_reply(self, reading: ReplyReading, reply: object) -> None:
+        if self.blocks(reading) and reading.result:
+            from tollcheck.guard.refusal import ReplyFlagged
+
+            raise ReplyFlagged(reading.reason, reading.result, reply)
+
+    def redirects_after(self) -> Redirects:
+        """For a 402 that this payment's reply redirected to."""
+        return self._redirects._replace(paid_usd=EXACT.add(self._redirects.paid_usd, self._cost_usd or NOTHING))
+
+    def refuse(self, objection: Objection) -> None:
+        self._overturn(objection)
+        self._refuse()
+
+    def refuse_if_hopeless(self) -> bool:
         """For when the SDK failed before it selected an option: refuses if no option would have passed here either.
 
         The SDK's own limits come first. Their errors must not disguise a refusal, and may quote a poisoned 402.
         """
-        options = self._decide(None).options
-        result, policy = self._decision.result, self._guard.policy
-        none_is_affordable = all(refusal_for_cost(result, cost_usd([option]), policy) for option in options)
-        if result.decision is not Decision.SAFE or none_is_affordable:
-            raise refusal(self._decision, self._url) from None
+        is_hopeless = True
+        with self._refusing_on_error():
+            options = read_listing(self._terms, url=self._url).options
+            self._decide(options[0].given if options else {})
+            paid = self._redirects.paid_usd
+            is_too_dear = all(cost_objection(cost_usd([option]), self._policy, paid) for option in options)
+            is_hopeless = self.decision.result.decision is not Decision.SAFE or is_too_dear
+        if is_hopeless:
+            self._refuse()
+        return is_hopeless
 
-    def refused(self, code: Code, reason: str) -> PaymentRefused:
-        return refusal(PaymentDecision(code, reason, self._decision.result), self._url)
+    def enforce(self) -> None:
+        if not self.decision.pay:
+            raise_refusal(self.decision, self._cause)
+
+    def _decide(self, selected: Mapping[str, Any] | None) -> None:
+        live = read_listing(self._terms, url=self._url)
+        options = live.options if selected is None else offered_as(live, selected)
+        self._selected = list(map(as_python_signs, options)) if self.is_signed_by_python_sdk else options
+        self._cost_usd = cost_usd(self._selected)
+        first_url, paid_usd = self._redirects
+        self._booking = Booking(self._policy, self._url, first_url, self._selected, shows_payload=self._shows_payload)
+        matches = self._purse.catalog.matching(self._url) if self._purse.catalog else ()
+        self.decision = decide(live, self._selected, matches, self._policy, paid_usd)
+
+    def _recall(self) -> None:
+        """Adds what the ledger says, so that nobody is asked to approve what cannot be paid."""
+        if self._booking and self.decision.code in (Code.SAFE, *APPROVABLE_CODES):
+            with self._purse.ledger.transaction("read") as book:
+                self._check_recipient(book, self._booking)
+                if objection := self._booking.failure_to_deliver(book) or self._booking.overrun(book):
+                    self._overturn(objection)
+
+    def _check_recipient(self, book: Book, booking: Booking) -> None:
+        site = site_of(self._url)
+        is_accepted = LIVE_RECIPIENT_CHANGED.id in self._policy.accepted_at(site and site.host)
+        if not self._has_new_recipient and not is_accepted and booking.has_new_recipient(book):
+            self._has_new_recipient = True
+            self.decision = with_new_recipient(self.decision, self._selected[0])
+
+    def _book_or_refuse(self) -> None:
+        with self._lock:
+            if self._is_over:
+                return self._overturn((Code.ERROR, "The payment was cancelled."))
+            if self._booking and (self.decision.pay or self._is_observing):
+                with self._refusing_on_error():
+                    self._book(self._booking)
+            if not self.decision.pay:
+                return self._refuse()
+            return None if self._shows_payload else self._write_log()
+
+    def _book(self, booking: Booking) -> None:
+        """The ledger is asked again, since other payments may have come first."""
+        with self._purse.ledger.transaction("book" if self._books else "read") as book:
+            if self.decision.pay:
+                self._check_recipient(book, booking)
+            too_dear = cost_objection(self._cost_usd, self._policy, self._redirects.paid_usd) or booking.overrun(book)
+            if too_dear:
+                return self._overturn(too_dear)
+            if self._is_observing and not self.decision.pay:
+                reason = f'{self.decision.reason} It is paid all the same, since mode is "observe".'
+                self.decision = replace(self.decision, reason=reason, observed=True)
+            if not (self.decision.pay and self._books):
+                return None
+            booking.take(book, self.decision)
+        self._is_booked = True
+        return None
+
+    def _objection_to(self, signature: Signature) -> Objection | None:
+        assert self._booking
+        if not signature.is_read:
+            _log.debug("the payload for host=%s is of a form that the guard cannot read", _host_of(self._url))
+        if signature.approves_more:
+            if self._policy.approvals == "refuse" and not self._is_observing:
+                return TOKEN_APPROVAL
+            _log.warning("approving host=%s: the token is approved for more than the payment", _host_of(self._url))
+            with self._purse.ledger.transaction("note") as book:
+                self._booking.amend(book, approved_token=True)
+        if voucher := signature.voucher:
+            judged, self._cost_usd = self._cost_usd or NOTHING, max(voucher.deposit_usd, voucher.price_usd)
+            self.decision = replace(self.decision, result=priced(self.decision.result, self._cost_usd))
+            objection = cost_objection(self._cost_usd, self._policy, self._redirects.paid_usd)
+            if self._cost_usd > judged and not self._is_observing:
+                objection = objection or approval_objection(self._cost_usd, self._policy)
+            with self._purse.ledger.transaction("book") as book:
+                return objection or self._booking.take_voucher(book, voucher)
+        return None
+
+    def _ask(self) -> object:
+        """The callback's answer, which may be awaitable."""
+        with self._refusing_on_error(_APPROVAL):
+            return self._policy.approve and self._policy.approve(self.decision.result)
+        return None
+
+    def _read(self, body: object, content_type: str | None) -> ReplyReading:
+        if body is None or self._policy.replies == "off":
+            return UNREAD
+        try:
+            return read_reply(body, content_type)
+        except Exception:
+            # It has been paid for, so it must not be lost to a fault of ours.
+            _log.exception("the reply of host=%s could not be read", _host_of(self._url))
+            return UNREAD
+
+    def _overturn(self, objection: Objection) -> None:
+        self.decision = PaymentDecision(*objection, self.decision.result)
+
+    def _refuse(self) -> None:
+        with self._lock:
+            self._write_log()
+            # Nobody can read a ledger in memory, and one that has just failed is not waited for again.
+            is_kept = self._purse.ledger.path and self._books and not isinstance(self._cause, LedgerError)
+            if self._booking and not self._is_over and (self._is_booked or is_kept):
+                self._note(self._booking.refuse, decision=self.decision)
+            self._is_booked, self._is_over = False, True
+
+    def _note(self, write: Callable[..., None], **values: object) -> None:
+        """If it fails, money stays counted or an outcome unknown. Neither is a reason to stop the agent."""
+        try:
+            with self._purse.ledger.transaction("note") as book:
+                write(book, **values)
+        except LedgerError as error:
+            _log.warning("%s", error)
 
     @contextmanager
-    def refusing_on_error(self, part: str) -> Iterator[None]:
+    def _refusing_on_error(self, part: str = "The guard") -> Iterator[None]:
         try:
             yield
         except Exception as error:
             # Any other error's message may quote the 402, so it is left to `__cause__`.
-            reason = str(error) if isinstance(error, CannotDecide) else f"{part} failed with {type(error).__name__}."
-            result = replace(self._decision.result, endpoint_url=self._url)
-            raise refusal(PaymentDecision(Code.ERROR, reason, result), self._url) from error
+            reason = f"{part} failed with {type(error).__name__}."
+            if isinstance(error, CatalogError | LedgerError):
+                reason = f"{str(error)[:1].upper()}{str(error)[1:].removesuffix('.')}."
+            result = priced(replace(self.decision.result, endpoint_url=self._url), self._cost_usd)
+            self.decision, self._cause = PaymentDecision(Code.ERROR, reason, result), error
 
-    def _decide(self, selected: dict[str, Any] | None) -> Listing:
-        """Rules on the selected terms, or else on the first option. Gives the 402 as it was read."""
-        guard = self._guard
-        with self.refusing_on_error("The guard"):
-            live = read_listing(self._terms, url=self._url)
-            self._selected = live.options[:1] if selected is None else offered_as(live, selected)
-            self._cost_usd = cost_usd(self._selected)
-            matches = guard.find_listed(self._url) if guard.find_listed else ()
-            self._decision = decide(live, self._selected, matches, guard.policy)
-            return live
-
-    def _hold_money(self) -> None:
-        if self._guard.budget and self._cost_usd is not None:
-            if not self._guard.budget.exchange(self._held_usd, self._cost_usd):
-                raise self._over_budget()
-            self._held_usd = self._cost_usd
-
-    def _over_budget(self) -> PaymentRefused:
-        total = format_usd(self._guard.policy.budget_usd or _NOTHING)
-        reason = f"It would sign for ${self._decision.result.price_usd}, more than is left of the ${total} budget."
-        return self.refused(Code.OVER_BUDGET, reason)
+    def _write_log(self) -> None:
+        write_log(self.decision, self._url)
 
 
-def refusal(decision: PaymentDecision, url: str | None = None) -> PaymentRefused:
-    """Logs a refusal, and gives the error to raise."""
-    _write_log(decision, url)
-    return PaymentRefused(decision.code.value, decision.reason, decision.result)
+def raise_refusal(decision: PaymentDecision, cause: Exception | None = None) -> NoReturn:
+    # Imported late, because it loads the x402 SDK where that is installed.
+    from tollcheck.guard.refusal import PaymentRefused
+
+    raise PaymentRefused(decision.code.value, decision.reason, decision.result) from cause
 
 
-def unjudged(reason: str) -> PaymentDecision:
-    return PaymentDecision(Code.ERROR, reason, _unread_result())
-
-
-@cache
-def _unread_result() -> Result:
-    """What could not be judged is never Safe."""
-    nothing = read_listing(RawItem("", problem="the guard could not judge this 402"))
-    return judge(nothing, UNREAD_CONTENT.findings(nothing))
-
-
-def _write_log(decision: PaymentDecision, url: str | None) -> None:
-    """Of the URL only the host is written: a seller words the path, and the query may hold the buyer's secrets."""
-    site = site_of(url) if url else None
+def write_log(decision: PaymentDecision, url: str) -> None:
     _log.log(
-        logging.INFO if decision.pay else logging.WARNING,
+        logging.INFO if decision.pay and not decision.observed else logging.WARNING,
         "%s host=%s usd=%s code=%s: %s",
         "paying" if decision.pay else "refused",
-        visible(site.host, _MAX_HOST_CHARS) if site else "unknown",
+        _host_of(url),
         decision.result.price_usd or "unknown",
         decision.code.value,
         decision.reason,
     )
+
+
+def _host_of(url: str) -> str:
+    """Of a URL only the host is logged: a seller words the path, and the query may hold the buyer's secrets."""
+    site = site_of(url)
+    return visible(site.host, _MAX_HOST_CHARS) if site else "unknown"

@@ -25,13 +25,13 @@ class CsvReport(Report[list[str]]):
     def render(result: Result, origin: RawItem | None = None) -> list[str]:
         rules = tuple({finding.rule: None for finding in result.findings})
         live_state = result.live_check.state if result.live_check else None
-        return [_cell(value) for value in (*(getattr(result, name) for name in _FIELDS), rules, live_state)]
+        return [csv_cell(value) for value in (*(getattr(result, name) for name in _FIELDS), rules, live_state)]
 
     def add(self, entry: list[str]) -> None:
         self._writer.writerow(entry)
 
 
-def _cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):

@@ -10,7 +10,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.settings import Settings
-from tollcheck.web.api import check_route, discovery, health, results, sellers
+from tollcheck.web.api import check_route, discovery, health, lookup_route, results, sellers
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
 from tollcheck.web.pages import routes
 from tollcheck.web.problems import DatabaseFailures, handle_errors
@@ -57,7 +57,7 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
     app.state.catalog = catalog
     app.state.settings = settings
     handle_errors(app)
-    for part in (results, sellers, health, discovery, routes):
+    for part in (results, lookup_route, sellers, health, discovery, routes):
         app.include_router(part.router)
     app.include_router(check_route.create_router(lanes.checks))
     return app

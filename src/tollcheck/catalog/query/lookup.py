@@ -1,23 +1,28 @@
-"""Finds the stored listings that stand for a requested URL: by origin and path, however they are spelled."""
+"""Finds the stored listings that stand for a requested URL: by host, port and path, however they are spelled."""
 
+import os
 import re
-import threading
-import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from tollcheck.catalog.details import stored_result
+from tollcheck.catalog.matches import CatalogMatch, overrule_key
 from tollcheck.catalog.routes import route_keys_covering
 from tollcheck.db.packing import unpack
 from tollcheck.db.schema import known_versions
-from tollcheck.db.store import Store, StoreError, open_store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings
+from tollcheck.db.store import Store, StoreError, open_store, parse_database_url
+from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings, overrules, readings
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
 from tollcheck.listing.urls import port_and_path, site_of
-from tollcheck.result import Result
+from tollcheck.rules.registry import run_rules
+from tollcheck.rules.rule import LivePair, LiveRule
+from tollcheck.scoring.score import findings_in
 
 _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<after>[^{}]*)")
 # What the official SDK lists in place of a route's `*`, which spans any number of segments.
@@ -28,7 +33,8 @@ _CANDIDATES = select(listings.c.number, listings.c.url).where(
     listings.c.route_key.in_(bindparam("keys", expanding=True)), listings.c.replaced_by.is_(None)
 )
 _ROW = (
-    select(entries.c.packed, listings.c.result)
+    select(entries.c.packed, listings.c.id, listings.c.result)
+    .add_columns(exists().where(overrules.c.listing_id == listings.c.id).label("has_overrules"))
     .join(listings, IS_DECIDING_ENTRY)
     .where(listings.c.number == bindparam("number"))
 )
@@ -36,13 +42,15 @@ _SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
 class _Route(NamedTuple):
-    origin: tuple[str, str, str]
+    scheme: str
+    host_and_port: tuple[str, str]
     segments: tuple[str, ...]
 
 
-def matching(connection: Connection, requested_url: str) -> list[tuple[Listing, Result]]:
+def matching(connection: Connection, requested_url: str) -> list[CatalogMatch]:
     """The rows for exactly this path, or else the templates that cover it. Delisted rows count too.
 
+    A row under another scheme counts only where none has this one.
     A withheld row's listing is given whole, for its terms: show only its result.
     """
     requested = _route_of(requested_url)
@@ -50,10 +58,28 @@ def matching(connection: Connection, requested_url: str) -> list[tuple[Listing, 
         return []
     candidates = connection.execute(_CANDIDATES, {"keys": route_keys_covering(requested_url)}).all()
     routes = {number: route for number, url in sorted(candidates) if (route := _route_of(url))}
-    numbers = [number for number, route in routes.items() if route == requested]
-    numbers = numbers or [number for number, route in routes.items() if _covers(route, requested)]
-    rows = (connection.execute(_ROW, {"number": number}).one() for number in numbers)
-    return [(read_listing(unpack(row.packed)), stored_result(row.result)) for row in rows]
+    closeness = {number: _closeness(route, requested) for number, route in routes.items() if _covers(route, requested)}
+    closest = max(closeness.values(), default=None)
+    return [_match(connection, number) for number, value in closeness.items() if value == closest]
+
+
+def _match(connection: Connection, number: int) -> CatalogMatch:
+    row = connection.execute(_ROW, {"number": number}).one()
+    listing = read_listing(unpack(row.packed))
+    overruled = frozenset(_overruled(connection, row.id, listing) if row.has_overrules else ())
+    return CatalogMatch(listing, stored_result(row.result), overruled)
+
+
+def _overruled(connection: Connection, listing_id: str, listing: Listing) -> Iterator[str]:
+    """A stored result leaves overruled findings out, so they are found again here."""
+    places = select(*overrules.c["rule", "pointer", "is_live"]).where(overrules.c.listing_id == listing_id)
+    overruled = set(map(tuple, connection.execute(places)))
+    subjects = [(listing, False, findings_in(listing))]
+    if packed := connection.scalar(select(readings.c.packed_terms).where(readings.c.listing_id == listing_id)):
+        live = read_listing(unpack(packed), url=listing.url)
+        subjects.append((live, True, findings_in(live) + run_rules(LiveRule, LivePair(listing, live))))
+    for subject, is_live, findings in subjects:
+        yield from (overrule_key(subject, one) for one in findings if (one.rule, one.pointer, is_live) in overruled)
 
 
 class LazyStore:
@@ -62,18 +88,19 @@ class LazyStore:
     def __init__(self, database_url: str) -> None:
         self._database_url = database_url
         self._version = known_versions()[-1]
-        self._store: Store | None = None
-        self._lock = threading.Lock()
+        self._opened: _OpenStore | None = None
 
     def open(self) -> Store:
         """Raises StoreError."""
-        with self._lock:
-            if self._store is None:
-                self._store = open_store(self._database_url, read_only=True)
-                weakref.finalize(self, self._store.close)
-            return self._store
+        opened = self._opened
+        # An open connection goes on reading a file that was deleted or replaced, and cannot be shared with a fork.
+        state = _state_of(self._database_url)
+        if opened is None or opened.state != state:
+            self._opened = None
+            self._opened = opened = _OpenStore(open_store(self._database_url, read_only=True), state)
+        return opened.store
 
-    def matching(self, requested_url: str) -> list[tuple[Listing, Result]]:
+    def matching(self, requested_url: str) -> list[CatalogMatch]:
         """Raises StoreError."""
         store = self.open()
         with store.explaining_failures(), store.read() as connection:
@@ -83,6 +110,25 @@ class LazyStore:
             return matching(connection, requested_url)
 
 
+class _OpenStore:
+    def __init__(self, store: Store, state: tuple[int, ...]) -> None:
+        self.store, self.state, self._process = store, state, os.getpid()
+
+    def __del__(self) -> None:
+        # To close a server's connection in a fork would close it for the parent too.
+        self.store.engine.dispose(close=self.store.file is not None or self._process == os.getpid())
+
+
+def _state_of(database_url: str) -> tuple[int, ...]:
+    """The process, and what tells one SQLite file from another."""
+    url = parse_database_url(database_url)
+    if url.get_backend_name() == "sqlite":
+        with suppress(OSError):
+            file = Path(url.database or "").stat()
+            return os.getpid(), file.st_ino, file.st_size, file.st_mtime_ns
+    return (os.getpid(),)
+
+
 def _route_of(url: str) -> _Route | None:
     site = site_of(url)
     if site is None:
@@ -90,20 +136,24 @@ def _route_of(url: str) -> _Route | None:
     port, path = port_and_path(url)
     # Decoded after the split, so that %2F stays inside its segment. Most servers route /a/ as they do /a.
     segments = (unquote(segment, errors="surrogateescape") for segment in path.split("/") if segment)
-    return _Route((*site, port), tuple(segments))
+    return _Route(site.scheme, (site.host, port), tuple(segments))
+
+
+def _closeness(listed: _Route, requested: _Route) -> tuple[bool, bool]:
+    return listed.scheme == requested.scheme, listed.segments == requested.segments
 
 
 def _covers(template: _Route, requested: _Route) -> bool:
     given = requested.segments
     if template.segments and _WILDCARD.fullmatch(template.segments[-1]):
         given = given[: len(template.segments)]
-    same_shape = template.origin == requested.origin and len(given) == len(template.segments)
+    same_shape = template.host_and_port == requested.host_and_port and len(given) == len(template.segments)
     return same_shape and all(map(_fills, template.segments, given))
 
 
 def _fills(listed: str, given: str) -> bool:
     parameter = _PARAMETER.fullmatch(listed)
-    if parameter is None:
+    if parameter is None or listed == given:
         return listed == given
     before, after = parameter["before"] or "", parameter["after"] or ""
     return len(given) > len(before) + len(after) and given.startswith(before) and given.endswith(after)

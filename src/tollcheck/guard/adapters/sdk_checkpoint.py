@@ -1,46 +1,36 @@
-"""Ties a payment to the SDK's steps, so that no route through the SDK yields a signature that was not judged.
+"""Ties a payment to the official client's hooks, so that no route through the SDK yields an unjudged signature."""
 
-The SDK shows the raw 402, the requested URL and the selected option at three separate steps. The first two are kept
-with the parsed 402, which is one object from start to end, so nothing can leak from one request into another.
-"""
-
+import asyncio
+import inspect
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
+from x402 import x402Client, x402ClientSync
 from x402.schemas import PaymentCreatedContext, PaymentCreationContext
 from x402.schemas import PaymentPayload as PayloadV2
 from x402.schemas import PaymentRequired as RequiredV2
 from x402.schemas.v1 import PaymentPayloadV1, PaymentRequiredV1
 
-from tollcheck.guard.decision import Code, PaymentDecision, terms_of
-from tollcheck.guard.payment import Guard, Payment, refusal, unjudged
-from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.listing.options import object_at
-from tollcheck.listing.parsing import to_json
-from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
+from tollcheck.guard.decision import Code, PaymentDecision, unjudged
+from tollcheck.guard.payment import Payment, Purse, raise_refusal, write_log
+from tollcheck.guard.selection import terms_of
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
 from tollcheck.scoring.score import score
 
 Required = RequiredV2 | PaymentRequiredV1
 Payload = PayloadV2 | PaymentPayloadV1
-GetHeader = Callable[[str], str | None]
 
-_HEADERS = ("payment-required", "www-authenticate")
-
-
-@dataclass(slots=True)
-class _Reply:
-    terms: RawItem
-    url: str = ""
+# A second guard on one client would have its own budget, and each would take the other's payments for a bypass.
+_purses: weakref.WeakKeyDictionary[x402Client | x402ClientSync, Purse] = weakref.WeakKeyDictionary()
 
 
 @dataclass(slots=True)
-class SignatureRequest:
+class _SignatureRequest:
     """One call of the SDK's `create_payment_payload`."""
 
     payment: Payment
@@ -51,79 +41,104 @@ class SignatureRequest:
     def release(self, payload: Payload) -> Payload:
         """Hooks that run after the guard's can change the option, or recover from a failure with their own payload."""
         if self.signed is None or payload.payload != self.signed:
-            raise self.payment.refused(Code.UNKNOWN_OPTION, "A hook changed the payment after the guard had judged it.")
-        is_on_open_channel = self.signed.get("type") == "voucher"
-        self.payment.release("0" if is_on_open_channel else object_at(self.signed, "deposit").get("amount"))
+            self.payment.refuse((Code.UNKNOWN_OPTION, "A hook changed the payment after the guard had judged it."))
+        else:
+            self.payment.hold(payload.model_dump(by_alias=True))
+        self.payment.enforce()
         return payload
 
 
-_signing: ContextVar[SignatureRequest | None] = ContextVar("tollcheck_signing", default=None)
+_signing: ContextVar[_SignatureRequest | None] = ContextVar("tollcheck_signing", default=None)
 
 
-class Checkpoint:
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
-        self._replies: dict[int, _Reply] = {}
-
-    def read(self, parse: Callable[[GetHeader, Any], Required], get_header: GetHeader, body: Any) -> Required:
-        """Parses a 402 with the SDK, and keeps its raw terms for as long as the parsed ones live."""
-        headers = [(name, value) for name in _HEADERS if (value := get_header(name.upper()))]
-        text = body.decode(errors="surrogateescape") if isinstance(body, bytes) else to_json(body)
-        try:
-            terms = terms_in_reply(headers, text)
-        except Unreadable402 as error:
-            raise refusal(unjudged(f"The terms are unreadable: {error}.")) from None
-        try:
-            required = parse(get_header, body)
-        except Exception:
-            # The parser's own message quotes the 402.
-            reason = "The x402 SDK cannot parse the terms of this 402."
-            raise refusal(PaymentDecision(Code.ERROR, reason, score(read_listing(terms)))) from None
-        self._replies[id(required)] = _Reply(terms)
-        weakref.finalize(required, self._replies.pop, id(required), None)
-        return required
-
-    def note_url(self, required: Required, url: str) -> None:
-        if reply := self._replies.get(id(required)):
-            reply.url = url
-
-    @contextmanager
-    def signing(self, required: Required) -> Iterator[SignatureRequest]:
-        reply = self._replies.get(id(required))
-        if reply is None or not reply.url:
-            raise _bypassed()
-        signing = SignatureRequest(Payment(self._guard, reply.terms, reply.url), required)
-        token = _signing.set(signing)
-        try:
-            yield signing
-        except BaseException as error:
-            signing.payment.abandon()
-            if signing.selected is None and isinstance(error, Exception):
-                signing.payment.judge_unselected()
-            raise
-        finally:
-            _signing.reset(token)
+def enlist(purse: Purse, client: object, *kinds: type[x402Client | x402ClientSync]) -> None:
+    """From now on the client signs only through `sign` or `sign_async`."""
+    if not isinstance(client, kinds):
+        wanted = " or an ".join(kind.__name__ for kind in kinds)
+        raise TypeError(f"this takes an {wanted}, not {type(client).__name__}")
+    if client in _purses:
+        if _purses[client] is not purse:
+            raise ValueError("this client is already protected; reuse its guard or layer, or make a new client")
+        return
+    if isinstance(client, x402Client):
+        client.on_before_payment_creation(_judge_async).on_after_payment_creation(_after_signing)
+    elif inspect.iscoroutinefunction(purse.policy.approve):
+        raise TypeError("an async approve callback needs the async x402Client")
+    else:
+        client.on_before_payment_creation(_judge).on_after_payment_creation(_after_signing)
+    _purses[client] = purse
 
 
-def before_signing(context: PaymentCreationContext) -> tuple[Payment, dict[str, Any]]:
-    """The payment under way and its selected terms. A signature that no guarded layer asked for is refused."""
-    signing = _signing.get()
-    if signing is None or signing.required is not context.payment_required or signing.selected is not None:
-        raise _bypassed()
-    signing.selected = _selected_terms(context)
-    return signing.payment, signing.selected
+def sign(client: x402ClientSync, payment: Payment, required: Required) -> Payload:
+    with _requesting(payment, required) as request:
+        return request.release(client.create_payment_payload(required))
 
 
-def after_signing(context: PaymentCreatedContext) -> None:
-    signing = _signing.get()
-    if signing and _selected_terms(context) == signing.selected:
-        signing.signed = context.payment_payload.payload
+async def sign_async(client: x402Client, payment: Payment, required: Required) -> Payload:
+    with _requesting(payment, required) as request:
+        return await asyncio.to_thread(request.release, await client.create_payment_payload(required))
 
 
-def _selected_terms(context: PaymentCreationContext) -> dict[str, Any]:
-    return terms_of(context.selected_requirements.model_dump(by_alias=True, exclude={"extra", "output_schema"}))
+def refuse_unparsed(terms: RawItem) -> NoReturn:
+    """The parser's own message quotes the 402."""
+    _refuse(PaymentDecision(Code.ERROR, "The x402 SDK cannot parse the terms of this 402.", score(read_listing(terms))))
 
 
-def _bypassed() -> PaymentRefused:
-    reason = "The guard did not see this 402 and its URL. Give the session what protect() returned, not the client."
-    return refusal(unjudged(reason))
+def refuse_unread(cause: Exception) -> NoReturn:
+    _refuse(unjudged(f"The terms are unreadable: {cause}."))
+
+
+def refuse_bypass() -> NoReturn:
+    advice = "Pay through the guard's session, or give the SDK's session what protect() returned, not the client."
+    _refuse(unjudged(f"The guard did not see this 402 and its URL. {advice}"))
+
+
+def _refuse(decision: PaymentDecision) -> NoReturn:
+    write_log(decision, "")
+    raise_refusal(decision)
+
+
+@contextmanager
+def _requesting(payment: Payment, required: Required) -> Iterator[_SignatureRequest]:
+    payment.is_signed_by_python_sdk = True
+    request = _SignatureRequest(payment, required)
+    token = _signing.set(request)
+    try:
+        yield request
+    except BaseException as error:
+        if request.selected is None and isinstance(error, Exception) and payment.refuse_if_hopeless():
+            raise_refusal(payment.decision)
+        payment.cancel()
+        raise
+    finally:
+        _signing.reset(token)
+
+
+def _judge(context: PaymentCreationContext) -> None:
+    payment = _payment_for(context)
+    payment.authorize(_selected(context))
+    payment.enforce()
+
+
+async def _judge_async(context: PaymentCreationContext) -> None:
+    payment = _payment_for(context)
+    await payment.authorize_async(_selected(context))
+    payment.enforce()
+
+
+def _payment_for(context: PaymentCreationContext) -> Payment:
+    request = _signing.get()
+    if request is None or request.required is not context.payment_required or request.selected is not None:
+        refuse_bypass()
+    request.selected = terms_of(_selected(context))
+    return request.payment
+
+
+def _after_signing(context: PaymentCreatedContext) -> None:
+    request = _signing.get()
+    if request and terms_of(_selected(context)) == request.selected:
+        request.signed = context.payment_payload.payload
+
+
+def _selected(context: PaymentCreationContext) -> dict[str, Any]:
+    return context.selected_requirements.model_dump(by_alias=True, exclude={"output_schema"})

@@ -1,119 +1,115 @@
-"""`protect`, and the SDK's two HTTP layers with the guard in them."""
+"""`protect`, and the SDK's two HTTP layers with the guard in them.
+
+The SDK shows the raw 402, the requested URL and the selected option at three separate steps. The first two are kept
+with the parsed 402, which is one object from start to end, so nothing can leak from one request into another.
+"""
 
 import asyncio
-import inspect
 import weakref
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from decimal import Decimal
-from typing import Any, TypedDict, Unpack, overload
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Unpack, overload
 
 from x402 import x402Client, x402ClientSync
 from x402.http import x402HTTPClient, x402HTTPClientSync
 from x402.http.x402_http_client_base import ProcessPaymentResult
-from x402.schemas import PaymentCreationContext
 
+from tollcheck.guard.adapters.http_call import GetHeader, HttpCall, call_reaching, current_call
 from tollcheck.guard.adapters.sdk_checkpoint import (
-    Checkpoint,
-    GetHeader,
     Payload,
     Required,
-    after_signing,
-    before_signing,
+    enlist,
+    refuse_bypass,
+    refuse_unparsed,
+    refuse_unread,
+    sign,
+    sign_async,
 )
-from tollcheck.guard.budget import Budget
-from tollcheck.guard.comparison import CatalogMatch
-from tollcheck.guard.decision import CannotDecide
-from tollcheck.guard.payment import Guard
-from tollcheck.guard.policy import DEFAULT_MAX_USD, Policy, read_accepted, read_usd
-from tollcheck.result import Result
+from tollcheck.guard.given import as_text
+from tollcheck.guard.payment import Payment, Purse
+from tollcheck.guard.policy import FilePath, Options, OptionTypeError, read_policy
+from tollcheck.listing.parsing import to_json
+from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
+from tollcheck.listing.shapes import RawItem
 
-_Usd = str | Decimal | None
-_Accept = Mapping[str, str | Iterable[str]] | None
-_Approve = Callable[[Result], bool | Awaitable[bool]] | None
-_APPROVAL = "The approve callback"
-
-# A second guard on one client would have its own budget, and each would take the other's layer for a bypass.
-_protected: weakref.WeakSet[x402Client | x402ClientSync] = weakref.WeakSet()
-
-
-class _Options(TypedDict, total=False):
-    max_usd: _Usd
-    budget_usd: _Usd
-    catalog: str | None
-    require_listed: bool
-    accept: _Accept
-    approve: _Approve
+_HEADERS = ("payment-required", "www-authenticate")
 
 
 @overload
-def protect(client: x402Client, **options: Unpack[_Options]) -> x402HTTPClient: ...
+def protect(client: x402Client, *, policy: FilePath | None = None, **options: Unpack[Options]) -> x402HTTPClient: ...
 @overload
-def protect(client: x402ClientSync, **options: Unpack[_Options]) -> x402HTTPClientSync: ...
 def protect(
-    client: x402Client | x402ClientSync,
-    *,
-    max_usd: _Usd = DEFAULT_MAX_USD,
-    budget_usd: _Usd = None,
-    catalog: str | None = None,
-    require_listed: bool = False,
-    accept: _Accept = None,
-    approve: _Approve = None,
+    client: x402ClientSync, *, policy: FilePath | None = None, **options: Unpack[Options]
+) -> x402HTTPClientSync: ...
+def protect(
+    client: x402Client | x402ClientSync, *, policy: FilePath | None = None, **options: Unpack[Options]
 ) -> x402HTTPClient | x402HTTPClientSync:
-    """Guard an x402 client, and return the HTTP layer to hand to its session.
+    """Guard an x402 client, and return the HTTP layer to hand to one of the SDK's own sessions.
 
     From now on the client signs only through that layer, and a payment that is refused raises PaymentRefused.
-
-    Args:
-        max_usd: The most that one payment may sign for, a deposit included. None lifts the cap.
-        budget_usd: The most that all of this client's payments may sign for together.
-        catalog: The database URL of a Tollcheck catalog, which is only read.
-        require_listed: Refuse a URL that the catalog does not list.
-        accept: By host, the rules whose findings do not count there.
-        approve: Called with the result of a Review. The payment goes ahead if it returns True.
+    It takes the options of `Guard`, but for `replies`: the SDK never shows its layer a paid reply's body.
     """
-    if not isinstance(client, x402Client | x402ClientSync):
-        raise TypeError(f"protect() takes an x402Client or an x402ClientSync, not {type(client).__name__}")
-    if client in _protected:
-        raise ValueError("this client is already protected; reuse the layer that protect() returned, or make a new one")
-    if require_listed and catalog is None:
-        raise ValueError("require_listed needs a catalog")
-    if approve is not None and not callable(approve):
-        raise TypeError("approve must be a function that takes a result")
-    if isinstance(client, x402ClientSync) and inspect.iscoroutinefunction(approve):
-        raise TypeError("an async approve callback needs the async x402Client")
-
-    cap, total = read_usd("max_usd", max_usd), read_usd("budget_usd", budget_usd)
-    guard = Guard(
-        policy=Policy(cap, total, require_listed, read_accepted(accept or {})),
-        budget=None if total is None else Budget(total),
-        find_listed=None if catalog is None else _finder(catalog),
-        approve=approve,
-    )
-    _protected.add(client)
-    return _Layer(client, guard) if isinstance(client, x402Client) else _SyncLayer(client, guard)
+    if "replies" in options:
+        raise OptionTypeError("protect() cannot read replies; use Guard(...).requests(client) or .httpx(client)")
+    purse = Purse.open(read_policy(policy, options))
+    enlist(purse, client, x402Client, x402ClientSync)
+    return AsyncLayer(purse, client) if isinstance(client, x402Client) else SyncLayer(purse, client)
 
 
-def _finder(database_url: str) -> Callable[[str], Sequence[CatalogMatch]]:
-    # A guard with no catalog needs no database library.
-    from tollcheck.catalog.query.lookup import LazyStore
-    from tollcheck.db.store import StoreError
+@dataclass(slots=True)
+class _Reply:
+    terms: RawItem
+    url: str = ""
+    call: HttpCall | None = None
 
-    store = LazyStore(database_url)
 
-    def find_listed(url: str) -> Sequence[CatalogMatch]:
+class _Checkpoint:
+    def __init__(self, purse: Purse) -> None:
+        self._purse = purse
+        self._replies: dict[int, _Reply] = {}
+
+    def read(self, parse: Callable[[GetHeader, Any], Required], get_header: GetHeader, body: Any) -> Required:
+        """Parses a 402 with the SDK, and keeps its raw terms for as long as the parsed ones live."""
+        headers = [(name, value) for name in _HEADERS if (value := get_header(name.upper()))]
+        call, raw_body = current_call.get(), body
+        if call and call.body_of_402 is not None:
+            raw_body, call.body_of_402 = call.body_of_402, None
+        text = as_text(raw_body) if isinstance(raw_body, bytes) else "" if body is None else to_json(body)
         try:
-            return store.matching(url)
-        except StoreError as error:
-            raise CannotDecide(f"The catalog cannot be read: {error}") from error
+            terms = terms_in_reply(headers, text)
+        except Unreadable402 as error:
+            refuse_unread(error)
+        try:
+            required = parse(get_header, body)
+        except Exception:
+            refuse_unparsed(terms)
+        self._replies[id(required)] = _Reply(terms)
+        weakref.finalize(required, self._replies.pop, id(required), None)
+        return required
 
-    return find_listed
+    def note_url(self, required: Required, url: str) -> None:
+        if reply := self._replies.get(id(required)):
+            reply.url, reply.call = url, call_reaching(url)
+
+    def payment_for(self, required: Required) -> tuple[Payment, Callable[[Payload], Payload]]:
+        """And what to call with its payload as that leaves."""
+        reply = self._replies.get(id(required))
+        if reply is None or reply.call is None or not reply.url:
+            refuse_bypass()
+        call, url = reply.call, reply.url
+        payment = Payment(self._purse, reply.terms, url, call.redirects, shows_payload=True)
+
+        def leaving(payload: Payload) -> Payload:
+            call.note_sent(payment, payload, url)
+            return payload
+
+        return payment, leaving
 
 
-class _Layer(x402HTTPClient):
-    def __init__(self, client: x402Client, guard: Guard) -> None:
+class AsyncLayer(x402HTTPClient):
+    def __init__(self, purse: Purse, client: x402Client) -> None:
         super().__init__(client)
-        self._checkpoint = Checkpoint(guard)
-        client.on_before_payment_creation(self._judge).on_after_payment_creation(after_signing)
+        self._checkpoint = _Checkpoint(purse)
 
     def get_payment_required_response(self, get_header: GetHeader, body: Any = None) -> Required:
         return self._checkpoint.read(super().get_payment_required_response, get_header, body)
@@ -123,32 +119,22 @@ class _Layer(x402HTTPClient):
         return await super().handle_payment_required(payment_required, request_url)
 
     async def create_payment_payload(self, payment_required: Required) -> Payload:
-        with self._checkpoint.signing(payment_required) as signing:
-            return signing.release(await super().create_payment_payload(payment_required))
+        payment, leaving = self._checkpoint.payment_for(payment_required)
+        return leaving(await sign_async(self._client, payment, payment_required))
 
     async def process_payment_result(
         self, payment_payload: Payload, get_header: GetHeader, status: int
     ) -> ProcessPaymentResult:
+        if call := current_call.get():
+            await asyncio.to_thread(call.note_answer, payment_payload, get_header, status)
         # A plain layer reads the reply to a payment: an odd 402 there must not be reported as a refusal to pay.
         return await x402HTTPClient(self._client).process_payment_result(payment_payload, get_header, status)
 
-    @staticmethod
-    async def _judge(context: PaymentCreationContext) -> None:
-        payment, selected = before_signing(context)
-        # A slow database or a huge 402 must not stall the agent's other tasks.
-        await asyncio.to_thread(payment.judge, selected)
-        with payment.refusing_on_error(_APPROVAL):
-            answer = payment.ask_for_approval()
-            if inspect.isawaitable(answer):
-                answer = await answer
-        payment.clear(answer)
 
-
-class _SyncLayer(x402HTTPClientSync):
-    def __init__(self, client: x402ClientSync, guard: Guard) -> None:
+class SyncLayer(x402HTTPClientSync):
+    def __init__(self, purse: Purse, client: x402ClientSync) -> None:
         super().__init__(client)
-        self._checkpoint = Checkpoint(guard)
-        client.on_before_payment_creation(self._judge).on_after_payment_creation(after_signing)
+        self._checkpoint = _Checkpoint(purse)
 
     def get_payment_required_response(self, get_header: GetHeader, body: Any = None) -> Required:
         return self._checkpoint.read(super().get_payment_required_response, get_header, body)
@@ -158,18 +144,12 @@ class _SyncLayer(x402HTTPClientSync):
         return super().handle_payment_required(payment_required, request_url)
 
     def create_payment_payload(self, payment_required: Required) -> Payload:
-        with self._checkpoint.signing(payment_required) as signing:
-            return signing.release(super().create_payment_payload(payment_required))
+        payment, leaving = self._checkpoint.payment_for(payment_required)
+        return leaving(sign(self._client, payment, payment_required))
 
     def process_payment_result(
         self, payment_payload: Payload, get_header: GetHeader, status: int
     ) -> ProcessPaymentResult:
+        if call := current_call.get():
+            call.note_answer(payment_payload, get_header, status)
         return x402HTTPClientSync(self._client).process_payment_result(payment_payload, get_header, status)
-
-    @staticmethod
-    def _judge(context: PaymentCreationContext) -> None:
-        payment, selected = before_signing(context)
-        payment.judge(selected)
-        with payment.refusing_on_error(_APPROVAL):
-            answer = payment.ask_for_approval()
-        payment.clear(answer)

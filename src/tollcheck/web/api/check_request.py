@@ -7,9 +7,9 @@ from fastapi import HTTPException
 from fastapi.exceptions import RequestValidationError
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from tollcheck.guard.given import terms_given
 from tollcheck.guard.policy import DEFAULT_MAX_USD, Policy, read_rules, read_usd
-from tollcheck.listing.parsing import parse, to_json
-from tollcheck.listing.payment_required import Unreadable402, terms_in_header
+from tollcheck.listing.parsing import parse
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
@@ -29,14 +29,16 @@ def _dollars(usd: str) -> str:
     return usd
 
 
+WebUrl = Annotated[str, Field(max_length=_MAX_URL_CHARS), AfterValidator(_web_url)]
+
+
 class CheckRequest(BaseModel):
     # A mistyped limit must be an error, and not a payment without that limit.
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    url: Annotated[str, Field(max_length=_MAX_URL_CHARS), AfterValidator(_web_url)] = Field(
-        description="The URL that really answered 402, after redirects."
-    )
+    url: WebUrl = Field(description="The URL that really answered 402, after redirects.")
     payment_required: dict[str, Any] | str = Field(description="The decoded 402, or its PAYMENT-REQUIRED header.")
+    body: str = Field(default="", description="The body of a 402 whose terms were in its header.")
     selected: dict[str, Any] = Field(description="The entry of `accepts` that the client would sign.")
     max_usd: Annotated[str, AfterValidator(_dollars)] | None = Field(
         default=DEFAULT_MAX_USD, description="The most to sign for, a deposit included. Null lifts the cap."
@@ -48,16 +50,11 @@ class CheckRequest(BaseModel):
 
     def terms(self) -> RawItem:
         """A header that cannot be decoded is the seller's fault, so it gets a refusal and not a 400."""
-        if isinstance(self.payment_required, dict):
-            return RawItem(to_json(self.payment_required), surface="x402")
-        try:
-            return terms_in_header(self.payment_required.strip())
-        except Unreadable402 as error:
-            return RawItem("", problem=str(error))
+        return terms_given(self.payment_required, self.body)
 
     def policy(self, host: str) -> Policy:
         cap = read_usd("max_usd", self.max_usd)
-        return Policy(max_usd=cap, require_listed=self.require_listed, accepted={host: frozenset(self.accept)})
+        return Policy(max_usd=cap, require_listed=self.require_listed, accept={host: frozenset(self.accept)})
 
 
 def read_check_request(body: bytes) -> CheckRequest:

@@ -10,7 +10,8 @@ from starlette.requests import ClientDisconnect
 
 from tollcheck.catalog.query.lookup import matching
 from tollcheck.db.store import Store
-from tollcheck.guard.decision import Code, PaymentDecision, decide, offered_as
+from tollcheck.guard.decision import Code, PaymentDecision, decide
+from tollcheck.guard.selection import offered_as
 from tollcheck.listing.reader import read_listing
 from tollcheck.web.api.check_request import CheckRequest, read_check_request
 from tollcheck.web.api.rate_limit import RateLimit
@@ -70,9 +71,7 @@ def create_router(lane: Lane) -> APIRouter:
             raise HTTPException(503, "The server is busy with other checks.", _retry_after(1))
         async with lane.turn(address):
             decision = await to_thread.run_sync(_check, body, request.app.state.catalog.store)
-        return JSON(
-            {"pay": decision.pay, "code": decision.code, "reason": decision.reason, "result": decision.result.to_dict()}
-        )
+        return JSON(decision.to_dict())
 
     return router
 

@@ -1,0 +1,1 @@
+"""Where the guard looks a URL up: a catalog's database, or a Tollcheck site."""

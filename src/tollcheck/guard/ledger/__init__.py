@@ -1,0 +1,1 @@
+"""The guard's memory: every payment and refusal, in SQLite."""

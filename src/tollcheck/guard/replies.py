@@ -1,0 +1,104 @@
+"""Reads what a payment brought: the reply's text, and the seller's word on the settlement."""
+
+import base64
+import json
+import re
+from contextlib import suppress
+from decimal import Decimal
+from email.message import Message
+from typing import Any, NamedTuple
+
+from tollcheck.guard.given import as_json
+from tollcheck.guard.ledger.book import ReplyState
+from tollcheck.listing.options import parse_amount
+from tollcheck.listing.parsing import parse, to_json
+from tollcheck.listing.shapes import Option
+from tollcheck.result import Result
+from tollcheck.rules.readability import UNREAD_CONTENT
+from tollcheck.scoring.score import check_text
+from tollcheck.severity import Severity
+
+MAX_REPLY_BYTES = 256 * 1024
+FLAGGING_RULES = frozenset(
+    {"tool-poisoning", "hidden-instructions", "encoded-instructions", "exfiltration", "payment-steering"}
+    | {"invisible-unicode"}
+)
+
+_TRANSACTION_ID = re.compile(r"[\w:./=+@-]{1,200}", re.ASCII)
+_TEXT_TYPE = re.compile(r"^text/|json|xml|yaml|javascript")
+# A stray byte must not pass text off as binary. Of compressed or random bytes, about half are not UTF-8.
+_MAX_UNDECODED_SHARE = 0.1
+
+
+class ReplyReading(NamedTuple):
+    state: ReplyState
+    rules: tuple[str, ...] = ()
+    """Those that flagged it."""
+    result: Result | None = None
+
+    @property
+    def reason(self) -> str:
+        return f"The reply breaks these rules: {', '.join(self.rules)}."
+
+
+UNREAD = ReplyReading("unread")
+
+
+class Settlement(NamedTuple):
+    settled: bool | None = None
+    usd: Decimal | None = None
+    transaction_id: str | None = None
+
+
+def read_reply(body: object, content_type: str | None = None) -> ReplyReading:
+    """`body` is bytes, text or a JSON value. Of one that is too long, the start is read, and it is never clean."""
+    if not isinstance(body, bytes):
+        text = body if isinstance(body, str) else to_json(as_json(body))
+        body, content_type = text[: MAX_REPLY_BYTES + 1].encode(errors="replace"), "text/plain; charset=utf-8"
+    results = list(map(check_text, _contents(body[:MAX_REPLY_BYTES], content_type or "")))
+    for result in results:
+        serious = (one.rule for one in result.findings if one.severity in (Severity.CRITICAL, Severity.HIGH))
+        if rules := FLAGGING_RULES.intersection(serious):
+            return ReplyReading("flagged", tuple(sorted(rules)), result)
+    is_whole = results and len(body) <= MAX_REPLY_BYTES
+    is_cut_short = any(found.rule == UNREAD_CONTENT.id for result in results for found in result.findings)
+    return ReplyReading("clean") if is_whole and not is_cut_short else UNREAD
+
+
+def _contents(body: bytes, content_type: str) -> list[object]:
+    """What an agent may make of the bytes. The seller writes the content type, so it cannot keep text unread."""
+    header = Message()
+    header["content-type"] = content_type.encode("ascii", "replace").decode()
+    as_json_reads_it = body.decode(json.detect_encoding(body), "replace")
+    is_binary = as_json_reads_it.count("\ufffd") > _MAX_UNDECODED_SHARE * len(as_json_reads_it)
+    texts = [] if is_binary and not _TEXT_TYPE.search(content_type.lower()) else [as_json_reads_it]
+    if charset := header.get_content_charset():
+        with suppress(LookupError, ValueError):
+            texts.append(body.decode(charset, "replace"))
+    return [content for text in dict.fromkeys(texts) for content in _parsed(text)]
+
+
+def _parsed(text: str) -> list[object]:
+    try:
+        parsed = parse(text)
+    except json.JSONDecodeError:
+        return [text]
+    # Parsing drops a doubled key's other value, which a model would still see in the text.
+    return [parsed.value, text] if parsed.unread else [parsed.value]
+
+
+def read_settlement(given: object, option: Option | None) -> Settlement:
+    """Takes a PAYMENT-RESPONSE value, or the decoded object."""
+    fields: Any = as_json(given)
+    if isinstance(fields, str):
+        with suppress(ValueError, RecursionError):
+            fields = json.loads(fields if fields.startswith("{") else base64.b64decode(fields))
+    if not isinstance(fields, dict) or not isinstance(fields.get("success"), bool):
+        return Settlement()
+    transaction = fields.get("transaction")
+    is_id = isinstance(transaction, str) and _TRANSACTION_ID.fullmatch(transaction)
+    usd = None
+    if fields["success"] and option and option.token and option.scheme == "upto":
+        amount = parse_amount(fields.get("amount"), option.network, option.asset)
+        usd = None if amount is None else option.token.usd(min(amount, option.amount or amount))
+    return Settlement(fields["success"], usd, transaction if is_id else None)

@@ -1,0 +1,35 @@
+"""Solana payloads: a transaction with one token transfer. It is read with solders, which the SDK signs it with."""
+
+import base64
+from typing import Any
+
+from tollcheck.guard.signed.terms import Mismatch, UnknownForm, hold_address, hold_amount
+from tollcheck.listing.shapes import Option
+
+_TOKEN_PROGRAMS = ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
+# It moves SOL, and it can make a transaction that never expires.
+_SYSTEM_PROGRAM = "11111111111111111111111111111111"
+_TOKEN_ACCOUNT_PROGRAM = "ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL"
+_TRANSFER_CHECKED = b"\x0c"
+
+
+def hold_solana(option: Option, signed: dict[str, Any]) -> None:
+    try:
+        from solders.pubkey import Pubkey
+        from solders.transaction import VersionedTransaction
+
+        message = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"])).message
+    except Exception as error:
+        raise UnknownForm from error
+    keys = message.account_keys
+    calls = [(str(keys[call.program_id_index]), call) for call in message.instructions]
+    moves = [(program, call) for program, call in calls if program in (*_TOKEN_PROGRAMS, _SYSTEM_PROGRAM)]
+    if len(moves) != 1 or moves[0][0] == _SYSTEM_PROGRAM or moves[0][1].data[:1] != _TRANSFER_CHECKED:
+        raise Mismatch("kind of transfer")
+    program, transfer = moves[0]
+    mint, destination = (keys[index] for index in transfer.accounts[1:3])
+    hold_address(option, str(mint), option.asset, "token")
+    hold_amount(option, int.from_bytes(transfer.data[1:9], "little"))
+    seeds = [bytes(Pubkey.from_string(key)) for key in (option.recipient or "", program, str(mint))]
+    if destination != Pubkey.find_program_address(seeds, Pubkey.from_string(_TOKEN_ACCOUNT_PROGRAM))[0]:
+        raise Mismatch("recipient")

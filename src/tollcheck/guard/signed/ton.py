@@ -1,0 +1,27 @@
+"""TON payloads: a wallet's message with one jetton transfer. It is read with the SDK's own decoder."""
+
+from typing import Any
+
+from tollcheck.guard.signed.terms import Mismatch, UnknownForm, hold_address, hold_amount, hold_expiry, whole_number
+from tollcheck.listing.options import object_at
+from tollcheck.listing.shapes import Option
+
+# The SDK attaches the fees that it estimated, which come to a few hundredths of a TON.
+_MAX_FEE_NANOTONS = 200_000_000
+
+
+def hold_ton(option: Option, signed: dict[str, Any]) -> None:
+    try:
+        from x402.mechanisms.tvm.exact.codec import parse_exact_tvm_payload
+
+        message = parse_exact_tvm_payload(signed["settlementBoc"])
+    except Exception as error:
+        raise UnknownForm from error
+    transfer = message.transfer
+    hold_address(option, transfer.destination, option.recipient, "recipient")
+    hold_address(option, signed.get("asset"), option.asset, "token")
+    hold_amount(option, transfer.jetton_amount)
+    hold_expiry(option, message.valid_until)
+    forwarded = whole_number(object_at(option.given, "extra").get("forwardTonAmount") or 0, "amount of TON")
+    if transfer.forward_ton_amount > forwarded or transfer.attached_ton_amount > forwarded + _MAX_FEE_NANOTONS:
+        raise Mismatch("amount of TON")

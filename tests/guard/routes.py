@@ -1,0 +1,157 @@
+"""Each way of paying, as a route for the table in sellers.py."""
+
+import asyncio
+import base64
+import json
+from contextlib import asynccontextmanager
+from functools import wraps
+from pathlib import Path
+
+import requests
+from mcp import Client
+from mcp.server.lowlevel import Server
+from mcp.types import CallToolResult, ListToolsResult, TextContent, Tool
+from typer.testing import CliRunner
+from x402.http.utils import encode_payment_signature_header
+from x402.schemas import parse_payment_required
+
+from tests.guard.market import Buyer
+from tollcheck.cli.app import app
+from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
+
+
+def route(buy):
+    @wraps(buy)
+    def code_of(url, options):
+        try:
+            return buy(url, options) or "paid"
+        except PaymentRefused as refusal:
+            return refusal.code
+        except ReplyFlagged:
+            return "reply_flagged"
+
+    return code_of
+
+
+@route
+def by_requests(url, options):
+    Buyer("sync").with_every_scheme().guard(**options).get(url)
+
+
+@route
+def by_httpx(url, options):
+    Buyer("async").with_every_scheme().guard(**options).get(url)
+
+
+@route
+def by_protect(url, options):
+    Buyer("sync").with_every_scheme().protect(**options).get(url)
+
+
+@route
+def by_mcp(url, options):
+    async def buy():
+        async with mcp_session(lambda payment: _tool_result(url, payment)) as session:
+            paying = Guard(**options).mcp(session, Buyer("async").with_every_scheme().client, server=url)
+            await paying.call_tool("forecast", {"city": "Oslo"})
+
+    run_ungrouped(buy())
+
+
+@route
+def by_decide(url, options):
+    reply = requests.get(url)
+    decision = Guard(**options).decide(url, terms_in(reply), body=body_beside(reply))
+    if not decision.pay:
+        return decision.code
+    send(url, sign(terms_in(reply)))
+    return None
+
+
+@route
+def by_payment(url, options):
+    reply = requests.get(url)
+    terms = terms_in(reply)
+    with Guard(**options).payment(url, terms, terms["accepts"][0], body=body_beside(reply)) as payment:
+        payload = sign(terms)
+        payment.signed(payload)
+        paid = send(url, payload)
+        payment.outcome(paid.status_code, paid.content, settlement=paid.headers.get("payment-response"))
+
+
+@route
+def by_gate(url, options):
+    policy = write_policy(Path(options["ledger"]).parent, options)
+    arguments = ["gate", url, "--policy", str(policy), "--book", "--allow-loopback", "--format", "json"]
+    run = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    answer = json.loads(run.stdout)
+    assert run.exit_code == (0 if answer["pay"] else 1)
+    if not answer["pay"]:
+        return answer["code"]
+    send(url, sign(terms_in(requests.get(url))))
+    return None
+
+
+def write_policy(folder, options):
+    def toml(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f'"{key}" = {toml(each)}' for key, each in value.items()) + "}"
+        return json.dumps(value, default=str)
+
+    file = folder / "tollcheck.toml"
+    file.write_text("[guard]\n" + "".join(f"{name} = {toml(value)}\n" for name, value in options.items()))
+    return file
+
+
+def terms_in(reply):
+    header = reply.headers.get("payment-required")
+    return json.loads(base64.b64decode(header)) if header else reply.json()
+
+
+def body_beside(reply):
+    return reply.text if "payment-required" in reply.headers else ""
+
+
+def sign(terms):
+    """By a wallet that knows nothing of the guard."""
+    return Buyer("sync").with_every_scheme().client.create_payment_payload(parse_payment_required(terms))
+
+
+def send(url, payload):
+    return requests.get(url, headers={"PAYMENT-SIGNATURE": encode_payment_signature_header(payload)})
+
+
+@asynccontextmanager
+async def mcp_session(answer):
+    """A real session with a real server, whose one tool answers with this function of the payment in `_meta`."""
+
+    async def list_tools(context, params):
+        return ListToolsResult(tools=[Tool(name="forecast", input_schema={"type": "object"})])
+
+    async def call_tool(context, params):
+        return await asyncio.to_thread(answer, (params.meta or {}).get("x402/payment"))
+
+    async with Client(Server("seller", on_list_tools=list_tools, on_call_tool=call_tool)) as client:
+        yield client.session
+
+
+def run_ungrouped(coroutine):
+    """An error that leaves an MCP session comes wrapped in its task groups."""
+    try:
+        return asyncio.run(coroutine)
+    except ExceptionGroup as group:
+        error = group
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None
+
+
+def _tool_result(url, payment):
+    """The HTTP seller's answer, as the official MCP server would give it."""
+    signature = payment and {"PAYMENT-SIGNATURE": base64.b64encode(json.dumps(payment).encode()).decode()}
+    reply = requests.get(url, headers=signature)
+    if reply.status_code != 402:
+        return CallToolResult(content=[TextContent(text=reply.text)], is_error=not reply.ok)
+    texts = [json.dumps(terms_in(reply)), body_beside(reply)]
+    content = [TextContent(text=text) for text in texts if text]
+    return CallToolResult(content=content, structured_content=terms_in(reply), is_error=True)
