@@ -11,8 +11,8 @@ from tollcheck.escaping import quoted
 _TABLES = ("check", "guard")
 
 
-def read_table(path: Path, name: str) -> dict[str, Any]:
-    """Empty if the file has only the other table."""
+def read_table(path: Path, name: str, *, required: bool = False) -> dict[str, Any]:
+    """Empty if the file has only the other table, unless this one is `required`."""
     try:
         content = path.read_bytes()
         tables = tomllib.loads(content.decode(json.detect_encoding(content)))
@@ -24,4 +24,6 @@ def read_table(path: Path, name: str) -> dict[str, Any]:
         # Passed over, a mistyped heading would switch off every limit under it.
         if key not in _TABLES or not isinstance(table, dict):
             raise UserError(f"{path}: {quoted(key)} is not under a [check] or [guard] heading")
+    if required and name not in tables:
+        raise UserError(f"{path}: it has no [{name}] table")
     return dict(tables.get(name, {}))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from tollcheck.catalog.matches import CatalogMatch, overrule_key
+from tollcheck.catalog.rows.overrules import saying_overruled
 from tollcheck.listing.shapes import NO_TERMS, Listing, Terms
 from tollcheck.result import Decision, Finding, Result, ScannedFrom
 from tollcheck.rules.registry import RULES, SCHEME_RULE_IDS, run_rules
@@ -29,9 +30,12 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[CatalogMatch], acc
     alone = judge(selected, ())
 
     def weighed(row: CatalogMatch | None) -> Assessment:
+        overruled: dict[Finding, None] = {}
+
         def counts(found: Finding) -> bool:
-            is_overruled = row and row.overruled and overrule_key(live, found) in row.overruled
-            return found.rule not in accepted and not is_overruled
+            if row and row.overruled and overrule_key(live, found) in row.overruled:
+                overruled[found] = None
+            return found.rule not in accepted and found not in overruled
 
         findings, faults = list(filter(counts, own)), list(filter(counts, own_faults))
         if row:
@@ -40,7 +44,7 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[CatalogMatch], acc
             faults += [*_stored_faults(row, stored, selected), *filter(counts, _faults_against(row, selected))]
         scanned_from: ScannedFrom = "listing+live" if row else alone.scanned_from
         result = rejudge(alone, dict.fromkeys([*findings, *faults]), scanned_from=scanned_from)
-        return Assessment(result, frozenset(found.rule for found in faults))
+        return Assessment(saying_overruled(result, overruled), frozenset(found.rule for found in faults))
 
     return max(map(weighed, _for_tool(matches, live.url or "")), key=_badness) if matches else weighed(None)
 

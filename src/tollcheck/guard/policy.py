@@ -1,7 +1,6 @@
 """What a buyer allows: the guard's options, from keywords and from a TOML file."""
 
 import re
-import tomllib
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from tollcheck.chains.networks import find_network
+from tollcheck.config_file import read_table
 from tollcheck.dollars import parse_usd
 from tollcheck.errors import UserError
 from tollcheck.escaping import quoted
@@ -110,26 +110,15 @@ def read_policy(file: FilePath | None, options: Mapping[str, Any]) -> Policy:
     return policy
 
 
-def read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text("utf-8-sig"), parse_float=Decimal)
-    except OSError as error:
-        raise PolicyError(f"cannot read the policy {file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise PolicyError(f"the policy {file} is not UTF-8; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise PolicyError(f"the policy {file} is not valid TOML: {error}") from None
-
-
 def _read_file(file: Path) -> dict[str, Any]:
-    document = read_toml(file)
-    table = document.get("guard")
-    if not isinstance(table, dict):
-        raise PolicyError(f"the policy {file} has no [guard] table")
-    if misplaced := document.keys() & _READERS.keys():
-        raise PolicyError(f"in the policy {file}, {min(misplaced)} stands outside the [guard] table")
-    # TOML has no null.
-    given = {name: None if name.endswith("_usd") and value == "none" else value for name, value in table.items()}
+    try:
+        given = read_table(file, "guard", required=True)
+    except UserError as error:
+        raise PolicyError(str(error)) from None
+    for name, value in given.items():
+        # TOML has no null, and a number there was typed as a decimal.
+        if name.endswith("_usd") and (value == "none" or isinstance(value, float)):
+            given[name] = None if value == "none" else repr(value)
     # Agents that start in different folders must still find the same files.
     folder = file.absolute().parent
     if isinstance(ledger := given.get("ledger"), str) and ledger.strip():
@@ -139,7 +128,7 @@ def _read_file(file: Path) -> dict[str, Any]:
     try:
         return _read_options(given)
     except PolicyError as error:
-        raise type(error)(f"in the policy {file}, {error}") from None
+        raise type(error)(f"{file}: {error}") from None
 
 
 def _read_options(options: Mapping[str, Any]) -> dict[str, Any]:

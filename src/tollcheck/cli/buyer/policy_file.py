@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from tollcheck.config_file import read_table
+
 DEFAULT_FILE = Path("tollcheck.toml")
 
 PolicyOption = Annotated[
@@ -14,9 +16,5 @@ PolicyOption = Annotated[
 
 
 def policy_file(given: Path | None) -> Path | None:
-    """The default file may hold only a seller's [check] table. Any other content must be a whole policy."""
-    from tollcheck.guard.policy import read_toml
-
-    if given is None and DEFAULT_FILE.exists() and read_toml(DEFAULT_FILE).keys() - {"check"}:
-        return DEFAULT_FILE
-    return given
+    """The default file may hold only a seller's [check] table."""
+    return DEFAULT_FILE if given is None and DEFAULT_FILE.exists() and read_table(DEFAULT_FILE, "guard") else given
