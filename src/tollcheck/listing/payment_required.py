@@ -26,7 +26,8 @@ def terms_in_reply(headers: Iterable[tuple[str, str]], body: str, body_problem: 
     if values:
         has_body = body not in ("", "{}") or body_problem
         beside = (SideText("body", body, problem=body_problem),) if has_body else ()
-        return terms_in_header(values.pop())._replace(beside=beside)
+        [header] = values
+        return terms_in_header(header)._replace(header=header, beside=beside)
     if _holds_terms(body):
         return RawItem(body, surface="x402", kind="reply-body")
     schemes = {value.partition(" ")[0].lower() for name, value in fields if name == "www-authenticate"}
@@ -40,7 +41,10 @@ def terms_in_reply(headers: Iterable[tuple[str, str]], body: str, body_problem: 
 
 
 def terms_in_header(value: str) -> RawItem:
-    """Reads base64, padded or not, in either alphabet, and the plain JSON that some servers send."""
+    """Reads base64, padded or not, in either alphabet, and the plain JSON that some servers send.
+
+    A value that was copied by hand says nothing of how the server spelled it, so it is kept in the standard form.
+    """
     text = value
     if not value.startswith("{"):
         digits = "".join(value.split()).rstrip("=")
@@ -48,7 +52,7 @@ def terms_in_header(value: str) -> RawItem:
             decoded = base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
         except ValueError:
             raise Unreadable402("the PAYMENT-REQUIRED value is not base64") from None
-        text = decoded.decode(errors="surrogateescape")
+        text, value = decoded.decode(errors="surrogateescape"), base64.b64encode(decoded).decode()
     if not _holds_terms(text):
         raise Unreadable402("the PAYMENT-REQUIRED value does not decode to x402 terms")
     return RawItem(text, surface="x402", header=value)

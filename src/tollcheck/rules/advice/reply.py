@@ -47,7 +47,7 @@ def _large_header(listing: Listing) -> Iterator[Flaw]:
 
 
 def _unencoded_header(listing: Listing) -> Iterator[Flaw]:
-    # A saved value may have been wrapped.
+    # A saved header may have been folded.
     value = "".join((listing.header or "").split())
     if value.startswith("{"):
         yield Flaw("", "the PAYMENT-REQUIRED header holds plain JSON")
