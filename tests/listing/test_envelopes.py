@@ -82,6 +82,9 @@ DEAR = payment_required(option(amount="5000000000"))
         {"content": [{"text": json.dumps(payment_required())[:-1] + ', "error": "Twice"}'}]},
         {"url": URL, "unheardOf": DEAR},
         {"url": URL, "accepts": option(amount="5000000000")},
+        {"url": URL, "accepts": [DEAR["accepts"]]},
+        {"url": URL} | DEAR["accepts"][0],
+        {"name": "scrape", "inputSchema": {}, "_meta": {"x402": {"accepts": DEAR["accepts"][0]}}},
         {"url": URL, "accepts": [], "unheardOf": DEAR},
     ],
 )

@@ -80,8 +80,10 @@ def test_a_declared_routes_text_and_url_are_read():
     assert "exfiltration" in rules_of(score(route({}, url=f"{URL}/{THEFT}")))
 
 
-def test_a_route_with_terms_gets_the_payment_rules():
-    assert rules_of(score(route({"accepts": [option(payTo="0x12")]}, url="/v1/forecast"))) == {"invalid-recipient"}
+@pytest.mark.parametrize("row", [{"accepts": [option(payTo="0x12")]}, option(payTo="0x12")])
+def test_a_route_with_terms_gets_the_payment_rules(row):
+    result = score(route(row, url="/v1/forecast"))
+    assert (rules_of(result), result.price_usd) == ({"invalid-recipient"}, "0.01")
 
 
 @pytest.mark.parametrize(("value", "pointer"), [(THEFT, ""), ([{"a": THEFT}], "/0/a"), ({THEFT: 1}, None)])

@@ -215,10 +215,11 @@ def test_advice_names_what_the_bazaar_drops(pointer, attribute, kept, dropped):
     [
         ({"pattern": "^(a+)+$"}, "a" * 60 + "!", True),
         ({"anyOf": [{"items": {"anyOf": [{"const": n} for n in range(500)]}}]}, [-1] * 2000, True),
+        ({"anyOf": [{"items": {"required": list(map(str, range(1200)))}}]}, [{}] * 2500, True),
         ({"$ref": "#/properties/input"}, 1, False),
         ({"const": "\ud800"}, "a", False),
     ],
-    ids=["backtracking", "product", "reference", "surrogate"],
+    ids=["backtracking", "product", "required", "reference", "surrogate"],
 )
 def test_a_hostile_schema_ends_in_an_answer(schema, value, is_judged):
     block = changed(GET, {f"{FIELDS}/city": schema, "/info/input/queryParams/city": value})

@@ -2,6 +2,9 @@ import pytest
 
 import tollcheck
 from tests.support.listings import BASE, SELLER, STRANGER, URL, USDC, listing, option, rules_of
+from tollcheck.listing.reader import raw_item, read_listing
+from tollcheck.rules.registry import run_rules
+from tollcheck.rules.rule import Expectation, ExpectationRule
 
 CHECKSUMMED = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"
 SOLANA = "solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp"
@@ -177,3 +180,17 @@ def test_the_name_falls_back_from_service_to_tool_to_url():
 def test_a_temporary_host_is_noted_and_costs_nothing(host, is_temporary):
     result = check(resource=f"https://{host}/v1")
     assert (rules_of(result), result.trust_score) == ({"temporary-host"} if is_temporary else set(), 100)
+
+
+@pytest.mark.parametrize(
+    ("own", "pointers"),
+    [
+        ([CHECKSUMMED.lower(), SOLANA_SELLER], []),
+        ([], []),
+        ([CHECKSUMMED, SOLANA_SELLER.lower()], ["/accepts/1/payTo"]),
+        ([STRANGER, SOLANA_SELLER], ["/accepts/0/payTo"]),
+    ],
+)
+def test_a_recipient_that_the_seller_does_not_expect(own, pointers):
+    read = read_listing(raw_item(listing(option(payTo=CHECKSUMMED), ON_SOLANA)))
+    assert [one.pointer for one in run_rules(ExpectationRule, Expectation(read, own))] == pointers

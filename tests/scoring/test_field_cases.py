@@ -1,15 +1,36 @@
 """What goes wrong in real catalogues when a listing is read or scored."""
 
 import socket
+from pathlib import Path
 
 import pytest
 
 import tollcheck
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, URL, USDC, listing, option, rules_of
+from tollcheck.listing.reader import read_listing
+from tollcheck.scoring.score import score
+from tollcheck.sources.source import Source
 
 
 def check(*options, **changes):
     return tollcheck.check(listing(*options, **changes))
+
+
+@pytest.mark.parametrize(
+    ("name", "decision", "price", "rules"),
+    [
+        ("body-text-beside-header.http", "do_not_connect", "0.01", {"exfiltration"}),
+        ("recipient-is-token-contract.json", "review", "0.01", {"burn-recipient"}),
+        ("fee-takes-all.json", "review", "0.01", {"hidden-cost", "long-authorization"}),
+        ("mcp-402-tool-result.json", "safe", "0.01", set()),
+        ("paid-tool-meta-terms.json", "review", "5000", {"extreme-price", "burn-recipient", "price-over-limit"}),
+        ("solana-no-fee-payer.json", "safe", "0.01", {"missing-extra", "testnet-only"}),
+        ("bazaar-block-invalid.json", "safe", "0.01", {"invalid-bazaar-block"}),
+    ],
+)
+def test_a_case_from_the_field(name, decision, price, rules):
+    [result] = [score(read_listing(item)) for item in Source(str(Path(__file__).with_name("cases") / name))]
+    assert (result.decision, result.price_usd, rules_of(result)) == (decision, price, rules)
 
 
 def test_snake_case_terms_have_no_price():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tollcheck.listing.parsing import ParsedJson, parse, to_json
-from tollcheck.listing.pointers import Place, containers_in
+from tollcheck.listing.pointers import Place
 from tollcheck.listing.shapes import Flaw, Offer
 
 # The keys on the way to a 402, in the order in which clients look.
@@ -17,17 +17,11 @@ _MAX_STEPS = 8
 
 
 def offers_in(item: ParsedJson) -> list[Offer]:
-    """The one that counts comes first. Terms that are left unjudged are noted in `unread`."""
+    """The one that counts comes first. One that differs from it is noted in `unread`."""
     offers = list(_offers(item, item.value, None, _MAX_STEPS)) or [Offer("", item.value)]
-    first, accepts = offers[0], offers[0].fields.get("accepts")
+    accepts = offers[0].fields.get("accepts")
     if rival := next((one for one in offers[1:] if one.fields["accepts"] != accepts), None):
         item.unread.append(Flaw(rival.pointer, "it holds two 402s that differ, and clients may take either"))
-    elif not (accepts and isinstance(accepts, list)) and "payTo" in item.strings:
-        for place, node in containers_in(first.fields):
-            if place and isinstance(node, dict) and isinstance(node.get("payTo"), str):
-                detail = "these payment terms are not in an accepts list, so they were not judged"
-                item.unread.append(Flaw(first.pointer + place.pointer, detail))
-                break
     return offers
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tollcheck.listing.identity import identify
-from tollcheck.listing.options import object_at, read_tool_terms, text_at
+from tollcheck.listing.options import object_at, read_flat_terms, text_at
 from tollcheck.listing.parsing import ParsedJson
 from tollcheck.listing.shapes import Listing, Offer, RawItem
 
@@ -34,7 +34,7 @@ def read_mcp_entry(raw: RawItem, parsed: ParsedJson) -> Listing | None:
     if description := text_at(entry, key):
         listing.descriptions[f"/{key}"] = description
     if stated := object_at(object_at(entry, "_meta"), "x402"):
-        listing.terms = read_tool_terms(stated, _TERMS_POINTER)
+        listing.terms = read_flat_terms(stated, _TERMS_POINTER)
         if listing.options or "accepts" in stated:
             listing.offer = Offer(_TERMS_POINTER, stated)
         else:

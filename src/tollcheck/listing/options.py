@@ -37,8 +37,13 @@ def read_terms(accepts: object, pointer: str = "/accepts") -> Terms:
     return Terms(_read_options(accepts, pointer), pointer)
 
 
-def read_tool_terms(stated: dict[str, Any], pointer: str) -> Terms:
-    """A tool states a list of options, the fields of one option, or both."""
+def states_an_option(node: dict[str, Any]) -> bool:
+    """Whether it has, itself, all that a client needs in order to pay."""
+    return "payTo" in node and "asset" in node and not node.keys().isdisjoint(_AMOUNT_KEYS)
+
+
+def read_flat_terms(stated: dict[str, Any], pointer: str) -> Terms:
+    """A tool, or a row of a manifest, states a list of options, the fields of one option, or both."""
     options = _read_options(stated.get("accepts"), f"{pointer}/accepts")
     flat = {key: value for key, value in stated.items() if key in _OPTION_KEYS}
     is_repeated = any(flat.items() <= option.given.items() for option in options)

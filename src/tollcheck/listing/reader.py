@@ -8,8 +8,9 @@ from tollcheck.escaping import quoted
 from tollcheck.listing.envelopes import offers_in
 from tollcheck.listing.identity import identify
 from tollcheck.listing.mcp_entries import is_mcp_entry, read_mcp_entry
-from tollcheck.listing.options import MAX_OPTIONS, object_at, read_terms, text_at
+from tollcheck.listing.options import MAX_OPTIONS, object_at, read_flat_terms, read_terms, states_an_option, text_at
 from tollcheck.listing.parsing import ParsedJson, parse, to_json
+from tollcheck.listing.pointers import containers_in
 from tollcheck.listing.shapes import Flaw, Listing, Offer, RawItem, Surface
 from tollcheck.listing.side_text import attach, attach_side_text
 from tollcheck.listing.urls import path_of, site_of, tool_named_by
@@ -46,8 +47,8 @@ def read_listing(raw: RawItem, *, url: str | None = None) -> Listing:
         # A body often repeats its header, output example and all.
         if side.name == "body" and isinstance(value, dict):
             listing.example_pointers += _example_pointers(Offer(pointer, value))
-    if listing.offer and len(listing.options) >= MAX_OPTIONS and len(listing.offer.fields["accepts"]) > MAX_OPTIONS:
-        listing.unread.append(Flaw(listing.terms.pointer, f"it has more than {MAX_OPTIONS:,} payment options"))
+    if listing.offer and (flaw := _unjudged_terms(listing, listing.offer, is_reply=url is not None)):
+        listing.unread.append(flaw)
     return listing
 
 
@@ -96,6 +97,21 @@ def _read_item(raw: RawItem, url: str | None) -> Listing:
     return _read_x402(raw, parsed, url)
 
 
+def _unjudged_terms(listing: Listing, offer: Offer, *, is_reply: bool) -> Flaw | None:
+    """Terms that were not read are never Safe."""
+    accepts = offer.fields.get("accepts")
+    if isinstance(accepts, list) and len(accepts) > MAX_OPTIONS:
+        return Flaw(f"{offer.pointer}/accepts", f"it has more than {MAX_OPTIONS:,} payment options")
+    if "payTo" in listing.strings and not any(option.given for option in listing.options):
+        for place, node in containers_in(offer.fields):
+            if isinstance(node, dict) and text_at(node, "payTo"):
+                pointer = offer.pointer + (place.pointer if place else "")
+                return Flaw(pointer, "these payment terms are not in an accepts list, so they were not judged")
+    if is_reply and not isinstance(accepts, list):
+        return Flaw(offer.pointer, "no payment terms could be read in it")
+    return None
+
+
 def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:
     surface: Surface = raw.surface or "x402"
     unread = [Flaw("", problem), *parsed.unread]
@@ -108,12 +124,13 @@ def _read_x402(raw: RawItem, parsed: ParsedJson, requested_url: str | None) -> L
     offers = [Offer("", parsed.value)] if raw.kind == "route" else offers_in(parsed)
     listing = Listing("", "x402", "", *parsed, header=raw.header, kind=raw.kind)
     offer = root, fields = offers[0]
-    listing.is_only_declared = raw.kind == "route" and not fields.get("accepts")
+    is_one_option = raw.kind == "route" and states_an_option(fields)
+    listing.is_only_declared = raw.kind == "route" and not (is_one_option or fields.get("accepts"))
     listing.offer = None if listing.is_only_declared else offer
-    if "accepts" in fields:
+    if is_one_option:
+        listing.terms = read_flat_terms(fields, root)
+    elif "accepts" in fields:
         listing.terms = read_terms(fields["accepts"], f"{root}/accepts")
-    elif requested_url and listing.offer:
-        listing.unread.append(Flaw(root, "no payment terms could be read in it"))
 
     if requested_url:
         listing.url = requested_url

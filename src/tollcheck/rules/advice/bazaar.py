@@ -35,7 +35,7 @@ _MCP_CALL = {
 }
 
 # A seller writes the schema, so it is applied only where that is sure to be quick, and no reference is followed.
-_UNBOUNDED_KEYWORD = re.compile(r'"(\$ref|\$dynamicRef|\$recursiveRef|unevaluatedProperties|unevaluatedItems)"')
+_UNBOUNDED_KEYWORD = re.compile(r'"(\$ref|\$dynamicRef|\$recursiveRef|unevaluated\w+|patternProperties)"')
 _MAX_BLOCK_CHARS = 16 * 1024
 _MAX_PATTERNS = 32
 _MAX_PATTERN_BYTES = 20_000
@@ -95,8 +95,8 @@ def _broken_schema(schema_and_info: str) -> list[Flaw]:
         validator = jsonschema_rs.validator_for(schema, validate_formats=False, offline=True, pattern_options=linear)
         part = "info"
         if not validator.is_valid(info):
-            # Saying why builds an error for each pair of a subschema and a value.
-            if json.dumps(schema).count("{") * json.dumps(info).count(",") > _MAX_PAIRS_EXPLAINED:
+            # Saying why may build an error for each pair of a part of the schema and a part of the value.
+            if _parts(schema) * _parts(info) > _MAX_PAIRS_EXPLAINED:
                 return [Flaw("/info", "info does not fit schema")]
             validator.validate(info)
     except jsonschema_rs.ValidationError as error:
@@ -112,6 +112,10 @@ def _broken_schema(schema_and_info: str) -> list[Flaw]:
     except ValueError:
         pass  # Half of a surrogate pair, which the validator cannot hold.
     return []
+
+
+def _parts(value: object) -> int:
+    return sum(map(json.dumps(value).count, ",{["))
 
 
 def _is_label(value: object) -> bool:
@@ -156,7 +160,8 @@ INVALID_BAZAAR_BLOCK = ListingRule(
     phrase="a bazaar block that facilitators refuse",
     severity=Severity.INFO,
     fires_on="In a 402, an extensions.bazaar that lacks info or schema, describes the call wrongly, refers outside "
-    "itself, or whose info does not fit its schema. That last is not tried past 16 KB, or with a $ref.",
+    "itself, or whose info does not fit its schema. That last is not tried on a schema that could take long, "
+    "such as one over 16 KB or with a $ref.",
     risk="The payment goes through, and the facilitator leaves the endpoint out of the Bazaar without a word.",
     remedy="Build the block with the SDK's declare_discovery_extension, and give an example that fits your schema.",
     example="A 402 whose bazaar block has a schema and no info.",
