@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import httpx
 
-from tests.support.listings import option
+from tests.support.listings import SELLER, option
 from tests.support.x402_sellers import serving
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.query.catalog import Catalog
@@ -67,6 +67,7 @@ class Site:
         ids = [row["id"] for row in self.rows() + self.get(CATALOG).json()["rows"]]
         return [
             *("/", "/?surface=x402", "/x402", "/changes", "/changes.atom", "/docs/x402", "/docs/api", "/healthz"),
+            *("/sellers", "/sellers/weather.example", f"/wallets/{SELLER}"),
             *(CATALOG, f"{CATALOG}?surface=x402", "/discovery/resources", "/openapi.json", "/static/site.css"),
             *(path for one in ids for path in (f"{CATALOG}/{one}", f"/listings/{one}", f"/badge/{one}.svg")),
         ]

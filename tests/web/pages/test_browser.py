@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.command import ROOT
-from tests.support.listings import THEFT, URL, listing, option
+from tests.support.listings import SELLER, THEFT, URL, listing, option
 from tests.support.site import tool
 
 PHONE = {"width": 360, "height": 740}
@@ -58,13 +58,13 @@ def test_a_keyboard_finds_the_evidence_without_javascript(browser, filled):
         tab_to(page.get_by_role("link", name="Skip to the content"))
         page.keyboard.press("Enter")
         tab_to(page.get_by_role("searchbox"))
-        page.keyboard.type(".example")
+        page.keyboard.type("signals")
         enter()
         tab_to(page.get_by_label("Answer"))
         page.keyboard.type("Review")
         tab_to(page.get_by_role("button", name="Apply"))
         enter()
-        assert "decision=review" in page.url and "q=.example" in page.url
+        assert "decision=review" in page.url and "search=signals" in page.url
         tab_to(page.get_by_role("link", name="Alpha Signals"))
         enter()
         expect(page.get_by_role("region", name="Answer")).to_contain_text("Review before you connect")
@@ -74,13 +74,14 @@ def test_a_keyboard_finds_the_evidence_without_javascript(browser, filled):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_pages_fit_a_phone_are_legible_and_load_only_their_own_assets(browser, filled, scheme):
     results = [f"/listings/{filled.rows(q=name)[0]['id']}" for name in ("WWW", "Alpha Signals", "Random Jokes")]
+    payees = "/sellers", "/sellers/weather.example", f"/wallets/{SELLER}", f"/?search=weather&pay_to={SELLER}"
     with browser.new_context(viewport=PHONE, color_scheme=scheme) as context:
         page, complaints, requests = context.new_page(), [], []
         page.set_default_timeout(120_000)
         page.on("console", lambda message: complaints.append(message.text))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: requests.append(request.url))
-        for path in "/", "/?surface=x402", "/x402", "/changes", "/docs/x402", "/docs/api", *results:
+        for path in "/", "/?surface=x402", "/x402", "/changes", "/docs/x402", "/docs/api", *payees, *results:
             page.goto(filled.url + path)
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
             assert page.evaluate(FAINT_TEXTS) == [], path
@@ -106,7 +107,7 @@ def test_after_back_the_controls_describe_the_rows(tab, site, is_cached):
     tab.evaluate(
         "window.isCached = true" if is_cached else "navigator.locks.request('a', () => new Promise(() => 0)); 0"
     )
-    tab.get_by_role("searchbox").fill("notes")
+    tab.get_by_role("searchbox").fill("notes field")
     tab.get_by_label("Answer").select_option("do_not_connect")
     tab.get_by_label("Highest price").fill("1")
     tab.get_by_role("button", name="Apply").click()

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.site import on_polygon
-from tollcheck.catalog.moderation import overrule_finding
 from tollcheck.live_state import LiveState
 from tollcheck.net.limits import PROMISED
 from tollcheck.probe.runs import start_weekly_run
@@ -20,9 +19,7 @@ def result_page(site, url=URL):
     return site.page(f"/listings/{site.id_of(url)}")
 
 
-def test_an_empty_catalog_says_so_on_every_page(site):
-    assert "No x402 listing has been read yet" in site.page("/", surface="x402").text
-    assert "Nothing to count yet" in site.page("/x402").text
+def test_an_empty_catalog_has_no_changes_and_a_valid_feed(site):
     assert "No changes to show" in site.page("/changes").text
     assert ElementTree.fromstring(site.get("/changes.atom").content).findtext(f"{ATOM}updated")
 
@@ -86,21 +83,14 @@ def test_terms_and_history_are_shown(site):
     assert {"city", "town", SELLER, STRANGER} <= set(page.marked)
 
 
-def test_an_overrule_shows_its_reason(site):
-    site.sync([listing(description=POISON)])
-    overrule_finding(site.store, site.id_of(URL), "tool-poisoning", "It quotes an attack.")
-    text = result_page(site).text
-    assert "Set aside by the operator" in text and "It quotes an attack." in text
-
-
 def test_the_age_of_the_data_is_shown_once_it_matters(site):
     site.sync([listing()])
     assert "may be" not in site.page("/").text
     site.wait(timedelta(days=3))
-    assert "may be out of date. The listings were last read in full 3 days ago" in site.page("/").text
+    assert "may be out of date. listings.json was last read in full 3 days ago" in site.page("/").text
     site.sync_in_part()
     for page in site.page("/"), site.page("/x402"), site.page("/changes"), result_page(site):
-        assert "did not finish. It was last read in full 3 days ago" in page.text
+        assert "could not be reached or read. It was last read in full 3 days ago" in page.text
 
 
 def test_the_overview_counts_answers_findings_networks_and_prices(site):

@@ -36,7 +36,7 @@ class Badge:
 
 @router.get("/badge/{listing_id}.svg")
 def badge(site: ThisSite, listing_id: str) -> Response:
-    detail = site.catalog.get(listing_id)
+    detail = site.catalog.get(listing_id, history_limit=0, with_listings=False)
     shown = badge_for(site, detail) if detail else Badge("Not listed", _GREY, "This catalog has no such listing.")
     return render(site, "badge.svg", status=200 if detail else 404, badge=shown, padding=_PADDING_PIXELS)
 

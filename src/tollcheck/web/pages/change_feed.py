@@ -34,6 +34,9 @@ def _changes(site: Site, asked: ChangeParameters) -> tuple[list[FeedItem], int |
         surface=asked.surface,
         fields=[asked.field] if asked.field else [],
         worsened_only=asked.worsened,
+        seller=asked.seller,
+        pay_to=asked.pay_to,
+        with_testnets=bool(asked.seller or asked.pay_to),
         before=asked.before,
         limit=_CHANGES_PER_PAGE + 1,
     )

@@ -1,19 +1,25 @@
 """Template filters: values as a person reads them."""
 
+import re
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from tollcheck.catalog.records import Cause, Change, Field
+from tollcheck.catalog.records import Cause, Change, Field, SourceStatus, SyncState
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.escaping import visible
 from tollcheck.live_state import LiveState
+from tollcheck.result import Decision
+from tollcheck.rules.registry import RULES
 from tollcheck.web.pages.listing_text.difference import difference
 from tollcheck.web.pages.listing_text.direction import direction
 from tollcheck.web.pages.listing_text.marking import passages
 
 _UNITS_IN_SECONDS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _MAX_NETWORK_CHARS = 60
+_IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9:._-]{0,127}|[A-Za-z0-9][A-Za-z0-9+/]{47}")
+# Far more than the four at each end that a look-alike address is ground to match.
+_ADDRESS_START_CHARS, _ADDRESS_END_CHARS = 10, 8
 _CAUSES = {
     Cause.LISTING: "the listing changed",
     Cause.LIVE: "from a live reading",
@@ -31,6 +37,11 @@ def duration(seconds: float) -> str:
         if seconds >= length:
             return counted(int(seconds // length), unit)
     return "less than a minute"
+
+
+def days(seconds: float) -> str:
+    whole_days = int(seconds // 86_400)
+    return counted(whole_days, "day") if whole_days else "Under a day"
 
 
 def day(moment: datetime | str) -> str:
@@ -60,14 +71,43 @@ def is_known_network(network_id: str) -> bool:
     return find_network(network_id).kind != "unknown"
 
 
+def rule_name(rule_id: str) -> str:
+    """A stored finding may be of a rule that this version does not have."""
+    return RULES[rule_id].name if rule_id in RULES else rule_id
+
+
+def fits_a_link(identifier: str) -> bool:
+    """A listing may give anything as its recipient or network, even what no URL can hold."""
+    return bool(_IDENTIFIER.fullmatch(identifier))
+
+
+def short_address(address: str) -> str:
+    if len(address) <= _ADDRESS_START_CHARS + _ADDRESS_END_CHARS + 1:
+        return address
+    return f"{address[:_ADDRESS_START_CHARS]}…{address[-_ADDRESS_END_CHARS:]}"
+
+
+def is_under_way(source: SourceStatus) -> bool:
+    return source.state in (SyncState.READING, SyncState.STORING)
+
+
+def is_half_read(source: SourceStatus) -> bool:
+    """Whether counts that include this source fall short of what it holds."""
+    is_broken_off = source.state in (SyncState.PARTIAL, SyncState.CUT_OFF)
+    return not source.last_complete_at and (is_broken_off or is_under_way(source))
+
+
 def headline(change: Change) -> str:
     if change.field is Field.ANSWER:
-        return "Answer got worse" if change.worsened else "Answer got better"
+        is_worse = Decision(change.after or "").rank > Decision(change.before or "").rank
+        return "Answer got worse" if is_worse else "Answer got better"
     if change.field is Field.STATUS:
         return "Delisted" if change.after == "delisted" else "Listed again" if change.before else "New listing"
     if change.field is Field.OVERRULE:
-        return "Finding set aside" if change.after else "Overrule ended"
-    return f"{change.field.capitalize()} changed"
+        return "Finding overruled" if change.after else "Overrule ended"
+    if change.field is Field.SCORE:
+        return "Score fell" if int(change.after or 0) < int(change.before or 0) else "Score rose"
+    return f"{'URL' if change.field is Field.URL else change.field.capitalize()} changed"
 
 
 def _in_utc(moment: datetime | str) -> datetime:
@@ -80,6 +120,7 @@ FILTERS = {
     "clock": clock,
     "counted": counted,
     "day": day,
+    "days": days,
     "difference": difference,
     "direction": direction,
     "dollars": dollars,
@@ -89,5 +130,9 @@ FILTERS = {
     "network_name": network_name,
     "number": "{:,}".format,
     "passages": passages,
+    "rule_name": rule_name,
+    "short_address": short_address,
     "stamp": stamp,
+    "without": lambda query, *names: {name: value for name, value in query.items() if name not in names},
 }
+TESTS = {"half_read": is_half_read, "linkable": fits_a_link, "under_way": is_under_way}

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from tollcheck.web.pages.charts import charts_of
+from tollcheck.web.pages.charts.bars import RowCharts
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.site import ThisSite
 
@@ -12,4 +12,8 @@ router = APIRouter()
 @router.get("/x402")
 def overview(site: ThisSite) -> Response:
     x402 = site.catalog.overview("x402")
-    return render(site, "overview.html", x402=x402, charts=charts_of(site, x402))
+    of_all = RowCharts(site, x402, {})
+    charts = [of_all.answers(), of_all.networks(), of_all.prices(), of_all.findings()]
+    if x402.live_states:
+        charts.append(of_all.live_states())
+    return render(site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1).total)

@@ -11,9 +11,11 @@ from tollcheck.escaping import visible
 from tollcheck.result import Decision
 from tollcheck.scoring.verdict import SCOPES
 from tollcheck.severity import Severity
-from tollcheck.web.pages.display import FILTERS
+from tollcheck.web.pages.charts.bars import percent_of, split_bar
+from tollcheck.web.pages.display import FILTERS, TESTS
 from tollcheck.web.site import Site
 
+_ANYONE_CAN_LIST = "Anyone can list anyone's address, so a shared wallet does not show that two sellers are connected."
 _MEDIA_TYPES = {"html": "text/html", "atom": "application/atom+xml; charset=utf-8", "svg": "image/svg+xml"}
 
 
@@ -38,5 +40,6 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(FILTERS)
-_TEMPLATES.globals.update(Decision=Decision, Severity=Severity, SCOPES=SCOPES)
+_TEMPLATES.filters.update(FILTERS, percent_of=percent_of, split_bar=split_bar)
+_TEMPLATES.tests.update(TESTS)
+_TEMPLATES.globals.update(Decision=Decision, Severity=Severity, SCOPES=SCOPES, ANYONE_CAN_LIST=_ANYONE_CAN_LIST)

@@ -1,0 +1,1 @@
+"""The numbers behind the charts, which the templates draw as SVG."""

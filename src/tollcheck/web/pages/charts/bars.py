@@ -1,0 +1,121 @@
+"""Bar charts. Each is a table with a bar in every row, so a screen reader gets the same numbers."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from tollcheck.catalog.records import Overview
+from tollcheck.catalog.seller_records import Seller
+from tollcheck.live_state import LiveState
+from tollcheck.result import Decision
+from tollcheck.rules.registry import RULES
+from tollcheck.web.pages.display import fits_a_link, network_name, rule_name
+from tollcheck.web.site import Site
+
+_NETWORKS_SHOWN = 10
+_PRICE_CEILINGS_USD = tuple(map(Decimal, ("0.001", "0.01", "0.10", "1", "10")))
+_LEAST_BAR_PERCENT = 1
+
+
+class Bar(NamedTuple):
+    label: str
+    listings: int
+    link: str | None = None
+    tone: str = ""
+
+
+class Chart(NamedTuple):
+    title: str
+    subject: str
+    note: str
+    bars: list[Bar]
+    when_empty: str = "None."
+
+    def percent(self, bar: Bar) -> float:
+        return percent_of(bar.listings, max(other.listings for other in self.bars))
+
+
+@dataclass(frozen=True, slots=True)
+class RowCharts:
+    """The charts of some x402 rows. Each bar leads to the rows that it counts."""
+
+    site: Site
+    overview: Overview
+    scope: Mapping[str, Any]
+    """The filters that find those rows."""
+
+    def answers(self) -> Chart:
+        bars = [Bar(one.answer, self.overview.decisions[one], self._rows(decision=one), one) for one in Decision]
+        return Chart("Answers", "Answer", "Each listing has one.", bars)
+
+    def findings(self) -> Chart:
+        bars = [
+            Bar(rule_name(rule), count, self._rows(rule=rule), RULES[rule].severity if rule in RULES else "")
+            for rule, count in self.overview.rules.items()
+        ]
+        return Chart("Findings", "Rule", "Listings that each rule fires on.", bars)
+
+    def networks(self) -> Chart:
+        networks = self.overview.networks
+        bars = [
+            Bar(network_name(name), count, self._rows(network=name) if fits_a_link(name) else None)
+            for name, count in list(networks.items())[:_NETWORKS_SHOWN]
+        ]
+        note = f"A listing counts for each network that it names.{_commonest_note(bars, len(networks))}"
+        return Chart("Networks", "Network", note, bars)
+
+    def prices(self) -> Chart:
+        counts: Counter[int] = Counter()
+        for price, count in self.overview.prices.items():
+            if price is not None:
+                counts[bisect_left(_PRICE_CEILINGS_USD, price)] += count
+        bars = [
+            Bar(_band_label(floor, ceiling), counts[band], self._rows(price_above_usd=floor, max_price_usd=ceiling))
+            for band, (floor, ceiling) in enumerate(pairwise([None, *_PRICE_CEILINGS_USD, None]))
+        ]
+        if unpriced := self.overview.prices.get(None):
+            bars.append(Bar("Not converted", unpriced, self._rows(unpriced="true"), "info"))
+        return Chart("Prices", "Price", "The cheapest option of each listing.", bars)
+
+    def live_states(self) -> Chart:
+        bars = [
+            Bar(LiveState(state).label, count, self._rows(live_state=state))
+            for state, count in self.overview.live_states.items()
+        ]
+        return Chart("Live 402s", "State", "How the endpoints answered the weekly run.", bars, "None has been asked.")
+
+    def _rows(self, **filters: object) -> str:
+        chosen = {name: value for name, value in filters.items() if value is not None}
+        return self.site.link("/", surface="x402", **self.scope, **chosen)
+
+
+def hosts_chart(seller: Seller) -> Chart:
+    bars = [Bar(host, count) for host, count in seller.hosts.items()]
+    return Chart("Hosts", "Host", f"Where its listings are.{_commonest_note(bars, seller.host_count)}", bars)
+
+
+def percent_of(part: int, whole: int) -> float:
+    """One listing among thousands still shows."""
+    return max(_LEAST_BAR_PERCENT, round(100 * part / whole, 1)) if part else 0
+
+
+def split_bar(decisions: Mapping[Decision, int]) -> Iterator[tuple[Decision, float, float]]:
+    """Each answer's start and width, in percent. The worst is laid first, from the right, so none is squeezed out."""
+    end, total = 100.0, sum(decisions.values())
+    for decision in reversed(Decision):
+        if width := min(end, percent_of(decisions[decision], total)):
+            end = round(end - width, 1)
+            yield decision, end, width
+
+
+def _band_label(floor: Decimal | None, ceiling: Decimal | None) -> str:
+    start = "$0" if floor is None else f"Over ${floor}"
+    return start if ceiling is None else f"{start} to ${ceiling}"
+
+
+def _commonest_note(shown: list[Bar], total: int) -> str:
+    return f" These are the {len(shown)} commonest of {total:,}." if total > len(shown) else ""

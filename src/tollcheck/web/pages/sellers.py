@@ -1,0 +1,70 @@
+"""Who gets paid: the list of sellers, one seller, and one wallet."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import RedirectResponse
+
+from tollcheck.catalog import records
+from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
+from tollcheck.web.pages.charts.bars import Chart, RowCharts, hosts_chart
+from tollcheck.web.pages.charts.growth import growth_of
+from tollcheck.web.pages.destinations import page_of_pasted
+from tollcheck.web.pages.rendering import render
+from tollcheck.web.parameters import SellerParameters
+from tollcheck.web.site import Site, ThisSite
+
+_ROWS_SHOWN = 5
+_CHANGES_SHOWN = 4
+_ORDERS = {
+    SellerSort.LISTINGS: "Most listings",
+    SellerSort.NEWEST: "Newest",
+    SellerSort.FLAGGED: "To review",
+    SellerSort.NAME: "Name",
+}
+
+router = APIRouter()
+
+
+@router.get("/sellers")
+def seller_list(site: ThisSite, asked: Annotated[SellerParameters, Query()]) -> Response:
+    page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit)
+    if not page.total and (pasted := page_of_pasted(site, asked.q)):
+        return RedirectResponse(pasted, 303)
+    return render(site, "sellers/list.html", asked=asked, page=page, orders=_ORDERS)
+
+
+@router.get("/sellers/{domain}")
+def seller_page(site: ThisSite, domain: str, unlisted: bool = False) -> Response:
+    seller = site.catalog.seller(domain)
+    if seller is None:
+        raise HTTPException(404, "This catalog has no seller with that domain.")
+    hosts = [hosts_chart(seller)] if seller.host_count > 1 else []
+    return render(
+        site,
+        "sellers/seller.html",
+        growth=growth_of(seller.arrivals, site.freshness.now.date()),
+        is_unlisted_url=unlisted,
+        **_about(site, seller, {"seller": seller.domain}, hosts),
+    )
+
+
+# Some chains write an address in base64, which has slashes.
+@router.get("/wallets/{address:path}")
+def wallet_page(site: ThisSite, address: str) -> Response:
+    wallet = site.catalog.wallet(address)
+    if wallet is None:
+        raise HTTPException(404, "No listing in this catalog names that wallet.")
+    return render(site, "sellers/wallet.html", **_about(site, wallet, {"pay_to": wallet.address}, []))
+
+
+def _about(site: Site, payee: Seller | Wallet, scope: dict[str, Any], more_charts: list[Chart]) -> dict[str, Any]:
+    charts = RowCharts(site, payee.overview, scope)
+    worst_first = records.Query(surface="x402", sort=records.Sort.SCORE_ASC, limit=_ROWS_SHOWN, **scope)
+    return {
+        "payee": payee,
+        "scope": scope,
+        "charts": [charts.prices(), charts.live_states(), charts.findings(), *more_charts],
+        "sample": site.catalog.search(worst_first),
+        "recent_changes": site.catalog.changes(with_testnets=True, limit=_CHANGES_SHOWN, **scope),
+    }
