@@ -74,7 +74,7 @@ def is_paid():
         (V2, {}, None),
         (V1, {}, None),
         (V2, {"/error": None, "/resource/tags": ["a"], "/resource/mimeType": "", "/unheardOf": 1}, None),
-        (V2, {"/accepts/0/maxTimeoutSeconds": 60.0}, None),
+        (V2, {"/x402Version": 2.0, "/accepts/0/maxTimeoutSeconds": 60.0}, None),
         (V2, {"/accepts/0/extra": {"assetTransferMethod": "permit2"}}, None),
         (V2, {"/accepts/0/extra/paymentFlow": "upfront"}, None),
         (V2, {"/accepts/0/scheme": "upto", "/accepts/0/extra": {"facilitatorAddress": STRANGER}}, None),

@@ -13,11 +13,15 @@ _JSON_RPC = ("result", "error", "data", "x402")
 _MCP = ("structuredContent", "content", "text", "_meta", "x402/error")
 _A2A = ("task", "statusUpdate", "status", "message", "metadata", "x402.payment.required")
 _STEPS = (*_JSON_RPC, *_MCP, *_A2A)
+_STEPS_BUT_METADATA = frozenset(_STEPS) - {"metadata"}
 _MAX_STEPS = 8
 
 
 def offers_in(item: ParsedJson) -> list[Offer]:
     """The one that counts comes first. One that differs from it is noted in `unread`."""
+    # Nearly every item is a plain listing, whose `metadata` is not an A2A message's.
+    if "accepts" in item.value and item.value.keys().isdisjoint(_STEPS_BUT_METADATA) and _A2A[-1] not in item.strings:
+        return [Offer("", item.value)]
     offers = list(_offers(item, item.value, None, _MAX_STEPS)) or [Offer("", item.value)]
     accepts = offers[0].fields.get("accepts")
     if rival := next((one for one in offers[1:] if one.fields["accepts"] != accepts), None):

@@ -1,7 +1,8 @@
 """Reads an item by its shape, never by `x402Version`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tollcheck.escaping import quoted
@@ -46,7 +47,7 @@ def read_listing(raw: RawItem, *, url: str | None = None) -> Listing:
         pointer, value = attach_side_text(listing, side)
         # A body often repeats its header, output example and all.
         if side.name == "body" and isinstance(value, dict):
-            listing.example_pointers += _example_pointers(Offer(pointer, value))
+            listing.example_pointers += _example_pointers(call_schemas(Offer(pointer, value)))
     if listing.offer and (flaw := _unjudged_terms(listing, listing.offer, is_reply=url is not None)):
         listing.unread.append(flaw)
     return listing
@@ -102,7 +103,7 @@ def _unjudged_terms(listing: Listing, offer: Offer, *, is_reply: bool) -> Flaw |
     accepts = offer.fields.get("accepts")
     if isinstance(accepts, list) and len(accepts) > MAX_OPTIONS:
         return Flaw(f"{offer.pointer}/accepts", f"it has more than {MAX_OPTIONS:,} payment options")
-    if "payTo" in listing.strings and not any(option.given for option in listing.options):
+    if not any(option.given for option in listing.options):
         for place, node in containers_in(offer.fields):
             if isinstance(node, dict) and text_at(node, "payTo"):
                 pointer = offer.pointer + (place.pointer if place else "")
@@ -141,15 +142,16 @@ def _read_x402(raw: RawItem, parsed: ParsedJson, requested_url: str | None) -> L
         listing.url, pointer = claimed_url(fields)
         listing.url_pointer = root + pointer
 
-    _read_call(listing, offer)
+    schemas = list(call_schemas(offer))
+    _read_call(listing, offer, schemas)
     if method := raw.method or listing.method or text_at(fields, "method"):
         listing.method = method.strip().upper()
-    listing.example_pointers = [pointer for each in offers for pointer in _example_pointers(each)]
+    listing.example_pointers = _example_pointers(chain(schemas, *map(call_schemas, offers[1:])))
     _name_and_identify(listing, raw, fields)
     return listing
 
 
-def _read_call(listing: Listing, offer: Offer) -> None:
+def _read_call(listing: Listing, offer: Offer, schemas: list[CallSchema]) -> None:
     """Its descriptions, and the method or the tool."""
     root, fields = offer
     listing.tool_name = text_at(fields, "toolName")
@@ -159,7 +161,7 @@ def _read_call(listing: Listing, offer: Offer) -> None:
     _add_description(listing, object_at(fields, "resource"), f"{root}/resource")
     for option in listing.options:
         _add_description(listing, option.given, option.pointer)
-    for pointer, info, _ in call_schemas(offer):
+    for pointer, info, _ in schemas:
         call = object_at(info, "input")
         listing.method = listing.method or text_at(call, "method")
         if call.get("type") == "mcp" or "toolName" in call:
@@ -193,8 +195,8 @@ def _bazaar_block(node: dict[str, Any], pointer: str) -> list[CallSchema]:
     return [CallSchema(f"{pointer}/extensions/bazaar/info", object_at(block, "info"), object_at(block, "schema"))]
 
 
-def _example_pointers(offer: Offer) -> list[str]:
-    return [f"{at}/output/example" for at, info, _ in call_schemas(offer) if "example" in object_at(info, "output")]
+def _example_pointers(schemas: Iterable[CallSchema]) -> list[str]:
+    return [f"{at}/output/example" for at, info, _ in schemas if "example" in object_at(info, "output")]
 
 
 def _name_and_identify(listing: Listing, raw: RawItem, fields: dict[str, Any]) -> None:
@@ -211,6 +213,6 @@ def _name_and_identify(listing: Listing, raw: RawItem, fields: dict[str, Any]) -
         listing.unread.append(Flaw(listing.url_pointer, f"{quoted(url)} is not a URL with a host"))
     # Coinbase names a paid MCP tool in the fragment, sometimes twice.
     fragment = url.rpartition("#")[2] if "#" in url and fields.get("type") == "mcp" else None
-    name = name or fragment or tool_named_by(claimed_url(fields)[0] or url)
+    name = name or fragment or tool_named_by(url if listing.url_pointer else claimed_url(fields)[0] or url)
     listing.name = name or (site.host + path_of(url) if site else url)
     listing.id = identify("x402", listing.method, url, listing.tool_name)

@@ -18,7 +18,10 @@ class FieldType(NamedTuple):
 
 
 def one_of(*values: object) -> FieldType:
-    return FieldType(" or ".join(map(quoted, values)), lambda value: value in values and type(value) is type(values[0]))
+    return FieldType(
+        " or ".join(map(quoted, values)),
+        lambda value: value in values and isinstance(value, bool) == isinstance(values[0], bool),
+    )
 
 
 TEXT = FieldType("a string", lambda value: isinstance(value, str))
