@@ -1,0 +1,109 @@
+"""Runs the rules across listings on the sellers whose rows changed, and on those who share something with them.
+
+Each step can be done again, and only the last one moves the point up to which rows count as seen.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Connection, false, func, or_, select
+
+from tollcheck.catalog.neighbours.recollection import recollected_sightings
+from tollcheck.catalog.neighbours.sightings import (
+    add_sightings,
+    record_sightings,
+    sellers_sharing_a_change,
+    sightings_with,
+)
+from tollcheck.catalog.records import Cause
+from tollcheck.catalog.rows.editing import edit_rows, in_batches
+from tollcheck.catalog.rows.row import Mark
+from tollcheck.db.store import Store
+from tollcheck.db.tables import catalog_state, listings, neighbour_state, sources
+from tollcheck.rules.neighbours.bulk import stamped_wordings
+from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Neighbourhood, NeighbourRule, Neighbours, Sighting, traits_held
+from tollcheck.rules.neighbours.traits import Traits
+from tollcheck.rules.registry import run_rules
+
+
+class _ListedRow(NamedTuple):
+    id: str
+    traits: Traits
+    marks: str
+
+
+def number_of_next_sync(store: Store) -> int:
+    """A partial read may hold a copy and lack its original, so only a complete one makes what follows it later."""
+    with store.read() as connection:
+        return 1 + (connection.scalar(select(func.sum(sources.c.complete_syncs))) or 0)
+
+
+def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
+    """Call it under the sync lock, with the number of the sync that made the changes."""
+    seen_revision = _seen_revision(store)
+    with store.read() as connection:
+        revised = select(listings.c.seller).where(listings.c.revision > seen_revision)
+        changed = {seller or NO_SELLER for seller in connection.scalars(revised)}
+    if not changed:
+        return
+    stamp = seen_revision + 1
+    for sellers in in_batches(sorted(changed)):
+        rows = _listed_rows(store, sellers)
+        held = {one: traits_held(one, (row.traits for row in rows[one])) if rows[one] else set() for one in sellers}
+        with edit_rows(store, (), cause) as edit:
+            record_sightings(edit.connection, held, sync, edit.now, stamp)
+    with store.read() as connection:
+        affected = changed | sellers_sharing_a_change(connection, changed, stamp)
+    for batch in in_batches(_outdated_marks(store, affected)):
+        with edit_rows(store, dict(batch), cause) as edit:
+            for listing_id, marks in batch:
+                edit.rows[listing_id].marks = marks
+    with store.write() as connection:
+        connection.execute(neighbour_state.update().values(revision=select(catalog_state.c.revision).scalar_subquery()))
+
+
+def _seen_revision(store: Store) -> int:
+    with store.read() as connection:
+        revision: int | None = connection.scalar(select(neighbour_state.c.revision))
+        if revision is not None:
+            return revision
+        recollected = recollected_sightings(connection)
+    with store.write() as connection:
+        add_sightings(connection, recollected, stamp=0)
+        connection.execute(neighbour_state.insert().values(revision=-1))
+    return -1
+
+
+def _outdated_marks(store: Store, sellers: Collection[str]) -> Iterator[tuple[str, list[Mark]]]:
+    """A delisted row keeps its marks, since the guard still asks for it."""
+
+    def fetch(keys: Collection[str]) -> list[Sighting]:
+        with store.read() as connection:
+            return list(sightings_with(connection, keys))
+
+    around = Neighbourhood(fetch)
+    for batch in in_batches(sorted(sellers)):
+        by_seller = _listed_rows(store, batch)
+        around.prepare({trait.key for rows in by_seller.values() for row in rows for trait in row.traits.all()})
+        for seller, rows in by_seller.items():
+            stamped = stamped_wordings([row.traits.wording for row in rows])
+            for row in rows:
+                found = run_rules(NeighbourRule, Neighbours(seller, row.traits, around, row.traits.wording in stamped))
+                marks = [Mark(one.rule, str(one.severity), one.pointer, one.evidence) for one in found]
+                if json.dumps(marks) != row.marks:
+                    yield row.id, marks
+
+
+def _listed_rows(store: Store, sellers: Collection[str]) -> dict[str, list[_ListedRow]]:
+    theirs = listings.c.seller.in_(sellers)
+    if NO_SELLER in sellers:
+        theirs |= listings.c.seller.is_(None)
+    listed = listings.c.delisted_at.is_(None) & listings.c.replaced_by.is_(None) & listings.c.traits.is_not(None)
+    rows = defaultdict(list)
+    with store.read() as connection:
+        found = connection.execute(select(*listings.c["seller", "id", "traits", "marks"]).where(theirs, listed)).all()
+    for seller, listing_id, traits, marks in found:
+        rows[seller or NO_SELLER].append(_ListedRow(listing_id, Traits.from_json(traits), marks))
+    return rows
