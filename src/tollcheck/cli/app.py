@@ -10,6 +10,7 @@ from tollcheck import __version__
 from tollcheck.cli import mcp
 from tollcheck.cli.buyer import gate, spend
 from tollcheck.cli.checking.check import check
+from tollcheck.cli.diff import diff
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, seller_commands, serve
 from tollcheck.cli.rule_list import rules
@@ -23,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(check)
+app.command()(diff)
 app.command()(rules)
 for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands, gate, spend, mcp):
     commands.register(app)

@@ -110,6 +110,8 @@ listings = Table(
     Column("url", AnyText),
     Column("description", AnyText, nullable=False),
     Column("result", Text, nullable=False),  # JSON: the whole result.
+    Column("traits", Text),  # JSON: see rules/neighbours/traits.py. Null for an MCP tool.
+    Column("marks", Text, nullable=False, server_default="[]"),  # JSON: what the rules across listings found.
     Column("seller", String(253)),  # The host's registrable domain.
     Column("wallets", Text, nullable=False, server_default="[]"),  # JSON: the [network, address] pairs it names now.
     Index("ix_listings_seller", "seller", "id"),
@@ -117,6 +119,24 @@ listings = Table(
 # The words of each listing are in `listing_terms`, whose form differs by database: see search/full_text.py.
 
 IS_DECIDING_ENTRY = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
+
+# When each seller was first seen with a domain, name, description or address: see rules/neighbours/. None is deleted.
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("key", String(24), primary_key=True),
+    Column("address", String(200), primary_key=True),  # Empty for any other trait.
+    Column("seller", String(253), primary_key=True, index=True),  # Empty for listings that have none.
+    Column("sync", BigInteger, nullable=False),
+    Column("at", String(20), nullable=False),
+    Column("listed", Boolean, nullable=False),
+    Column("stamp", BigInteger, nullable=False),  # Of the run of those rules that last changed it.
+)
+
+# The `revision` up to which the rules across listings have seen the rows. It has no row before their first run.
+neighbour_state = Table(
+    "neighbour_state", metadata, Column("revision", BigInteger, primary_key=True, autoincrement=False)
+)
 
 # The last attempt to read each endpoint, and the last 402 that could be read.
 readings = Table(

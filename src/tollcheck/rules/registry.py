@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from tollcheck.result import Finding
-from tollcheck.rules import advice, changes, payment, readability, wording
+from tollcheck.rules import advice, changes, neighbours, payment, readability, wording
 from tollcheck.rules.rule import FlawRule, Rule, Subject, TextRule
 
 GROUPS: dict[str, tuple[Rule, ...]] = {
@@ -12,6 +12,7 @@ GROUPS: dict[str, tuple[Rule, ...]] = {
     "Reading rule": (readability.UNREAD_CONTENT,),
     "Payment rules": payment.RULES,
     "Change rules": changes.RULES,
+    "Rules across listings": neighbours.RULES,
     "Advice": advice.RULES,
 }
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}

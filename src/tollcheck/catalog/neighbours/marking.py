@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Connection, false, func, or_, select
+from sqlalchemy import func, select
 
 from tollcheck.catalog.neighbours.recollection import recollected_sightings
 from tollcheck.catalog.neighbours.sightings import (
@@ -23,7 +23,14 @@ from tollcheck.catalog.rows.row import Mark
 from tollcheck.db.store import Store
 from tollcheck.db.tables import catalog_state, listings, neighbour_state, sources
 from tollcheck.rules.neighbours.bulk import stamped_wordings
-from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Neighbourhood, NeighbourRule, Neighbours, Sighting, traits_held
+from tollcheck.rules.neighbours.neighbourhood import (
+    NO_SELLER,
+    Neighbourhood,
+    NeighbourRule,
+    Neighbours,
+    Sighting,
+    traits_held,
+)
 from tollcheck.rules.neighbours.traits import Traits
 from tollcheck.rules.registry import run_rules
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, func, select
 from tollcheck.catalog.records import Field
 from tollcheck.chains.addresses import canonical
 from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, listings
-from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Sighting, traits_held
+from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Sighting
 from tollcheck.rules.neighbours.traits import Trait, Traits, address_trait, domain_trait, storable_address, text_key
 
 _FIELDS = (Field.NAME, Field.DESCRIPTION, Field.RECIPIENT)
@@ -29,7 +29,9 @@ def recollected_sightings(connection: Connection) -> list[Sighting]:
 
     first_at: dict[tuple[str, Trait], str] = {}
     rows = select(*listings.c["id", "seller", "first_seen_at", "traits"]).where(listings.c.traits.is_not(None))
-    for row in connection.execute(rows.where(listings.c.replaced_by.is_(None)).execution_options(yield_per=_ROWS_PER_FETCH)):
+    for row in connection.execute(
+        rows.where(listings.c.replaced_by.is_(None)).execution_options(yield_per=_ROWS_PER_FETCH)
+    ):
         seller, traits = row.seller or NO_SELLER, Traits.from_json(row.traits)
         dated = [(domain_trait(seller), row.first_seen_at)]
         for field in _FIELDS:

@@ -57,7 +57,9 @@ def sellers_sharing_a_change(connection: Connection, sellers: Collection[str], s
     return {seller for (seller,) in _where_in(connection, [sightings.c.seller], sightings.c.key, keys)}
 
 
-def _where_in(connection: Connection, columns: Iterable[Any], column: Column[str], values: Iterable[str]) -> Iterator[Row[Any]]:
+def _where_in(
+    connection: Connection, columns: Iterable[Any], column: Column[str], values: Iterable[str]
+) -> Iterator[Row[Any]]:
     query, remaining = select(*columns).where(column.in_(bindparam("values", expanding=True))), iter(values)
     while batch := list(islice(remaining, _VALUES_PER_QUERY)):
         yield from connection.execute(query, {"values": batch}).all()

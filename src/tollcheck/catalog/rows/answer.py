@@ -1,9 +1,10 @@
 """The one place where a row's answer is put together.
 
-It is the deciding source's findings, plus those of its history, plus the live findings, less the overrules.
+It is the deciding source's findings, plus those of its history, neighbours and live 402, less the overrules.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -11,15 +12,18 @@ from functools import partial
 from tollcheck.catalog.rows.overrules import is_overruled, saying_overruled, still_holds
 from tollcheck.catalog.rows.row import CatalogRow
 from tollcheck.db.store import timestamp
-from tollcheck.listing.shapes import Listing
+from tollcheck.listing.pointers import resolve
+from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.live_state import LiveState
 from tollcheck.result import Finding, LiveCheck, Result
 from tollcheck.rules.changes.past import RECIPIENT_WATCH, gained_recipients
-from tollcheck.rules.registry import run_rules
+from tollcheck.rules.neighbours.neighbourhood import NeighbourRule
+from tollcheck.rules.registry import RULES, run_rules
 from tollcheck.rules.rule import History, HistoryRule, LivePair, LiveRule
 from tollcheck.rules.text_findings import live_text_findings
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
+from tollcheck.severity import Severity
 
 ListedElsewhere = Callable[[CatalogRow, str], bool]
 """Whether another listing of the row's host names this recipient."""
@@ -56,12 +60,26 @@ def all_findings(row: CatalogRow, listed_elsewhere: ListedElsewhere = lambda row
     entry = row.entry
     findings = row.scored[1] if row.scored and row.scored[0] == entry.digest else findings_in(entry.listing)
     history = History(entry.listing, row.new_recipients, row.recipient_changed_at)
-    findings = findings + run_rules(HistoryRule, history)
+    findings = [*findings, *run_rules(HistoryRule, history), *_marked(row)]
     if row.reading and (live := row.live_402()):
         pair = LivePair(entry.listing, live, (), row.reading.recipient_streak, partial(listed_elsewhere, row))
         seen = [*run_rules(LiveRule, pair), *live_text_findings(live)]
         findings += [replace(finding, seen_at=row.reading.terms_at) for finding in seen]
     return findings
+
+
+def findings_of_listing(result: Result) -> list[Finding]:
+    """Those of a stored result that its listing gives by itself."""
+    remembered = (HistoryRule, NeighbourRule)
+    return [one for one in result.findings if not one.seen_at and not isinstance(RULES[one.rule], remembered)]
+
+
+def _marked(row: CatalogRow) -> Iterator[Finding]:
+    for rule, severity, pointer, evidence in row.marks:
+        # Marks are renewed only after a changed listing is stored, and a later release may drop a rule.
+        with suppress(LookupError):
+            resolve(row.entry.listing.item, pointer)
+            yield RULES[rule].finding(Flaw(pointer, evidence, Severity(severity)))
 
 
 def _watch_recipients(row: CatalogRow, now: str) -> None:

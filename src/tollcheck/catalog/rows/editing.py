@@ -12,10 +12,10 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 
 from tollcheck.catalog.details import stored_result
 from tollcheck.catalog.records import Cause, Field
-from tollcheck.catalog.rows.answer import compose
+from tollcheck.catalog.rows.answer import compose, findings_of_listing
 from tollcheck.catalog.rows.columns import indexed_host, listing_columns, searched_terms
 from tollcheck.catalog.rows.history import Difference, differences
-from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Overrule, RowSnapshot
+from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RowSnapshot
 from tollcheck.catalog.rows.worsening import with_worsening
 from tollcheck.db.search.full_text import store_terms
 from tollcheck.db.store import Store
@@ -30,6 +30,8 @@ from tollcheck.db.tables import (
     sources,
 )
 from tollcheck.result import Result
+from tollcheck.rules.neighbours.traits import traits_of
+from tollcheck.scoring.version import rules_version
 
 # Enough to spread the cost of a commit, and few enough that other writers hardly wait.
 ROWS_PER_EDIT = 200
@@ -81,7 +83,7 @@ class Edit:
             return
         new.past, new.first_seen_at, new.withheld = old.past, old.first_seen_at, old.withheld or new.withheld
         new.recipients, new.new_recipients = old.recipients, old.new_recipients
-        new.recipient_changed_at = old.recipient_changed_at
+        new.recipient_changed_at, new.marks = old.recipient_changed_at, old.marks
         new.overrules = old.overrules | new.overrules
         if old.reading and not (new.reading and new.reading.packed_terms):
             new.reading = old.reading
@@ -108,7 +110,7 @@ class Edit:
                 inserts[changes] += [self._change(row, shown, difference) for difference in news]
             else:
                 continue
-            columns = listing_columns(row, shown) | {"revision": self._revision}
+            columns = listing_columns(row, shown) | _neighbour_columns(row, shown) | {"revision": self._revision}
             number = next(numbers) if row.number is None else row.number
             terms[number] = searched_terms(row, shown)
             if row.number is None:
@@ -149,7 +151,10 @@ class Edit:
             row.first_seen_at, row.delisted_at, row.withheld = one.first_seen_at, one.delisted_at, one.withheld
             row.recipients, row.new_recipients = json.loads(one.recipients), json.loads(one.new_recipients)
             row.recipient_changed_at = one.recipient_changed_at
+            row.marks = list(map(Mark._make, json.loads(one.marks)))
             row.past = _shown(row, stored_result(one.result), one.source_id)
+            if one.rules_version == rules_version() and not (row.withheld or row.overrules):
+                row.scored = row.past.entry.digest, findings_of_listing(row.past.result)
 
     def _parts(self, table: Table) -> Iterable[Any]:
         return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))
@@ -221,6 +226,12 @@ def mark_gone(store: Store, source_id: int, listing_ids: Iterable[str]) -> int:
 def _shown(row: CatalogRow, result: Result, source_id: int) -> RowSnapshot:
     entry = row.entries[source_id]
     return RowSnapshot(result, entry, source_id, entry.gone, frozenset(row.overrules.values()))
+
+
+def _neighbour_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, str | None]:
+    listing = shown.entry.listing
+    traits = traits_of(listing).to_json() if listing.surface == "x402" else None
+    return {"traits": traits, "marks": json.dumps(row.marks)}
 
 
 def _news(row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:

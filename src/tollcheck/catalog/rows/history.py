@@ -37,7 +37,7 @@ def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[i
     if past.entry.digest != present.entry.digest:
         for field, before, after in _listing_values(past.entry.listing, present.entry.listing):
             if before != after and not (field is Field.TERMS and was.price_usd != now.price_usd):
-                yield Difference(field, *_shortened(before or "", after or ""))
+                yield Difference(field, *shortened(before or "", after or "", _MAX_VALUE_CHARS))
     reasons_before, reasons_after = _overrule_reasons(past), _overrule_reasons(present)
     for key in sorted(reasons_before.keys() | reasons_after.keys()):
         if reasons_before.get(key) != reasons_after.get(key):
@@ -99,13 +99,13 @@ def _recipients(listing: Listing) -> str:
     return "\n".join(pay_to for _, pay_to in sorted(as_listed.items()) if pay_to)
 
 
-def _shortened(before: str, after: str) -> tuple[str | None, str | None]:
+def shortened(before: str, after: str, max_chars: int) -> tuple[str | None, str | None]:
     """A long text is cut around where it starts to differ, so that padding cannot push the change out of sight."""
     start = 0
-    if max(len(before), len(after)) > _MAX_VALUE_CHARS:
+    if max(len(before), len(after)) > max_chars:
         differing = (index for index, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
-        start = max(0, next(differing, min(len(before), len(after))) - _CONTEXT_CHARS)
-    end = start + _MAX_VALUE_CHARS
+        start = max(0, next(differing, min(len(before), len(after))) - min(_CONTEXT_CHARS, max_chars // 4))
+    end = start + max_chars
 
     def cut(text: str) -> str | None:
         return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "") or None

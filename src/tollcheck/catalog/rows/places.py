@@ -13,5 +13,9 @@ def as_https(url: str) -> str:
     return f"https://{found[1] or found[2] or ''}{url[found.end() :]}" if found else url
 
 
+def has_identity(listing: Listing) -> bool:
+    return listing.url is not None or (listing.surface == "mcp" and bool(listing.tool_name))
+
+
 def place_key(listing: Listing) -> str:
     return key_of(listing.url and as_https(listing.url), listing.tool_name)

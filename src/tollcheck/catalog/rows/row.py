@@ -50,6 +50,15 @@ class Overrule(NamedTuple):
     at: str
 
 
+class Mark(NamedTuple):
+    """What a rule across listings found."""
+
+    rule: str
+    severity: str
+    pointer: str
+    evidence: str
+
+
 class RowSnapshot(NamedTuple):
     """What the catalog says of a row at one moment. History is the difference between two of these."""
 
@@ -77,10 +86,11 @@ class CatalogRow:
     recipients: list[list[str]] = field(default_factory=list)
     new_recipients: list[str] = field(default_factory=list)
     recipient_changed_at: str | None = None
+    marks: list[Mark] = field(default_factory=list)
     is_news: bool = False
     """Whether its arrival goes into history. A source's first sync is no news."""
     scored: tuple[str, list[Finding]] | None = None
-    """An entry's digest and its findings, where a worker has found them already."""
+    """An entry's digest and its findings, where they are known already."""
 
     def deciding_source(self) -> int:
         """The first added of those that list it. Once none does, the one that decided last."""

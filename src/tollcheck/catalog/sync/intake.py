@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tollcheck.catalog.rows.places import place_key
+from tollcheck.catalog.rows.places import has_identity, place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
 from tollcheck.catalog.usage import content_digest, last_updated
 from tollcheck.db.packing import pack
@@ -77,7 +77,7 @@ def read_source(source: Source, scratch: Scratch, progress: Progress) -> SyncTal
 def _score(item: RawItem) -> ScoredItem | str:
     """Runs in a worker. For an item that names no URL or tool, it gives what is wrong."""
     listing = read_listing(item)
-    if listing.url is None and not (listing.surface == "mcp" and listing.tool_name):
+    if not has_identity(listing):
         return listing.unread[0].detail
     result = score(listing)
     rank = Rank(result.trust_score, 0, 0)

@@ -1,9 +1,18 @@
 """Tells which listing took the place of which, after a complete read: under another method or scheme."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
+from itertools import islice, product
+from typing import NamedTuple
 
-from tollcheck.catalog.sync.scratch import Vacancy
+# A real place has a few methods, and a source could list thousands.
+MAX_PER_PLACE = 32
+
+
+class Vacancy(NamedTuple):
+    """A place that listings have left. Each id comes with the round in which it left or arrived."""
+
+    left: dict[str, int]
+    arrived: dict[str, int]
 
 
 def old_ids_by_new(vacancies: Iterable[Vacancy], method_of: Callable[[str], str | None]) -> dict[str, str]:
@@ -11,7 +20,7 @@ def old_ids_by_new(vacancies: Iterable[Vacancy], method_of: Callable[[str], str 
 
 
 def _pairs(vacancy: Vacancy, method_of: Callable[[str], str | None]) -> Iterator[tuple[str, str]]:
-    left, arrived = vacancy
+    left, arrived = (dict(islice(side.items(), MAX_PER_PLACE)) for side in vacancy)
     possible = [(new, old) for old, new in product(left, arrived) if arrived[new] >= left[old]]
     if len(possible) > 1:
         # Where GET and POST both move to https, each keeps its own history.

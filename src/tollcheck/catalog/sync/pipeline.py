@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
+from tollcheck.catalog.neighbours.marking import mark_neighbours, number_of_next_sync
 from tollcheck.catalog.query.catalog import Catalog
-from tollcheck.catalog.records import SyncState
+from tollcheck.catalog.records import Cause, SyncState
 from tollcheck.catalog.rows.places import as_https
 from tollcheck.catalog.sync.attempts import AttemptLog, begin_attempts, forget_attempts
 from tollcheck.catalog.sync.intake import Progress, SyncTally, read_source
@@ -43,22 +44,25 @@ _NOBODY = SyncReporter()
 def sync_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
     """With no names, it only brings the stored answers up to date."""
     by_location = {location_of(name): name for name in names}
-    with _turn_to_sync(store, watcher, by_location):
+    with _turn_to_sync(store, watcher, by_location) as number:
         add_sources(store, names)
         known = known_sources(store)
-        return [_sync(store, name, known.get(location), watcher) for location, name in by_location.items()]
+        return [_sync(store, name, known.get(location), number, watcher) for location, name in by_location.items()]
 
 
 @contextmanager
-def _turn_to_sync(store: Store, watcher: SyncReporter, locations: Iterable[str] = ()) -> Iterator[None]:
-    """New rules come first, so that history does not blame a listing for what they changed."""
+def _turn_to_sync(store: Store, watcher: SyncReporter, locations: Iterable[str] = ()) -> Iterator[int]:
+    """Gives the sync's number. New rules come first, so that history does not blame a listing for what they changed."""
     with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")):
         begin_attempts(store, {location: name_for_the_public(location) for location in locations})
         with watcher.progress("Applying new rules") as progress:
             if rescored := rescore_outdated(store, progress):
                 watcher.tell(f"the rules have changed, so {rescored:,} stored listings were scored again")
         lapse_recipient_changes(store)
-        yield
+        number = number_of_next_sync(store)
+        mark_neighbours(store, number, Cause.RULES if rescored else Cause.LISTING)
+        yield number
+        mark_neighbours(store, number, Cause.LISTING)
 
 
 def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> None:
@@ -100,7 +104,7 @@ def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporte
         return tallies
 
 
-def _sync(store: Store, name: str, record: SourceRecord | None, watcher: SyncReporter) -> SyncTally:
+def _sync(store: Store, name: str, record: SourceRecord | None, number: int, watcher: SyncReporter) -> SyncTally:
     source, log = Source(absolute(name)), AttemptLog(store, location_of(name))
 
     @contextmanager
@@ -122,6 +126,7 @@ def _sync(store: Store, name: str, record: SourceRecord | None, watcher: SyncRep
                 writer.store_listings(progress)
             if tally.error is None:
                 writer.count_absences()
+            mark_neighbours(store, number, Cause.LISTING)  # Before the sync counts, and the next source is read.
             record_sync(store, record, tally.listings, tally.error)
             forget_attempts(store, [record.location])
         else:

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
+from tollcheck.catalog.sync.moves import MAX_PER_PLACE, Vacancy
 from tollcheck.errors import UserError
 from tollcheck.result import Finding
 
@@ -28,8 +29,6 @@ CREATE INDEX stored_digest ON stored (digest);
 CREATE INDEX stored_url_key ON stored (url_key);
 """
 _NOT_MET = "position IS NULL AND id NOT IN (SELECT id FROM changed)"
-# A real place has a few methods, and a source could list thousands.
-_MAX_PER_PLACE = 32
 
 
 class Rank(NamedTuple):
@@ -52,13 +51,6 @@ class ScoredItem(NamedTuple):
     packed: bytes
     findings: list[Finding]
     rank: Rank
-
-
-class Vacancy(NamedTuple):
-    """A place that listings have left. Each id comes with its round."""
-
-    left: dict[str, int]
-    arrived: dict[str, int]
 
 
 @contextmanager
@@ -136,19 +128,19 @@ class Scratch:
         siblings = (
             "SELECT id FROM stored WHERE url_key = ? AND id != ? AND added_round < ? ORDER BY added_round LIMIT ?"
         )
-        return list(self._ids(siblings, scored.url_key, scored.id, this_round, _MAX_PER_PLACE))
+        return list(self._ids(siblings, scored.url_key, scored.id, this_round, MAX_PER_PLACE))
 
     def vacancies(self, this_round: int) -> Iterator[Vacancy]:
         """Only a complete read can tell that a listing has left."""
         left = f"""
             SELECT id, coalesce(missing_round, ?2) FROM stored WHERE url_key = ?1 AND {_NOT_MET}
-            ORDER BY gone, id LIMIT {_MAX_PER_PLACE}
+            ORDER BY gone, id LIMIT {MAX_PER_PLACE}
         """
         arrived = f"""
             SELECT id, ?2 FROM changed WHERE url_key = ?1
                 AND NOT EXISTS (SELECT 1 FROM stored WHERE stored.id = changed.id AND NOT gone)
             UNION SELECT id, added_round FROM stored WHERE url_key = ?1 AND NOT gone AND NOT ({_NOT_MET})
-            ORDER BY 2 DESC, 1 LIMIT {_MAX_PER_PLACE}
+            ORDER BY 2 DESC, 1 LIMIT {MAX_PER_PLACE}
         """
         for url_key in self._ids(f"SELECT DISTINCT url_key FROM stored WHERE {_NOT_MET}"):
             yield Vacancy(*(dict(self._db.execute(query, (url_key, this_round))) for query in (left, arrived)))

@@ -48,8 +48,8 @@ BULK_LISTING = NeighbourRule(
     name="Listed in bulk",
     phrase="text from a template that over 100 of the seller's listings share",
     severity=Severity.INFO,
-    fires_on="Over 100 of a seller's listings have one description but for a few words or numbers, or have none and one "
-    "path but for its numbers.",
+    fires_on="Over 100 of a seller's listings have one description but for a few words or numbers, or have none and "
+    "one path but for its numbers.",
     risk="They crowd other sellers out of a list, and their number says nothing of the service.",
     remedy="List one route with a parameter, such as /forecast/:city, in place of one listing for each value.",
     example='A seller lists /forecast/1 to /forecast/500, each as "Forecast for region" and its number.',

@@ -25,7 +25,9 @@ def _imitations(listing: Neighbours) -> Iterator[Flaw]:
                 f"{quoted(listing.seller)} looks like {quoted(original.seller)}, which has been listed since "
                 f"{since[:10]}; it has that seller's {kind}, and a recipient which that seller does not list"
             )
-            flaws.append(Flaw(listing.traits.url_pointer, detail, None if age >= _ESTABLISHED_AFTER else Severity.MEDIUM))
+            flaws.append(
+                Flaw(listing.traits.url_pointer, detail, None if age >= _ESTABLISHED_AFTER else Severity.MEDIUM)
+            )
     yield from sorted(flaws, key=lambda flaw: flaw.severity is not None)[:1]
 
 
@@ -75,8 +77,8 @@ IMITATES_SELLER = NeighbourRule(
     phrase="an earlier seller's name or description on a look-alike domain",
     severity=Severity.HIGH,
     severity_note="medium if the other seller had been listed for under 14 days",
-    fires_on="The domain differs from an earlier seller's by one letter, look-alike letters, hyphens or its suffix. The "
-    "listing has that seller's name or description, and a recipient which that seller does not list.",
+    fires_on="The domain differs from an earlier seller's by one letter, look-alike letters, hyphens or its suffix. "
+    "The listing has that seller's name or description, and a recipient which that seller does not list.",
     risk="An agent that looks for the earlier seller may pay this one in its place.",
     remedy="If both domains are yours, list the same recipient on both. If not, use your own name and description.",
     example="weather.example is listed. Later weathr.example arrives with its description and another payTo.",

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from tollcheck.text.normalize.fold import fold
@@ -22,7 +21,7 @@ _MAX_DOMAINS_PER_FRAGMENT = 32
 
 
 class DomainIndex:
-    """Finds look-alikes without comparing every pair: two names a slip apart are equal once each loses a letter or none."""
+    """It compares few pairs, since two names a slip apart are equal once each loses a letter or none."""
 
     def __init__(self, earliest_first: Iterable[str]) -> None:
         self._by_fragment: dict[str, list[str]] = defaultdict(list)
@@ -67,7 +66,7 @@ def _is_at_most_a_slip(one: str, other: str) -> bool:
     """A letter added, dropped or changed, or two that swapped places."""
     if max(len(one), len(other)) < _FEWEST_LETTERS_FOR_A_SLIP:
         return one == other
-    start = len(commonprefix([one, other]))
+    start = next((place for place, letter in enumerate(one) if other[place : place + 1] != letter), len(one))
     one, other = one[start:], other[start:]
     return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]
 

@@ -55,8 +55,15 @@ class Holders:
 
     @cached_property
     def first_address_still_listed(self) -> str | None:
-        in_use = (address for address, sellers in self.by_address.items() if any(one.listed for one in sellers.values()))
+        in_use = (
+            address for address, sellers in self.by_address.items() if any(one.listed for one in sellers.values())
+        )
         return next(in_use, None)
+
+    @cached_property
+    def first_address_by_seller(self) -> dict[str, str]:
+        """Of each one's addresses, the one that anyone listed first."""
+        return {seller: address for address, sellers in reversed(self.by_address.items()) for seller in sellers}
 
     @cached_property
     def independent_sellers(self) -> int:

@@ -26,7 +26,7 @@ _ADDRESS_BODY = re.compile(r"(?:0x|addr1|addr_test1|keeta_|-?[0-9]+:)?+([A-Za-z0
 
 
 class Trait(NamedTuple):
-    """A value of which the catalog remembers who had it first. Stored sightings hold these, so the recipes must stay."""
+    """A value of which the catalog remembers who had it first. It is stored, so its recipe must stay."""
 
     key: str
     """Shared by equal texts, and by addresses with the same ends."""

@@ -1,0 +1,108 @@
+"""What changed between two sources, in the words of the catalog's history, with no store."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tollcheck.catalog.records import Field
+from tollcheck.catalog.rows.history import Difference, differences
+from tollcheck.catalog.rows.places import has_identity, place_key
+from tollcheck.catalog.rows.row import Entry, RowSnapshot
+from tollcheck.catalog.rows.worsening import with_worsening
+from tollcheck.catalog.sync.moves import Vacancy, old_ids_by_new
+from tollcheck.catalog.usage import content_digest, last_updated
+from tollcheck.db.packing import pack, unpack
+from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
+from tollcheck.result import Result
+from tollcheck.scoring.score import score
+from tollcheck.scoring.workers import map_items
+from tollcheck.sources.source import Source
+
+_FIRST = (Field.RECIPIENT, Field.PRICE, Field.TERMS, Field.ANSWER, Field.SCORE)
+_ORDER = [*_FIRST, *(field for field in Field if field not in (*_FIRST, Field.STATUS)), Field.STATUS]
+
+
+class ListingDifference(NamedTuple):
+    result: Result
+    """Of the listing as the new source has it, if it does."""
+    difference: Difference
+
+
+class _Copy(NamedTuple):
+    """One item, read just far enough to be matched."""
+
+    id: str
+    place: str
+    method: str | None
+    digest: str
+    packed: bytes
+
+
+@dataclass
+class Crawl:
+    source: Source
+    copies: dict[str, list[_Copy]]
+    """By id. A source may list one twice."""
+    skipped: int
+    """Items with no identity."""
+
+
+def read_crawl(source: Source, known_as: str) -> Crawl:
+    """An MCP tool is identified by its source's name, so both sources are read under one."""
+    crawl = Crawl(source, {}, 0)
+    for copy in map_items(_copy, (item._replace(source=known_as) for item in source)):
+        if copy:
+            crawl.copies.setdefault(copy.id, []).append(copy)
+        else:
+            crawl.skipped += 1
+    return crawl
+
+
+def compare(old: Crawl, new: Crawl) -> list[ListingDifference]:
+    """Recipients and prices first. A source that was read in part cannot tell what it lacks."""
+    left = dict.fromkeys(one for one in old.copies if one not in new.copies and not new.source.error)
+    arrived = [one for one in new.copies if one not in old.copies and not old.source.error]
+    copies = old.copies | new.copies
+    moved = old_ids_by_new(_vacancies(left, arrived, copies), lambda listing_id: copies[listing_id][0].method)
+    found: list[ListingDifference] = []
+    for listing_id, present in new.copies.items():
+        past = old.copies.get(moved.get(listing_id, listing_id))
+        if past and {copy.digest for copy in past} != {copy.digest for copy in present}:
+            before, after = _standing(past), _standing(present)
+            found += _told(list(differences(before, after, {})), before, after)
+    for listing_id in arrived:
+        if listing_id not in moved:
+            found += _told([Difference(Field.STATUS, None, "listed")], None, _standing(copies[listing_id]))
+    moved_away = set(moved.values())
+    gone = Difference(Field.STATUS, "listed", "delisted")
+    found += [ListingDifference(_standing(copies[one]).result, gone) for one in left if one not in moved_away]
+    return sorted(found, key=lambda one: _ORDER.index(one.difference.field))
+
+
+def _copy(item: RawItem) -> _Copy | None:
+    listing = read_listing(item)
+    if not has_identity(listing):
+        return None
+    return _Copy(listing.id, place_key(listing), listing.method, content_digest(item), pack(item))
+
+
+def _vacancies(left: Iterable[str], arrived: Iterable[str], copies: dict[str, list[_Copy]]) -> Iterable[Vacancy]:
+    places: dict[str, Vacancy] = defaultdict(lambda: Vacancy({}, {}))
+    for listing_id in left:
+        places[copies[listing_id][0].place].left[listing_id] = 0
+    for listing_id in arrived:
+        places[copies[listing_id][0].place].arrived[listing_id] = 0
+    return places.values()
+
+
+def _standing(copies: list[_Copy]) -> RowSnapshot:
+    """As in a sync, the lower score stands, then the newer, then the later."""
+    entries = [Entry(copy.place, copy.digest, 0, copy.packed) for copy in reversed(copies)]
+    shown = [RowSnapshot(score(entry.listing), entry, 0, False, frozenset()) for entry in entries]
+    return min(shown, key=lambda one: (one.result.trust_score, -last_updated(unpack(one.entry.packed))))
+
+
+def _told(news: list[Difference], before: RowSnapshot | None, after: RowSnapshot) -> Iterator[ListingDifference]:
+    return (ListingDifference(after.result, difference) for difference in with_worsening(news, before, after))

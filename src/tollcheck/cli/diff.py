@@ -1,0 +1,85 @@
+"""`tollcheck diff`."""
+
+import json
+import sys
+from collections import Counter
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tollcheck.cli.console import ExitCode, tell
+from tollcheck.errors import UserError
+from tollcheck.escaping import visible
+from tollcheck.report.terminal import Terminal
+from tollcheck.sources.source import STANDARD_INPUT, Source
+
+if TYPE_CHECKING:
+    from tollcheck.catalog.source_diff import ListingDifference
+
+_MAX_VALUE_CHARS = 300
+
+
+class DiffFormat(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier source: a file, a discovery URL or -.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The later source.")],
+    output_format: Annotated[DiffFormat, typer.Option("--format", help="How to print it.")] = DiffFormat.TEXT,
+) -> None:
+    """Print what changed between two sources, recipients and prices first. Nothing is stored."""
+    from tollcheck.catalog.source_diff import compare, read_crawl
+
+    if old == new == STANDARD_INPUT:
+        raise UserError("standard input can be only one of the two sources")
+    sources = Source(old), Source(new)
+    crawls = []
+    for source in sources:
+        crawl = read_crawl(source, known_as=sources[1].name)
+        if not crawl.copies:
+            raise UserError(f"{source.name}: {source.error or 'it holds no listings that could be read'}")
+        tell(source.describe() + (f"; {crawl.skipped:,} with no URL or tool name left out" if crawl.skipped else ""))
+        crawls.append(crawl)
+
+    found = compare(*crawls)
+    terminal = Terminal(sys.stdout)
+    for one in found:
+        if output_format is DiffFormat.JSONL:
+            terminal.line(_as_json(one))
+        else:
+            _print(terminal, one)
+    counts = Counter(map(_heading, found))
+    tell(", ".join(f"{heading}: {count:,}" for heading, count in counts.items()) or "nothing changed")
+    if any(source.error for source in sources):
+        tell("what a partly read source lacks is not reported as added or removed")
+        raise typer.Exit(ExitCode.PARTIAL)
+
+
+def _heading(one: "ListingDifference") -> str:
+    if one.difference.field == "status":
+        return "added" if one.difference.after == "listed" else "removed"
+    return str(one.difference.field)
+
+
+def _as_json(one: "ListingDifference") -> str:
+    result, (field, before, after, _, findings) = one
+    listing = {name: getattr(result, name) for name in ("id", "surface", "endpoint_url", "method", "name", "decision")}
+    change = {"field": field, "before": before, "after": after, "findings": [found.to_dict() for found in findings]}
+    return json.dumps(listing | change)
+
+
+def _print(terminal: Terminal, one: "ListingDifference") -> None:
+    from tollcheck.catalog.rows.history import shortened
+
+    result, (field, before, after, _, findings) = one
+    call = " ".join(filter(None, (result.method, result.endpoint_url))) or result.name
+    terminal.line(f"{terminal.paint(f'{_heading(one):<11}', 'strong')}  {visible(call, _MAX_VALUE_CHARS)}")
+    if field != "status":
+        for sign, value in zip("-+", shortened(before or "", after or "", _MAX_VALUE_CHARS), strict=True):
+            unit = "$" if value and field == "price" else ""
+            terminal.line(f"  {sign} {unit}{visible(value or '(none)')}")
+    for finding in findings:
+        terminal.line(f"  {terminal.paint(finding.severity, finding.severity)} {finding.rule}: {finding.evidence}")

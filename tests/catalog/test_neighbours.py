@@ -1,0 +1,276 @@
+"""The rules across listings, through syncs."""
+
+import gzip
+import json
+
+import pytest
+from sqlalchemy import text
+
+from tests.catalog.operating import Operator
+from tests.support.command import SHARED, needs_shared_data
+from tests.support.listings import SELLER, STRANGER, listing, option
+from tollcheck.catalog.moderation import overrule_finding, set_withheld
+from tollcheck.catalog.neighbours import marking
+from tollcheck.catalog.neighbours.sightings import wallet_sightings
+from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
+from tollcheck.rules.neighbours import RULES
+
+IMITATES, LOOK_ALIKE, COPIED, BULK = (rule.id for rule in RULES)
+TEXT = "Hourly weather forecasts for any city, with rain and wind."
+TWIN = "0x1111" + "ab" * 16 + "1111"
+THIRD = "0x" + "3" * 40
+
+
+def offer(host, pay_to=SELLER, path="/", **changes):
+    return listing(option(payTo=pay_to), resource=f"https://{host}{path}", **{"description": TEXT} | changes)
+
+
+ORIGINAL = offer("weather.example")
+IMPOSTOR = offer("weathr.example", STRANGER)
+BYSTANDER = offer("news.example", THIRD, description="Headlines.")
+IMPOSTOR_MARKS = {"weathr.example": {IMITATES: "medium", COPIED: "low"}}
+
+
+@pytest.fixture
+def catalog(sqlite_url, tmp_path):
+    """For what does not depend on the database."""
+    with Operator(sqlite_url, tmp_path) as operator:
+        yield operator
+
+
+def marks(operator):
+    """By host."""
+    found = {}
+    for detail in operator.catalog.everything():
+        for finding in detail.result.findings:
+            if finding.rule in (IMITATES, LOOK_ALIKE, COPIED, BULK):
+                found.setdefault(detail.result.endpoint_url.split("/")[2], {})[finding.rule] = finding.severity
+    return found
+
+
+def marks_after(operator, *syncs):
+    for items in syncs:
+        operator.sync(*items, BYSTANDER)
+    return marks(operator)
+
+
+@pytest.mark.parametrize(("days", "severity", "decision"), [(13, "medium", "safe"), (15, "high", "review")])
+def test_an_impostor_is_marked_and_its_original_is_not(operator, days, severity, decision):
+    operator.sync(ORIGINAL)
+    operator.after_days(days)
+    assert marks_after(operator, [IMPOSTOR, ORIGINAL]) == {"weathr.example": {IMITATES: severity, COPIED: "low"}}
+    [worse] = operator.catalog.changes(worsened_only=True)
+    assert (worse.result.decision, '"weather.example"' in worse.change.findings[0].evidence) == (decision, True)
+    assert operator.catalog.overview("x402").rules == {IMITATES: 1, COPIED: 1}
+
+
+@pytest.mark.parametrize(
+    ("syncs", "expected"),
+    [
+        (
+            [
+                [offer("weather.example", serviceName="Sky", description="A.")],
+                [
+                    offer("weather.example", serviceName="Sky", description="A."),
+                    offer("weather.test", STRANGER, serviceName="SKY!", description="B."),
+                ],
+            ],
+            {"weather.test": {IMITATES: "medium"}},
+        ),
+        (
+            [[ORIGINAL], [ORIGINAL, offer("cheap.example", STRANGER, description=TEXT.upper().replace("A", "\u0410"))]],
+            {"cheap.example": {COPIED: "low"}},
+        ),
+        ([[ORIGINAL, IMPOSTOR]], {}),
+        ([[ORIGINAL], [ORIGINAL, offer("weathr.example")]], {}),
+        ([[ORIGINAL], [ORIGINAL, offer("weathr.example", STRANGER, description="Tides.")]], {}),
+        ([[ORIGINAL], [ORIGINAL, offer("api.weather.example", STRANGER)]], {}),
+        (
+            [
+                [offer("a.example", description="Seven words are too few to copy.")],
+                [
+                    offer("a.example", description="Seven words are too few to copy."),
+                    offer("b.example", STRANGER, description="Seven words are too few to copy."),
+                ],
+            ],
+            {},
+        ),
+    ],
+    ids=["by name", "disguised copy", "same sync", "same wallet", "own words", "same seller", "short text"],
+)
+def test_what_makes_an_imitation_or_a_copy(catalog, syncs, expected):
+    assert marks_after(catalog, *syncs) == expected
+
+
+@pytest.mark.parametrize(
+    "later",
+    [offer("weather.example", path="/new"), offer("weather.test"), offer("weathr.test"), offer("sky.example")],
+    ids=["a new listing", "another suffix", "a domain like the impostor's", "a new domain"],
+)
+def test_an_impostor_cannot_mark_what_its_original_lists_next(catalog, later):
+    assert marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR], [ORIGINAL, IMPOSTOR, later]) == IMPOSTOR_MARKS
+
+
+def test_an_old_listing_that_takes_on_a_newer_sellers_values_is_the_one_marked(catalog):
+    sleeper = offer("weathr.example", STRANGER, description="Tides.")
+    found = marks_after(catalog, [sleeper], [sleeper, ORIGINAL], [offer("weathr.example", TWIN), ORIGINAL])
+    assert found == {"weathr.example": {COPIED: "low", LOOK_ALIKE: "medium"}}
+
+
+def test_neither_a_partial_read_nor_the_order_of_sources_makes_the_original_later(catalog):
+    catalog.sync(IMPOSTOR, cut_off=True)
+    sync_sources(catalog.store, [str(catalog.write(IMPOSTOR)), str(catalog.write(ORIGINAL, source="second.json"))])
+    assert marks(catalog) == {}
+
+
+@pytest.mark.parametrize(
+    ("syncs", "expected"),
+    [
+        ([[offer("weather.example", TWIN)]], {"weather.example": {LOOK_ALIKE: "high"}}),
+        ([[offer("weather.example", TWIN)], [ORIGINAL]], {}),
+        ([[ORIGINAL, offer("b.example", TWIN, description="B.")]], {"b.example": {LOOK_ALIKE: "medium"}}),
+        ([[ORIGINAL, listing(option(payTo=TWIN), resource="mcp://tool/x")]], {"tool": {LOOK_ALIKE: "medium"}}),
+        ([[ORIGINAL, offer("b.example", TWIN[:-4] + "2111", description="B.")]], {}),
+        (
+            [
+                [ORIGINAL, offer("b.example", TWIN, description="B.")],
+                *[[offer("b.example", TWIN, description="B.")]] * 2,
+            ],
+            {},
+        ),
+    ],
+    ids=["hijack", "restored", "another seller", "no seller", "another end", "earlier one delisted"],
+)
+def test_a_look_alike_recipient(catalog, syncs, expected):
+    assert marks_after(catalog, [ORIGINAL], *syncs) == expected
+
+
+@pytest.mark.parametrize(
+    ("syncs", "left"),
+    [
+        ([[ORIGINAL, offer("weathr.example", STRANGER, description="Tides.")]], {}),
+        ([[ORIGINAL, offer("weather.example", STRANGER, "/new"), IMPOSTOR]], {}),
+        ([[IMPOSTOR]] * 2, {}),
+        ([[IMPOSTOR], [IMPOSTOR], [ORIGINAL, IMPOSTOR]], IMPOSTOR_MARKS),
+        ([[ORIGINAL]] * 2, IMPOSTOR_MARKS),
+        ([[ORIGINAL, offer("weathr.example", STRANGER, method="POST")]], IMPOSTOR_MARKS),
+    ],
+    ids=["reworded", "original names the wallet", "original delisted", "and back", "impostor delisted", "moved"],
+)
+def test_a_mark_lasts_as_long_as_its_cause(operator, syncs, left):
+    assert marks_after(operator, [ORIGINAL], [ORIGINAL, IMPOSTOR], *syncs) == left
+
+
+def test_a_rescore_and_a_dropped_source_renew_the_marks_too(catalog):
+    catalog.sync(ORIGINAL, source="first.json")
+    catalog.sync(BYSTANDER)
+    catalog.write(BYSTANDER, IMPOSTOR)
+    reread(catalog.store, IMPOSTOR["resource"], [])
+    assert marks(catalog) == IMPOSTOR_MARKS
+    drop_sources(catalog.store, [str(catalog.folder / "first.json")])
+    assert marks(catalog) == {}
+
+
+@pytest.mark.parametrize(("host", "marked"), [("shop{}.test", 0), ("shop{}.vercel.app", 4)])
+def test_text_that_five_sellers_use_is_stock_unless_they_share_a_hosting_service(catalog, host, marked):
+    copies = [offer(host.format(letter * 3), STRANGER) for letter in "abcd"]
+    assert len(marks_after(catalog, [ORIGINAL], [ORIGINAL, *copies[:3]])) == 3
+    assert len(marks_after(catalog, [ORIGINAL, *copies])) == marked
+
+
+def test_bulk_listings_are_marked_whenever_they_came_and_cleared_at_a_hundred(operator):
+    def count():
+        return operator.catalog.overview("x402").rules.get(BULK, 0)
+
+    stamped = [offer(f"n{n % 3}.farm.example", path=f"/{n}", description=f"Fact number {n}.") for n in range(101)]
+    own = offer("farm.example", description="Search all of our records.")
+    for items, marked in [(stamped[:100], 0), (stamped, 101), (stamped[1:], 101), (stamped[1:], 0)]:
+        operator.sync(*items, own)
+        assert count() == marked
+    assert {item.change.field for item in operator.catalog.changes()} == {"status"}
+
+
+def test_a_mark_can_be_overruled_and_withholding_hides_nothing_from_the_rules(catalog):
+    catalog.sync(ORIGINAL)
+    set_withheld(catalog.store, [catalog.row(ORIGINAL["resource"]).result.id], withheld=True)
+    assert marks_after(catalog, [ORIGINAL, IMPOSTOR]) == IMPOSTOR_MARKS
+    overrule_finding(catalog.store, catalog.row(IMPOSTOR["resource"]).result.id, IMITATES, "One owner.")
+    assert marks_after(catalog, [ORIGINAL, IMPOSTOR, offer("weather.example", path="/2")]) == {
+        "weathr.example": {COPIED: "low"}
+    }
+
+
+def test_only_changed_sellers_and_their_neighbours_are_looked_at(catalog, monkeypatch):
+    marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR])
+    looked_at, outdated_marks = [], marking._outdated_marks
+    monkeypatch.setattr(
+        marking, "_outdated_marks", lambda store, sellers: looked_at.append(sellers) or outdated_marks(store, sellers)
+    )
+    marks_after(catalog, [ORIGINAL, IMPOSTOR], [offer("weather.example", description="Rain."), IMPOSTOR])
+    assert looked_at == [{"weather.example", "weathr.example"}]
+
+
+def test_a_run_that_was_cut_off_is_finished_by_the_next(catalog, monkeypatch):
+    marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR])
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(marking, "_outdated_marks", lambda *_: 1 / 0)
+        marks_after(catalog, [offer("weather.example", description="Rain."), IMPOSTOR])
+    sync_sources(catalog.store, [])
+    assert marks(catalog) == {}
+
+
+def test_a_store_without_sightings_gains_the_same_marks_from_its_history(operator):
+    sleeper = offer("cheap.example", THIRD, description="Tides.")
+    late = offer("late.example", "0x" + "4" * 40, description="A late listing that says all this in its own words.")
+    hijacked, copier = offer("weather.example", TWIN), sleeper | {"description": late["description"]}
+    for day, items in enumerate([[sleeper, ORIGINAL], [sleeper, ORIGINAL, late], [copier, hijacked, late, IMPOSTOR]]):
+        operator.after_days(day * 10)
+        operator.sync(*items)
+    expected = marks(operator)
+    assert expected == {
+        "cheap.example": {COPIED: "low"},
+        "weather.example": {LOOK_ALIKE: "high"},
+        "weathr.example": {IMITATES: "high", COPIED: "low"},
+    }
+    with operator.store.write() as connection:
+        first_seen = wallet_sightings(connection, [SELLER, TWIN, "nobody"])
+        connection.execute(text("UPDATE listings SET traits = NULL, marks = '[]', rules_version = 'older'"))
+        for table in ("sightings", "neighbour_state"):
+            connection.execute(text(f"DELETE FROM {table}"))
+    sync_sources(operator.store, [])
+    with operator.store.read() as connection:
+        recollected = wallet_sightings(connection, [SELLER, TWIN])
+    assert marks(operator) == expected
+    for found in (first_seen, recollected):
+        assert found[SELLER]["weather.example"] < found[TWIN]["weather.example"]
+
+
+@needs_shared_data
+def test_in_the_real_bazaar_only_planted_impostors_are_accused(catalog):
+    crawls = (SHARED / "data" / "bazaar" / f"cdp-2025-12-{day}.json.gz" for day in (21, 31))
+    first, second = (json.loads(gzip.decompress(path.read_bytes()))["resources"] for path in crawls)
+    real = next(
+        item for item in first if "mesh.heurist.xyz" in item["resource"] and item["accepts"][0]["network"] == "base"
+    )
+    wallet = real["accepts"][0]["payTo"]
+
+    def planted(domain, pay_to, **changes):
+        copy = json.loads(json.dumps(real).replace("heurist.xyz", domain).replace(wallet, pay_to))
+        return copy | {"accepts": [copy["accepts"][0] | changes]}
+
+    twin = (wallet[:6] + "0" * 32 + wallet[-4:]).lower()
+    plants = [
+        planted("heurlst.xyz", STRANGER),
+        planted("cheap.example", THIRD),
+        planted("b.example", twin, description="B."),
+    ]
+    catalog.sync(*first)
+    catalog.sync(*second, *plants)
+    found = marks(catalog)
+    assert [found.pop(f"mesh.{domain}") for domain in ("heurlst.xyz", "cheap.example", "b.example")] == [
+        {IMITATES: "medium", COPIED: "low"},
+        {COPIED: "low"},
+        {LOOK_ALIKE: "medium"},
+    ]
+    assert "mesh.heurist.xyz" not in found
+    assert {rule for rules in found.values() for rule in rules} <= {COPIED, BULK}
