@@ -74,7 +74,7 @@ def with_one_bulk_seller(size: int, folder: Path) -> Path:
 
 
 def crowd(sellers: int, source: Path) -> Path:
-    """The worst case for comparing pairs: one name, one description, and domains and wallets that resemble each other."""
+    """The worst case for comparing pairs: one name, one description, and look-alike domains and wallets."""
     with source.open("w") as out:
         for number in range(sellers):
             wallet = f"0xaaaa{hashlib.sha256(str(number).encode()).hexdigest()[:32]}aaaa"
