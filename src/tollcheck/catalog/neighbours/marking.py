@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import false, func, select
 
 from tollcheck.catalog.neighbours.recollection import recollected_sightings
 from tollcheck.catalog.neighbours.sightings import (
@@ -104,9 +104,7 @@ def _outdated_marks(store: Store, sellers: Collection[str]) -> Iterator[tuple[st
 
 
 def _listed_rows(store: Store, sellers: Collection[str]) -> dict[str, list[_ListedRow]]:
-    theirs = listings.c.seller.in_(sellers)
-    if NO_SELLER in sellers:
-        theirs |= listings.c.seller.is_(None)
+    theirs = listings.c.seller.in_(sellers) | (listings.c.seller.is_(None) if NO_SELLER in sellers else false())
     listed = listings.c.delisted_at.is_(None) & listings.c.replaced_by.is_(None) & listings.c.traits.is_not(None)
     rows = defaultdict(list)
     with store.read() as connection:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Column, Connection, Row, bindparam, select
+from sqlalchemy import Column, Connection, bindparam, select
 
 from tollcheck.db.tables import sightings
 from tollcheck.rules.neighbours.neighbourhood import Sighting
@@ -59,7 +59,7 @@ def sellers_sharing_a_change(connection: Connection, sellers: Collection[str], s
 
 def _where_in(
     connection: Connection, columns: Iterable[Any], column: Column[str], values: Iterable[str]
-) -> Iterator[Row[Any]]:
+) -> Iterator[Any]:
     query, remaining = select(*columns).where(column.in_(bindparam("values", expanding=True))), iter(values)
     while batch := list(islice(remaining, _VALUES_PER_QUERY)):
         yield from connection.execute(query, {"values": batch}).all()
