@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import socket
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import httpx
@@ -13,6 +15,8 @@ from sqlalchemy.exc import OperationalError
 from tests.support.listings import URL, listing
 from tests.support.site import CATALOG, running_site
 from tollcheck.catalog.query import small_reads
+from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.records import Page
 from tollcheck.web.turns import Lane
 
 LONG_NAMES = [listing(resource=f"{URL}/{n}", serviceName="Tides of the north. " * 20_000) for n in range(30)]
@@ -103,6 +107,25 @@ def test_addresses_take_turns_and_dear_work_waits_for_cheap(monkeypatch):
         return "".join(done)
 
     assert asyncio.run(order()) == "912111"
+
+
+def test_an_address_with_too_many_requests_waiting_is_refused_and_no_other(site, monkeypatch):
+    entered, released = threading.Event(), threading.Event()
+
+    def slow_sellers(*_, **__):
+        entered.set()
+        released.wait()
+        return Page([], 0)
+
+    monkeypatch.setattr("tollcheck.web.turns.MAX_WAITING_PER_ADDRESS", 1)
+    monkeypatch.setattr(Catalog, "sellers", slow_sellers)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(site.get, "/api/v1/public/sellers")
+        entered.wait()
+        statuses = [site.get(path).status_code for path in ("/discovery/resources", "/healthz", CATALOG)]
+        other = pool.submit(site.client.get, "/discovery/resources", headers={"X-Forwarded-For": "192.0.2.1"})
+        released.set()
+    assert [*statuses, first.result().status_code, other.result().status_code] == [429, 200, 200, 200, 200]
 
 
 def test_the_log_stays_short_while_postgresql_is_down(postgresql_server, postgresql_url, tmp_path, caplog):

@@ -6,17 +6,23 @@ Python runs one thread at a time, so fifty busy threads would do no more than on
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address
 from weakref import WeakValueDictionary
 
 from starlette.datastructures import QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_CHEAP_PATHS = ("/healthz", "/api/v1/public/lookup", "/static/", "/badge/")
+from tollcheck.web.responses import JSON
+
+_CHEAP_PATHS = ("/healthz", "/static/", "/badge/")
+_LOOKUP_PATH = "/api/v1/public/lookup"
 _LIST_PATHS = ("/", "/api/v1/public/scan-catalog")
 _MAX_CHEAP_ROWS = 50
 # So that a steady run of cheap requests cannot stop the dear ones.
 _MAX_GIVING_WAY_SECONDS = 0.05
+# A request waits on after its client has hung up, so without a limit one address could fill the memory.
+MAX_WAITING_PER_ADDRESS = 200
 
 
 def client_key(address: str) -> bytes:
@@ -34,32 +40,44 @@ def address_of(scope: Scope) -> str:
     return str(scope["client"][0]) if scope.get("client") else ""
 
 
+@dataclass
+class _Caller:
+    places: asyncio.Semaphore
+    present: int = 0
+
+
 class Lane:
     """A queue for one kind of work, on one event loop. An address has only a few places in it, however much it asks."""
 
     def __init__(self, at_once: int, per_address: int = 1, gives_way_to: "Lane | None" = None) -> None:
         self._places = asyncio.Semaphore(at_once)
         self._per_address = per_address
-        self._addresses: WeakValueDictionary[bytes, asyncio.Semaphore] = WeakValueDictionary()
+        self._callers: WeakValueDictionary[bytes, _Caller] = WeakValueDictionary()
         self._gives_way_to = gives_way_to
         self._idle = asyncio.Event()
         self._idle.set()
         self.present = 0
         """How many are at work or waiting."""
 
+    def is_full_for(self, address: str) -> bool:
+        caller = self._callers.get(client_key(address))
+        return caller is not None and caller.present >= MAX_WAITING_PER_ADDRESS
+
     @asynccontextmanager
     async def turn(self, address: str) -> AsyncIterator[None]:
-        own_places = self._addresses.setdefault(client_key(address), asyncio.Semaphore(self._per_address))
+        caller = self._callers.setdefault(client_key(address), _Caller(asyncio.Semaphore(self._per_address)))
+        caller.present += 1
         self.present += 1
         self._idle.clear()
         try:
-            async with own_places, self._places:
+            async with caller.places, self._places:
                 if self._gives_way_to and self._gives_way_to.present:
                     with suppress(TimeoutError):
                         async with asyncio.timeout(_MAX_GIVING_WAY_SECONDS):
                             await self._gives_way_to._idle.wait()
                 yield
         finally:
+            caller.present -= 1
             self.present -= 1
             if not self.present:
                 self._idle.set()
@@ -69,8 +87,13 @@ class Lanes:
     def __init__(self) -> None:
         self.cheap = Lane(4, per_address=2)
         self.dear = Lane(1, gives_way_to=self.cheap)
-        # A payment waits for a check, so it never queues behind a download.
+        # A payment waits for a check or a lookup, so those never queue behind a download.
         self.checks = Lane(2, gives_way_to=self.cheap)
+
+    def for_read(self, scope: Scope) -> Lane:
+        if scope["path"] == _LOOKUP_PATH:
+            return self.checks
+        return self.cheap if _is_cheap(scope) else self.dear
 
 
 class FairReads:
@@ -84,7 +107,11 @@ class FairReads:
         if scope["type"] != "http" or scope["method"] not in ("GET", "HEAD"):
             await self._app(scope, receive, send)
             return
-        lane = self._lanes.cheap if _is_cheap(scope) else self._lanes.dear
+        lane, address = self._lanes.for_read(scope), address_of(scope)
+        if lane.is_full_for(address):
+            problem = {"error": "Too many requests from this address are waiting.", "parameter": None}
+            await JSON(problem, 429, {"Retry-After": "1"})(scope, receive, send)
+            return
         async with AsyncExitStack() as turn:
 
             async def send_between_turns(message: Message) -> None:
@@ -92,9 +119,9 @@ class FairReads:
                     await turn.aclose()
                 await send(message)
                 if message.get("more_body"):
-                    await turn.enter_async_context(lane.turn(address_of(scope)))
+                    await turn.enter_async_context(lane.turn(address))
 
-            await turn.enter_async_context(lane.turn(address_of(scope)))
+            await turn.enter_async_context(lane.turn(address))
             await self._app(scope, receive, send_between_turns)
 
 
