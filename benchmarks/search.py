@@ -4,14 +4,18 @@ import os
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
+from sqlalchemy import text
 
 from benchmarks.measuring import SHARED, print_table
 from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
+from tollcheck.catalog.facets import search_form
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query
 from tollcheck.catalog.sync.pipeline import sync_sources
@@ -59,6 +63,20 @@ def milliseconds(client: httpx.Client, path: str) -> float:
     return (time.perf_counter() - started) * 1000
 
 
+def literal_search_costs() -> list[list[str]]:
+    """Whether the index in memory is still worth having. The database gets a table with nothing else in it."""
+    with open_store(os.environ["TOLLCHECK_DATABASE_URL"]) as store, store.write() as connection:
+        catalog, rows = Catalog(store), []
+        connection.execute(text("CREATE TEMPORARY TABLE narrow AS SELECT number, search_text FROM listings"))
+        holds = "instr(search_text, :q) > 0" if store.file else "position(:q IN search_text) > 0"
+        count = text(f"SELECT count(*) FROM narrow WHERE {holds}")
+        for q in "e", "zq", "token price":
+            in_database = partial(connection.scalar, count, {"q": search_form([q])})
+            in_memory = partial(catalog.search, Query(surface="x402", q=q, limit=1))
+            rows.append([q, *(f"{min(timeit.repeat(one, number=1)) * 1000:.0f}" for one in (in_database, in_memory))])
+    return rows
+
+
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/crawl.db") as store:
         sync_sources(store, [str(CRAWL)])
@@ -73,6 +91,7 @@ def main(arguments: list[str]) -> None:
         print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}\n")
         rows = [[name, *(f"{percentile(some, share):.0f}" for share in (0.5, 0.95))] for name, some in times.items()]
         print_table(["Request", "Median ms", "p95 ms"], rows)
+        print_table(["Literal q", "Database, best ms", "In memory, best ms"], literal_search_costs())
 
 
 if __name__ == "__main__":
