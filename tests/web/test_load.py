@@ -33,6 +33,12 @@ def long_site(tmp_path_factory):
         yield site
 
 
+@pytest.fixture(autouse=True)
+def _as_if_nothing_had_been_logged(monkeypatch):
+    for quiet in logging.getLogger("tollcheck.web.problems").filters:
+        monkeypatch.setattr(quiet, "_logged_at", {})
+
+
 def test_a_history_is_whole_without_a_limit_and_can_be_paged_with_one(long_site):
     path = f"{CATALOG}/{long_site.rows(limit=1)[0]['id']}"
     reply = long_site.get(path)

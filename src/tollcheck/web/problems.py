@@ -1,8 +1,6 @@
 """Errors: JSON for programs, a page for people. Neither repeats what the request said."""
 
 import logging
-import math
-import time
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -14,6 +12,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tollcheck.quiet_log import OneLineAMinute
 from tollcheck.web.api.schemas import Problem
 from tollcheck.web.middleware import SECURITY_HEADERS
 from tollcheck.web.pages.rendering import render
@@ -27,9 +26,9 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 _PATHS_FOR_PROGRAMS = ("/api/", "/discovery/", "/healthz", "/openapi.json")
 _SENTENCES = {404: "There is nothing at this address.", 405: "This address does not take that method."}
 _TITLES = {400: "That request could not be read", 404: "Not found"}
-_QUIET_SECONDS = 60
 
 _log = logging.getLogger(__name__)
+_log.addFilter(OneLineAMinute())
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -55,8 +54,6 @@ class DatabaseFailures:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._logged_at = -math.inf
-        self._unlogged = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_started = False
@@ -70,20 +67,13 @@ class DatabaseFailures:
             await self._app(scope, receive, send_and_note)
         except (DBAPIError, PoolTimeoutError) as error:
             request = Request(scope)
-            self._log(Site(request).catalog.store.explain(error) if isinstance(error, DBAPIError) else str(error))
+            _log.error(
+                "%s", Site(request).catalog.store.explain(error) if isinstance(error, DBAPIError) else str(error)
+            )
             # A streamed reply is left unfinished, so the server drops the connection and no client takes it for whole.
             if not has_started:
                 reply = _problem(request, 503, "The catalog's database cannot be reached. Try again shortly.")
                 await reply(scope, receive, send)
-
-    def _log(self, cause: str) -> None:
-        if time.monotonic() - self._logged_at < _QUIET_SECONDS:
-            self._unlogged += 1
-            return
-        _log.error(
-            "%s%s", cause, f" ({self._unlogged:,} more requests failed since the last line)" * bool(self._unlogged)
-        )
-        self._logged_at, self._unlogged = time.monotonic(), 0
 
 
 def _own_fault(request: Request, _: Exception) -> Response:
