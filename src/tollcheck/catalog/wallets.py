@@ -10,9 +10,10 @@ from tollcheck.chains.networks import find_network
 # Wallets are held in memory and shown even for a withheld listing, so neither prose nor a long list may pass.
 _ADDRESS = re.compile(r"[A-Za-z0-9:._-]{1,128}")
 _MAX_NAMED = 200
+_MAX_SHARED_CHARS = 1000
 
-NamedWallets = tuple[tuple[str, str | None], ...]
-"""Each address, with its network if that is a known one."""
+NamedWallets = tuple[tuple[str, str, tuple[str, ...]], ...]
+"""Each wallet's key, its address, and the known networks on which it is named."""
 
 
 def wallet_key(address: str) -> str:
@@ -20,16 +21,19 @@ def wallet_key(address: str) -> str:
     return canonical("ton", address.strip()).lower()
 
 
-@lru_cache(maxsize=4096)
-def _shared(named: NamedWallets) -> NamedWallets:
-    return named
-
-
 def named_wallets(column: str) -> NamedWallets:
-    """From `listings.wallets`. Rows that name the same wallets share one value."""
-    named = [
-        (address, network if find_network(network).kind != "unknown" else None)
-        for network, address in json.loads(column)
-        if _ADDRESS.fullmatch(address)
-    ]
-    return _shared(tuple(named[:_MAX_NAMED]))
+    """From `listings.wallets`. A seller's rows mostly name the same few, and then share one value."""
+    return _read_shared(column) if len(column) <= _MAX_SHARED_CHARS else _read(column)
+
+
+def _read(column: str) -> NamedWallets:
+    named: dict[str, tuple[str, list[str]]] = {}
+    for network, address in json.loads(column)[:_MAX_NAMED]:
+        if _ADDRESS.fullmatch(address):
+            _, networks = named.setdefault(wallet_key(address), (address, []))
+            if find_network(network).kind != "unknown":
+                networks.append(network)
+    return tuple((key, address, tuple(networks)) for key, (address, networks) in named.items())
+
+
+_read_shared = lru_cache(maxsize=4096)(_read)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select, text
 
 from tollcheck.catalog.details import change_from, details_of, history_of, stored_result
 from tollcheck.catalog.facets import Facets
@@ -119,11 +119,11 @@ class Catalog:
         )
         return LazyPage(rows, selection.total)
 
-    def destination(self, text: str) -> Destination | None:
+    def destination(self, pasted: str) -> Destination | None:
         """The page of a URL, host or wallet that the catalog holds."""
         with self._indexed() as connection:
-            pasted = recognise(self._index, connection, text)
-        return pasted.destination if pasted else None
+            match = recognise(self._index, connection, pasted)
+        return match.destination if match else None
 
     def overview(self, surface: Surface) -> Overview:
         with self._indexed():
@@ -232,13 +232,14 @@ class Catalog:
         if not with_testnets:
             feed = feed.where(~listings.c.testnet_only | changes.c.was_on_mainnet)
         if seller:
-            feed = feed.where(listings.c.seller == domain_in(seller))
+            own = listings.alias()
+            feed = feed.where(changes.c.listing_id.in_(select(own.c.id).where(own.c.seller == domain_in(seller))))
         if pay_to:
             with self._indexed():
                 wallet = self._index.wallets.get(wallet_key(pay_to))
-                numbers = list(wallet.listed) if wallet else []
+                numbers = ",".join(map(str, sorted(wallet.listed))) if wallet else ""
             # Written into the statement, since PostgreSQL takes only 65,535 parameters.
-            feed = feed.where(listings.c.number.in_(bindparam("numbers", numbers, literal_execute=True)))
+            feed = feed.where(text(f"listings.number IN ({numbers or 'NULL'})"))
         if before is not None:
             feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
         with self.store.read() as connection:

@@ -6,18 +6,18 @@ docs/search.md has the figures.
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import compress, islice
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
 from tollcheck.catalog.facets import Facets, search_form
 from tollcheck.catalog.query.overview import overview_of
 from tollcheck.catalog.records import Overview, Sort
-from tollcheck.catalog.wallets import NamedWallets, named_wallets, wallet_key
+from tollcheck.catalog.wallets import NamedWallets, named_wallets
 from tollcheck.db.tables import catalog_state, listings
 from tollcheck.listing.shapes import Surface
 from tollcheck.result import Decision
@@ -26,6 +26,10 @@ from tollcheck.result import Decision
 _MAX_HELD_TEXT_BYTES = 4096
 _ROWS_PER_FETCH = 2000
 _MAX_HELD_ORDERS = 6
+# A match counts half as much in a text this long, so padding a listing with words costs it rank.
+_HALVING_TEXT_BYTES = 2000
+_TESTNET_WEIGHT = 0.8
+_NO_KIND = -1
 _CHANGED_ROWS = select(
     *listings.c["number", "facets", "source_id", "seller", "host", "first_seen_at", "wallets"],
     func.substr(listings.c.search_text, 1, _MAX_HELD_TEXT_BYTES).label("text"),
@@ -33,18 +37,11 @@ _CHANGED_ROWS = select(
 ).execution_options(yield_per=_ROWS_PER_FETCH)
 
 
-class RowOrigin(NamedTuple):
-    host: str
-    first_seen_at: str
-    wallets: NamedWallets
-    is_delisted: bool
-
-
 @dataclass(slots=True)
 class SellerRows:
     first_seen_at: str
     listed: set[int] = field(default_factory=set)
-    delisted: int = 0
+    delisted: set[int] = field(default_factory=set)
     flagged: int = 0
     tally: Any = None
     """sellers.py keeps its sums here, until one of the rows changes."""
@@ -70,14 +67,18 @@ class Index:
         self.kinds: list[Facets] = []
         self.kind_of_row: list[int] = []
         self.seller_of_row: list[str | None] = []
-        self.origin_of_row: list[RowOrigin] = []
-        self.texts: list[str] = []
-        """Bytes read as Latin-1: as small as bytes, and `in` is twice as fast."""
+        self.host_of_row: list[str] = []
+        self.first_seen_of_row: list[str] = []
+        self.wallets_of_row: list[NamedWallets] = []
+        self.weight_of_row: list[float] = []
+        """What a match of words is worth in it."""
         self.sellers: dict[str, SellerRows] = {}
         self.wallets: dict[str, WalletRows] = {}
         """By `wallet_key`."""
         self._kind_numbers: dict[tuple[str, int], int] = {}
         self._counts: defaultdict[int, int] = defaultdict(int)
+        # Bytes read as Latin-1: as small as bytes, and `in` is twice as fast.
+        self._texts: list[str] = []
         self._cut_texts: set[int] = set()
         self._orders: dict[tuple[Sort, str | None], list[int]] = {}
         self._overviews: dict[Surface, Overview] = {}
@@ -117,15 +118,14 @@ class Index:
         """`allowed` says of each kind whether its rows are wanted."""
         return sum(count for kind, count in self._counts.items() if allowed[kind])
 
-    def allowed_among(self, numbers: Iterable[int], allowed: list[bool]) -> Iterator[int]:
-        kind_of_row = self.kind_of_row
-        return (number for number in numbers if allowed[kind_of_row[number]])
+    def allowed_among(self, numbers: Collection[int], allowed: list[bool]) -> Iterator[int]:
+        return compress(numbers, map(allowed.__getitem__, map(self.kind_of_row.__getitem__, numbers)))
 
     def holding(self, connection: Connection, q: str, allowed: list[bool]) -> list[bool]:
         """For each row, whether it is allowed and holds this literal text."""
         needle = search_form([q])
         held = needle.decode("latin-1")
-        matches = [allowed[kind] and held in text for kind, text in zip(self.kind_of_row, self.texts, strict=True)]
+        matches = [allowed[kind] and held in text for kind, text in zip(self.kind_of_row, self._texts, strict=True)]
         unsure = (number for number in self.allowed_among(self._cut_texts, allowed) if not matches[number])
         while numbers := list(islice(unsure, 50)):
             whole_texts = select(listings.c.number, listings.c.search_text).where(listings.c.number.in_(numbers))
@@ -133,9 +133,9 @@ class Index:
                 matches[number] = needle in text
         return matches
 
-    def order(self, sort: Sort, network: str | None) -> Iterable[int]:
+    def order(self, sort: Sort, network: str | None) -> Sequence[int]:
         """Of all rows. Ties keep the default order, so that pages never overlap."""
-        numbers = range(len(self.texts))
+        numbers = range(len(self._texts))
         if sort is Sort.DEFAULT:
             return numbers
         name = sort, network if sort is Sort.PRICE else None
@@ -147,7 +147,7 @@ class Index:
 
     def _sort_key(self, sort: Sort, network: str | None) -> Callable[[int], str | int]:
         if sort is Sort.NAME:
-            return self.texts.__getitem__
+            return self._texts.__getitem__
         if sort is Sort.PRICE:
             prices = [Decimal("inf") if (usd := facets.price_on(network)) is None else usd for facets in self.kinds]
             rank_of = {price: rank for rank, price in enumerate(sorted(set(prices)))}
@@ -162,41 +162,70 @@ class Index:
         if kind is None:
             self.kinds.append(Facets.from_json(facets))
             kind = self._kind_numbers[facets, source_id] = len(self.kinds) - 1
-        origin = RowOrigin(sys.intern(host or ""), sys.intern(first_seen_at), named_wallets(wallets), is_delisted)
-        while len(self.texts) <= number:  # Rows come in any order, so this makes room for those still to come.
-            self.texts.append("")
-            self.kind_of_row.append(kind)
-            self.seller_of_row.append(None)
-            self.origin_of_row.append(origin._replace(wallets=()))
-            self._counts[kind] += 1
-        self._count(number, -1)
-        self.kind_of_row[number], self.origin_of_row[number] = kind, origin
+        if number >= len(self._texts):
+            self._make_room(number + 1 - len(self._texts))
+        elif self.kind_of_row[number] != _NO_KIND:
+            self._take_out(number)
+        self.kind_of_row[number] = kind
         self.seller_of_row[number] = seller and sys.intern(seller)
-        self._count(number, 1)
-        self.texts[number] = text.decode("latin-1")
+        self.host_of_row[number] = sys.intern(host or "")
+        self.first_seen_of_row[number] = sys.intern(first_seen_at)
+        self.wallets_of_row[number] = named_wallets(wallets)
+        self.weight_of_row[number] = _weight(self.kinds[kind], len(text))
+        self._texts[number] = text.decode("latin-1")
         if len(text) == _MAX_HELD_TEXT_BYTES:
             self._cut_texts.add(number)
+        self._count_in(number, is_delisted)
         self._orders.clear()
         self._overviews.clear()
 
-    def _count(self, number: int, step: int) -> None:
-        """Adds a row to the sums with a step of 1, and takes it out with -1."""
-        self._counts[self.kind_of_row[number]] += step
-        facets, origin = self.kinds[self.kind_of_row[number]], self.origin_of_row[number]
-        domain = self.seller_of_row[number]
-        enter = set.add if step > 0 else set.discard
+    def _make_room(self, rows: int) -> None:
+        """Rows come in any order, so this is also for those still to come."""
+        self.kind_of_row += [_NO_KIND] * rows
+        self.seller_of_row += [None] * rows
+        self.wallets_of_row += [()] * rows
+        self.weight_of_row += [0] * rows
+        for column in self.host_of_row, self.first_seen_of_row, self._texts:
+            column += [""] * rows
+
+    def _count_in(self, number: int, is_delisted: bool) -> None:
+        kind, domain, seen = self.kind_of_row[number], self.seller_of_row[number], self.first_seen_of_row[number]
+        facets = self.kinds[kind]
+        self._counts[kind] += 1
         if domain:
-            seller = self.sellers.get(domain) or self.sellers.setdefault(domain, SellerRows(origin.first_seen_at))
-            seller.first_seen_at, seller.tally = min(seller.first_seen_at, origin.first_seen_at), None
-            seller.delisted += step * origin.is_delisted
+            seller = self.sellers.get(domain) or self.sellers.setdefault(domain, SellerRows(seen))
+            seller.first_seen_at, seller.tally = min(seller.first_seen_at, seen), None
+            if is_delisted:
+                seller.delisted.add(number)
             if facets.listed:
-                enter(seller.listed, number)
-                seller.flagged += step * (facets.decision is not Decision.SAFE)
-        for key, address in {wallet_key(address): address for address, _ in origin.wallets}.items():
+                seller.listed.add(number)
+                seller.flagged += facets.decision is not Decision.SAFE
+        for key, address, _ in self.wallets_of_row[number]:
             wallet = self.wallets.get(key) or self.wallets.setdefault(key, WalletRows(address))
             if facets.listed:
-                enter(wallet.listed, number)
+                wallet.listed.add(number)
                 if domain:
-                    wallet.sellers[domain] += step
-                    if not wallet.sellers[domain]:
-                        del wallet.sellers[domain]
+                    wallet.sellers[domain] += 1
+
+    def _take_out(self, number: int) -> None:
+        kind, domain = self.kind_of_row[number], self.seller_of_row[number]
+        facets = self.kinds[kind]
+        self._counts[kind] -= 1
+        if domain:
+            seller = self.sellers[domain]
+            seller.tally = None
+            seller.delisted.discard(number)
+            seller.listed.discard(number)
+            seller.flagged -= facets.listed and facets.decision is not Decision.SAFE
+        for key, _, _ in self.wallets_of_row[number] if facets.listed else ():
+            wallet = self.wallets[key]
+            wallet.listed.discard(number)
+            if domain:
+                wallet.sellers[domain] -= 1
+                if not wallet.sellers[domain]:
+                    del wallet.sellers[domain]
+
+
+def _weight(facets: Facets, text_bytes: int) -> float:
+    """A score of 0 costs a third."""
+    return (200 + facets.score) * (_TESTNET_WEIGHT if facets.testnet_only else 1) / (_HALVING_TEXT_BYTES + text_bytes)

@@ -44,7 +44,7 @@ def recognise(index: Index, connection: Connection, text: str) -> PastedMatch | 
         return None
     if (path_of(url).strip("/") or "://" in text) and (at_url := _listed_at(connection, url, seller.listed)):
         return at_url
-    on_host = [number for number in seller.listed if index.origin_of_row[number].host == site.host]
+    on_host = [number for number in seller.listed if index.host_of_row[number] == site.host]
     return PastedMatch(on_host if on_host and site.host != domain else seller.listed, Destination("seller", domain))
 
 

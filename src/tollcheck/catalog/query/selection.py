@@ -1,8 +1,8 @@
 """Which rows answer a query, and in what order."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import compress, islice
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -15,10 +15,6 @@ from tollcheck.catalog.wallets import wallet_key
 from tollcheck.chains.networks import find_network
 from tollcheck.db.search.full_text import rows_holding
 from tollcheck.db.search.terms import search_terms
-
-# A match counts half as much in a text this long, so padding a listing with words costs it rank.
-_HALVING_TEXT_BYTES = 2000
-_TESTNET_WEIGHT = 0.8
 
 
 class Selection(NamedTuple):
@@ -76,7 +72,7 @@ def select_rows(index: Index, connection: Connection, query: Query) -> Selection
 
 def _select_among_few(index: Index, connection: Connection, query: Query, allowed: list[bool]) -> Selection:
     """A seller, a wallet or words name the candidates, so no step has to look at every row."""
-    candidates: list[Iterable[int]] = []
+    candidates: list[Collection[int]] = []
     if query.seller:
         seller = index.sellers.get(domain_in(query.seller))
         candidates.append(seller.listed if seller else ())
@@ -107,29 +103,36 @@ def _select_among_few(index: Index, connection: Connection, query: Query, allowe
 
 def _rank(index: Index, numbers: list[int], preferred_held: Counter[int], preferred: int) -> None:
     """Sorts them, the best match first."""
-    standing = [(200 + row.score) * (_TESTNET_WEIGHT if row.testnet_only else 1) for row in index.kinds]
-    held, kind_of_row, texts = preferred_held.get, index.kind_of_row, index.texts
-    numbers.sort(
-        key=lambda n: (preferred + 2 * held(n, 0)) * standing[kind_of_row[n]] / (_HALVING_TEXT_BYTES + len(texts[n])),
-        reverse=True,
-    )
+    scores = index.weight_of_row.copy()
+    for number, held in preferred_held.items():
+        scores[number] *= 1 + 2 * held / preferred
+    numbers.sort(key=scores.__getitem__, reverse=True)
 
 
 def _spread_over_sellers(index: Index, numbers: list[int], query: Query) -> Selection:
     """A seller's rows past its first few are left out under `per_seller`. Otherwise they follow everyone else's."""
     most, seller_of_row = query.per_seller or ROWS_PER_SELLER, index.seller_of_row
-    counts: dict[str | None, int] = {}
-    first: list[int] = []
     later: list[int] = []
-    for number in numbers:
-        seller = seller_of_row[number]
-        count = counts[seller] = counts.get(seller, 0) + 1
-        (later if count > most and seller else first).append(number)
+    last_shown: list[int] = []
+
+    def first_few() -> Iterator[int]:
+        met: dict[str | None, int] = {}
+        for number in numbers:
+            seller = seller_of_row[number]
+            count = met[seller] = met.get(seller, 0) + 1
+            if count > most and seller:
+                later.append(number)
+                continue
+            if count == most and seller:
+                last_shown.append(number)
+            yield number
+
     if not query.per_seller:
-        return _page(first + later, len(numbers), query)
-    last_shown = dict(zip(map(seller_of_row.__getitem__, first), first, strict=True))
-    left_out = {last_shown[seller]: count - most for seller, count in counts.items() if count > most and seller}
-    return _page(first, len(first), query)._replace(left_out=left_out)
+        return _page(chain(first_few(), later), len(numbers), query)
+    matches = Counter(map(seller_of_row.__getitem__, numbers))
+    total = sum(min(count, most) if seller else count for seller, count in matches.items())
+    page = _page(first_few(), total, query)
+    return page._replace(left_out={number: matches[seller_of_row[number]] - most for number in last_shown})
 
 
 def _page(ordered: Iterable[int], total: int, query: Query) -> Selection:

@@ -4,7 +4,6 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from itertools import islice
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
@@ -80,7 +79,7 @@ def wallet_named(index: Index, connection: Connection, address: str) -> Wallet |
     if rows is None:
         return None
     overview, _ = index.overview_among(rows.listed)
-    named = set(map(attrgetter("wallets"), map(index.origin_of_row.__getitem__, rows.listed)))
+    named = set(map(index.wallets_of_row.__getitem__, rows.listed))
     sellers = _commonest(rows.sellers, _SELLERS_OF_A_WALLET_SHOWN)
     return Wallet(
         address=rows.address,
@@ -96,19 +95,20 @@ def wallet_named(index: Index, connection: Connection, address: str) -> Wallet |
 
 def _tally(index: Index, rows: SellerRows) -> _Tally:
     overview, kinds = index.overview_among(rows.listed)
-    origins = list(map(index.origin_of_row.__getitem__, rows.listed))
-    hosts, times, named = (Counter(map(attrgetter(name), origins)) for name in ("host", "first_seen_at", "wallets"))
+    hosts = Counter(map(index.host_of_row.__getitem__, rows.listed))
+    times = Counter(map(index.first_seen_of_row.__getitem__, rows.listed))
+    named = Counter(map(index.wallets_of_row.__getitem__, rows.listed))
     arrivals, wallets = Counter[str](), Counter[str]()
     for time, count in sorted(times.items()):
         arrivals[time[:10]] += count
     for one, count in named.items():
-        wallets.update(dict.fromkeys((address for address, _ in one), count))
+        wallets.update({address: count for _, address, _ in one})
     networks = _networks_by_wallet(named)
     fields = {
         "first_seen_at": rows.first_seen_at,
         "listings": overview.read,
         "testnet_only": overview.testnet_only,
-        "delisted": rows.delisted,
+        "delisted": len(rows.delisted),
         "decisions": overview.decisions,
         "networks": _known_networks(overview),
         "live_states": overview.live_states,
@@ -129,11 +129,11 @@ def _wallet_use(index: Index, domain: str, address: str, count: int, networks: t
 
 
 def _networks_by_wallet(named: Iterable[NamedWallets]) -> dict[str, tuple[str, ...]]:
-    networks = defaultdict(set)
+    networks: dict[str, set[str]] = defaultdict(set)
     for wallets in named:
-        for address, network in wallets:
-            networks[wallet_key(address)].add(network)
-    return {key: tuple(sorted(filter(None, ids))) for key, ids in networks.items()}
+        for key, _, ids in wallets:
+            networks[key].update(ids)
+    return {key: tuple(sorted(ids)) for key, ids in networks.items()}
 
 
 def _known_networks(overview: Overview) -> dict[str, int]:

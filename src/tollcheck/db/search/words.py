@@ -68,6 +68,7 @@ def _words_in(runs: list[re.Match[str]]) -> Iterator[str]:
             yield _stem(run[0][:_MAX_WORD_CHARS])
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isascii() and word.isalpha() else word
