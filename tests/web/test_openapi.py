@@ -24,4 +24,4 @@ def test_no_generated_request_breaks_the_api_or_its_schema(site, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/openapi.json", *options]
     run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
 
-    assert run.returncode == 0 and "Tested: 9" in run.stdout, run.stdout + run.stderr
+    assert run.returncode == 0 and "Tested: 10" in run.stdout, run.stdout + run.stderr

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -111,6 +112,8 @@ def test_withheld_text_appears_nowhere(site):
     flagged = {"resource": f"{URL}/flagged", "description": f"zebra {POISON}", "extra": {f"zebra {THEFT}": 1}}
     site.sync([slander(1), slander(1, **flagged)])
     site.sync([slander(2), slander(2, **flagged)])
+    site.wait(timedelta(days=15))  # Discovery leaves out a listing whose recipient has just changed.
+    site.sync([slander(2), slander(2, **flagged)])
     assert "zebra" in site.get("/discovery/resources").text
     answers = [row["decision"] for row in site.rows()]
 
@@ -118,7 +121,7 @@ def test_withheld_text_appears_nowhere(site):
 
     for path in site.paths():
         assert "zebra" not in site.get(path).text.lower(), path
-    assert site.rows(q="zebra") == []
+    assert site.rows(q="zebra") == site.rows(search="zebra") == []
     assert [row["decision"] for row in site.rows()] == answers == ["safe", "do_not_connect"]
     assert "withholds this listing's text" in site.page(f"/listings/{site.id_of(URL)}").text
 

@@ -20,15 +20,6 @@ class Freshness:
         """The last complete sync of any source."""
         return max(filter(None, (source.last_complete_at for source in self.sources)), default=None)
 
-    @property
-    def oldest_sync_at(self) -> str | None:
-        """The age of the data: no fresh source may speak for an old one."""
-        return min(filter(None, (source.last_complete_at for source in self.sources)), default=None)
-
-    @property
-    def failing(self) -> list[SourceStatus]:
-        return [source for source in self.sources if source.last_was_partial]
-
     def age_seconds(self, moment: str) -> int:
         return max(0, int((self.now - datetime.fromisoformat(moment)).total_seconds()))
 

@@ -232,8 +232,10 @@ class Catalog:
         if not with_testnets:
             feed = feed.where(~listings.c.testnet_only | changes.c.was_on_mainnet)
         if seller:
-            own = listings.alias()
-            feed = feed.where(changes.c.listing_id.in_(select(own.c.id).where(own.c.seller == domain_in(seller))))
+            # Two indexes answer this alone, where a plain filter would read each of the seller's rows.
+            own, changed = listings.alias(), changes.alias()
+            of_seller = select(changed.c.number).join(own, own.c.id == changed.c.listing_id)
+            feed = feed.where(changes.c.number.in_(of_seller.where(own.c.seller == domain_in(seller))))
         if pay_to:
             with self._indexed():
                 wallet = self._index.wallets.get(wallet_key(pay_to))
