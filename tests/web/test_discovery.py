@@ -103,6 +103,16 @@ def test_what_cannot_be_paid_is_left_out(site, discover, search):
     assert [item.resource for item in search("weather").resources] == [URL]
 
 
+def test_an_impostor_is_left_out_even_where_it_is_safe(site, discover):
+    genuine = listing(option(payTo="0xabcd" + "1" * 32 + "9876"), serviceName="Weather Now")
+    same_ends = listing(option(payTo="0xabcd" + "2" * 32 + "9876"), resource="https://tides.example/")
+    same_name = listing(option(payTo=STRANGER), resource="https://weathr.example/", serviceName="Weather Now")
+    site.sync([genuine])
+    site.sync([genuine, same_ends, same_name])
+    assert [row["decision"] for row in site.rows()] == ["safe"] * 3
+    assert [item.resource for item in discover().items] == [URL]
+
+
 def test_a_search_shows_a_few_of_each_seller_and_leads_to_the_rest(site, search):
     others = [listing(resource=f"https://other{n}.example/") for n in range(3)]
     site.sync([*many(8), *others, listing(resource="https://bad.example/", description=f"Weather. {POISON}")])

@@ -7,6 +7,7 @@ import pytest
 from tests.support.command import tollcheck
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, URL, listing, option
 from tests.support.site import on_testnet
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.live_state import LiveState
 from tollcheck.web.api import schemas
 
@@ -66,6 +67,7 @@ def test_a_seller_is_added_up_from_its_rows(market):
         (SELLER, 2, ["a.vercel.app", "b.vercel.app"]),
         (STRANGER, 1, []),
     ]
+    assert [one["first_seen_at"] for one in seller["wallets"]] == [seller["first_seen_at"], SECOND_DAY]
     assert [(one["before"], one["after"]) for one in seller["latest_recipient_changes"]] == [(REPLACED, STRANGER)]
     assert len(market.rows(seller="https://weather.example/x")) == 3
     assert [one["address"] for one in market.get(f"{SELLERS}/b.vercel.app").json()["wallets"]] == [SELLER]
@@ -94,6 +96,12 @@ def test_a_wallet_is_found_in_any_case_and_shows_who_names_it(market):
         ("b.vercel.app", 1),
     ]
     assert (wallet["listings"], wallet["decisions"]["review"], len(market.rows(pay_to=SELLER))) == (4, 1, 4)
+    assert [wallet["first_seen_at"], wallet["sellers"][1]["first_seen_at"]] == ["2026-03-01T12:00:00Z", SECOND_DAY]
+    replaced = Catalog(market.store).wallet(REPLACED.upper())
+    assert (replaced.listings, [(one.domain, one.listings) for one in replaced.sellers]) == (
+        0,
+        [("weather.example", 0)],
+    )
     solana = market.get(f"{WALLETS}/{ON_SOLANA.lower()}").json()
     assert (solana["address"], solana["networks"]) == (ON_SOLANA, [SOLANA])
     assert [market.get(f"{WALLETS}/{unknown}").status_code for unknown in ("0x12", "%00")] == [404, 404]

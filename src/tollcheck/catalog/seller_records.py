@@ -55,7 +55,7 @@ class Seller(JsonRecord):
 @dataclass(frozen=True, slots=True)
 class WalletSeller(JsonRecord):
     domain: str
-    listings: Annotated[int, Note("How many of its listings name this wallet.")]
+    listings: Annotated[int, Note("How many of its listings name this wallet: 0 if it has stopped.")]
     first_seen_at: Annotated[Time | None, Note("When it was first seen to name this wallet.")]
 
 

@@ -2,25 +2,32 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from tollcheck.catalog.facets import Facets
-from tollcheck.catalog.query.index import Index, SellerRows
+from tollcheck.catalog.neighbours.sightings import wallet_sightings
+from tollcheck.catalog.query.index import Index, SellerRows, WalletRows
 from tollcheck.catalog.records import Field, Overview, Page
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
 from tollcheck.catalog.wallets import NamedWallets, wallet_key
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
-from tollcheck.db.tables import changes, listings
+from tollcheck.db.tables import changes, listings, sightings
+from tollcheck.rules.neighbours.traits import address_trait
 
 _HOSTS_SHOWN = 10
 _WALLETS_SHOWN = 20
 _OTHER_SELLERS_SHOWN = 5
 _SELLERS_OF_A_WALLET_SHOWN = 50
+_FIRST_NAMED = select(sightings.c.address, sightings.c.at).where(
+    sightings.c.key.in_(bindparam("keys", expanding=True)),
+    sightings.c.address.in_(bindparam("addresses", expanding=True)),
+    sightings.c.seller == bindparam("seller"),
+)
 
 
 class _Tally(NamedTuple):
@@ -29,6 +36,8 @@ class _Tally(NamedTuple):
     fields: dict[str, Any]
     wallets: list[tuple[str, int, tuple[str, ...]]]
     """Address, listings and networks."""
+    first_named: dict[str, str]
+    """By address. A sync notes its sightings last, so this is filled in later."""
 
 
 def seller_page(
@@ -60,11 +69,15 @@ def sellers_named(index: Index, connection: Connection, domains: list[str]) -> l
         rows = index.sellers[domain]
         tally: _Tally = rows.tally or _tally(index, rows)
         rows.tally = tally
+        if undated := [address for address, _, _ in tally.wallets if address not in tally.first_named]:
+            tally.first_named.update(_first_named(connection, domain, undated))
         recipient_changes, changed_at = changed.get(domain, (0, None))
         sellers.append(
             Seller(
                 domain=domain,
-                wallets=[_wallet_use(index, domain, *wallet) for wallet in tally.wallets],
+                wallets=[
+                    _wallet_use(index, domain, *wallet, tally.first_named.get(wallet[0])) for wallet in tally.wallets
+                ],
                 recipient_changes=recipient_changes,
                 recipient_changed_at=changed_at,
                 **tally.fields,
@@ -74,21 +87,26 @@ def sellers_named(index: Index, connection: Connection, domains: list[str]) -> l
 
 
 def wallet_named(index: Index, connection: Connection, address: str) -> Wallet | None:
+    """One that no listing names any more too."""
     key = wallet_key(address)
-    rows = index.wallets.get(key)
+    # Stored addresses are in lower case only where case does not matter.
+    spellings = [index.wallets[key].address] if key in index.wallets else [address.strip(), key]
+    spelling, since = next(iter(wallet_sightings(connection, spellings).items()), (None, {}))
+    rows = index.wallets.get(key) or (WalletRows(spelling) if spelling else None)
     if rows is None:
         return None
     overview, _ = index.overview_among(rows.listed)
     named = set(map(index.wallets_of_row.__getitem__, rows.listed))
-    sellers = _commonest(rows.sellers, _SELLERS_OF_A_WALLET_SHOWN)
+    now_or_before = {domain: 0 for domain in since if domain} | rows.sellers
+    sellers = _commonest(now_or_before, _SELLERS_OF_A_WALLET_SHOWN)
     return Wallet(
         address=rows.address,
-        first_seen_at=None,
+        first_seen_at=min(since.values(), default=None),
         listings=overview.read,
         decisions=overview.decisions,
         networks=_networks_by_wallet(named).get(key, ()),
-        sellers=[WalletSeller(domain, count, None) for domain, count in sellers.items()],
-        seller_count=len(rows.sellers),
+        sellers=[WalletSeller(domain, count, since.get(domain)) for domain, count in sellers.items()],
+        seller_count=len(now_or_before),
         overview=overview,
     )
 
@@ -119,13 +137,23 @@ def _tally(index: Index, rows: SellerRows) -> _Tally:
         "overview": overview,
     }
     commonest = _commonest(wallets, _WALLETS_SHOWN).items()
-    return _Tally(fields | _price_range(kinds), [(one, count, networks[wallet_key(one)]) for one, count in commonest])
+    uses = [(address, count, networks[wallet_key(address)]) for address, count in commonest]
+    return _Tally(fields | _price_range(kinds), uses, {})
 
 
-def _wallet_use(index: Index, domain: str, address: str, count: int, networks: tuple[str, ...]) -> WalletUse:
+def _first_named(connection: Connection, domain: str, addresses: list[str]) -> dict[str, str]:
+    """Of one seller alone, since thousands may name one address."""
+    keys = [address_trait(address).key for address in addresses]
+    found = connection.execute(_FIRST_NAMED, {"seller": domain, "keys": keys, "addresses": addresses})
+    return {row.address: row.at for row in found}
+
+
+def _wallet_use(
+    index: Index, domain: str, address: str, count: int, networks: tuple[str, ...], since: str | None
+) -> WalletUse:
     sellers = index.wallets[wallet_key(address)].sellers
     others = islice((other for other in sellers if other != domain), _OTHER_SELLERS_SHOWN)
-    return WalletUse(address, networks, count, None, tuple(others), len(sellers) - 1)
+    return WalletUse(address, networks, count, since, tuple(others), len(sellers) - 1)
 
 
 def _networks_by_wallet(named: Iterable[NamedWallets]) -> dict[str, tuple[str, ...]]:
@@ -149,5 +177,5 @@ def _price_range(kinds: list[Facets]) -> dict[str, str | None]:
     return {name: format_usd(prices[end]) if prices else None for name, end in ends.items()}
 
 
-def _commonest(counts: Counter[str], most: int) -> dict[str, int]:
+def _commonest(counts: Mapping[str, int], most: int) -> dict[str, int]:
     return dict(heapq.nsmallest(most, counts.items(), key=lambda pair: (-pair[1], pair[0])))

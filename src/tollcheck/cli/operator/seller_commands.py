@@ -121,6 +121,8 @@ def _wallet_facts(found: Wallet) -> Iterator[tuple[str, str]]:
 
 
 def _named(listings: int, since: str | None) -> str:
+    if not listings:
+        return f"no longer; first on {(since or '')[:10]}"
     return f"in {listings:,} listing{'s' * (listings != 1)}" + (f" since {since[:10]}" if since else "")
 
 

@@ -12,6 +12,9 @@ from tollcheck.web.problems import PROBLEMS
 from tollcheck.web.responses import JSON
 from tollcheck.web.site import ThisSite
 
+# Percent-encoded, a longer one might not fit in the 64 KiB that the server allows a request's head.
+_MAX_URL_CHARS = 5000
+
 router = APIRouter(responses=PROBLEMS)
 
 
@@ -27,7 +30,9 @@ class LookupReply(BaseModel):
 
 
 @router.get("/api/v1/public/lookup", summary="Find the listings that stand for a URL", response_model=LookupReply)
-def look_up(site: ThisSite, url: Annotated[WebUrl, Query(description="Its query plays no part.")]) -> JSON:
+def look_up(
+    site: ThisSite, url: Annotated[WebUrl, Query(max_length=_MAX_URL_CHARS, description="Its query plays no part.")]
+) -> JSON:
     """By host, port and path, exact before template, delisted rows too."""
     with site.catalog.store.read() as connection:
         return JSON({"rows": [match.published() for match in matching(connection, url)]})
