@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import atheris
+import yaml
 
 with atheris.instrument_imports(include=["tollcheck"]):
     from tollcheck.listing.pointers import resolve
@@ -22,10 +23,21 @@ with atheris.instrument_imports(include=["tollcheck"]):
     from tollcheck.scoring.score import score
     from tollcheck.sources import cursor
     from tollcheck.sources.bounds import MAX_SOURCE_BYTES, SourceError
+    from tollcheck.sources.declarations import safe_yaml  # noqa: F401
     from tollcheck.sources.decoding import decoded_text
     from tollcheck.sources.document import Document
 
 from tests.support.listings import POISON, listing, option, payment_required
+
+_OPENAPI = {
+    "openapi": "3.1.0",
+    "servers": [{"url": "https://{a}.example", "variables": {"a": {"default": "b"}}}],
+    "paths": {
+        "/a": {"get": {"responses": {"402": {"$ref": "#/components/responses/A"}}}},
+        "/b": {"$ref": "#/paths/~1a"},
+    },
+    "components": {"responses": {"A": {"description": "a"}, "B": []}},
+}
 
 # Small windows bring the code for huge items within reach of small inputs.
 cursor._FIRST_WINDOW_CHARS = 64
@@ -74,6 +86,11 @@ def seeds() -> list[bytes]:
         f"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 402 X\r\npayment-required: {header}\r\n\r\n{{}}",
         f"HTTP/2 402\n\n{len(terms):x}\n{terms}\n0\n",
         header,
+        json.dumps({"baseUrl": "https://a.example", "accepts": [option()], "resources": ["GET /a", {"path": "/b"}]}),
+        json.dumps(_OPENAPI),
+        f"# a\n{yaml.safe_dump(_OPENAPI)}x: &x {{a: b}}\ny: {{<<: *x}}\n",
+        'event: message\ndata: {"result": {"prompts": [{"name": "a"}], "resources": [{"uri": "a:b"}]}}\n\n',
+        json.dumps({"id": 1, "result": {"protocolVersion": "1", "serverInfo": {"name": "a"}, "instructions": "b"}}),
     ]
     return [*map(str.encode, texts), texts[1].encode("utf-16"), gzip.compress(texts[1].encode())]
 

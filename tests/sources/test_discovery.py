@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import random
 import socket
+import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -189,3 +191,56 @@ def test_a_paid_endpoint_is_no_catalogue_and_a_password_is_not_shown(serve):
     assert (run.code, len(log)) == (2, 1)
     assert "--live" in run.err
     assert "hunter2" not in run.err
+
+
+def _reshuffled(query, nth):
+    return bazaar_page(query, random.Random(nth).sample(ROWS, len(ROWS)))
+
+
+UNFINISHED = {
+    "an empty page with a total of 0": lambda query, nth: bazaar_page(query, ROWS if nth == 1 else []),
+    "a total that falls": lambda query, nth: bazaar_page(query, ROWS if nth == 1 else ROWS[:80]),
+    "pages that reshuffle": _reshuffled,
+    "partialResults": lambda *_: {"resources": ROWS[:20], "partialResults": True},
+    "partialResults on the way": lambda query, nth: bazaar_page(query) | {"partialResults": nth == 2},
+    "a cursor": lambda *_: {"items": ROWS[:40], "nextCursor": "abc"},
+    "a cursor at the total": lambda *_: {"items": ROWS[:40], "pagination": {"total": 40, "nextCursor": "abc"}},
+}
+
+
+@pytest.mark.parametrize("answer", UNFINISHED.values(), ids=UNFINISHED)
+def test_a_read_that_is_not_the_whole_catalogue_is_partial(serve, answer):
+    rows, error = read(serve(answer)[0])
+    assert (bool(rows), bool(error)) == (True, True)
+
+
+@pytest.mark.parametrize(("left", "is_complete"), [(224, True), (223, False)])
+def test_95_percent_of_the_largest_total_is_complete(serve, left, is_complete):
+    rows, error = read(serve(lambda query, nth: bazaar_page(query, ROWS if nth == 1 else ROWS[:left]))[0])
+    assert (len(rows), error is None) == (left, is_complete)
+
+
+def test_a_failing_catalogue_delists_nothing(serve, sqlite_url):
+    is_failing = []
+    url, _ = serve(lambda query, _: bazaar_page(query, [] if is_failing and int(query["offset"]) else ROWS))
+    env = {"TOLLCHECK_DATABASE_URL": sqlite_url}
+    assert tollcheck("sync", "--source", url, env=env).code == 0
+    is_failing.append(True)
+    runs = [tollcheck("sync", "--source", url, env=env) for _ in range(2)]
+    assert [(run.code, "40 of 235" in run.err, "0 delisted" in run.err) for run in runs] == [(3, True, True)] * 2
+
+
+def test_a_search_route_that_allows_20_rows(serve):
+    page = {"resources": ROWS[:7], "partialResults": False}
+    assert read(serve(lambda query, _: (400, {}, b"") if int(query["limit"]) > 20 else page)[0]) == (ROWS[:7], None)
+
+
+def test_a_folder_for_temporary_files_that_cannot_be_written_is_named(serve, monkeypatch, tmp_path):
+    monkeypatch.setattr(fetching, "_IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    assert f"cannot keep a page in {tmp_path / 'gone'}" in read(serve(lambda query, _: bazaar_page(query))[0])[1]
+
+
+def test_a_bare_path_in_a_served_file_belongs_to_its_server(serve):
+    url, _ = serve(lambda *_: {"endpoints": ["GET /tides"]})
+    assert [item.url for item in Source(url.replace("//", "//me:pw@"))] == [url.replace("discovery/resources", "tides")]

@@ -12,6 +12,7 @@ import tollcheck
 from tests.support.listings import POISON, STRANGER, listing, many, option, payment_required, rules_of
 from tollcheck.listing.reader import read_listing
 from tollcheck.scoring.score import score
+from tollcheck.scoring.verdict import rejudge
 from tollcheck.sources.document import Document
 from tollcheck.sources.source import Source
 
@@ -110,8 +111,11 @@ REPLIES = {
 @pytest.mark.parametrize("saving", ["utf-8", "powershell"])
 @pytest.mark.parametrize("form", REPLIES)
 def test_every_form_of_a_402_gives_the_same_result(read, form, saving):
-    assert read(SAVINGS[saving](REPLIES[form].replace("\r\n", "\n"))) == ([tollcheck.check(TERMS)], None)
-    assert read(REPLIES[form]) == ([tollcheck.check(TERMS)], None)
+    advice = ["terms-in-body"] if form in ("body only", "chunked body") else []
+    for content in (SAVINGS[saving](REPLIES[form].replace("\r\n", "\n")), REPLIES[form]):
+        [result], error = read(content)
+        assert ([finding.rule for finding in result.findings], error) == (advice, None)
+        assert rejudge(result, []) == tollcheck.check(TERMS)
 
 
 def test_each_of_several_replies_is_read(read):

@@ -13,6 +13,12 @@ MAX_SKIPPED_ITEM_CHARS = 64 << 20
 MAX_SKIPPED_ITEM_MARKS = 4_000_000
 MAX_PAGE_KEYS = 10_000
 
+# An OpenAPI file is held whole, since a `$ref` may lead anywhere in it.
+MAX_OPENAPI_CHARS = 32 << 20
+OPENAPI_TOO_BIG = "it is an OpenAPI file that is nested too deeply, or larger than the limit of 32 MiB"
+MAX_OPENAPI_EXPANSION_CHARS = 256 << 20
+MAX_YAML_ALIASES = 10_000
+
 # Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
 MAX_INFLATION_RATIO = 400
 INFLATION_GRACE_BYTES = 64 << 20

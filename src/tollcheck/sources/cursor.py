@@ -94,9 +94,9 @@ class Cursor:
         self.skip_to(end)
         return text
 
-    def value_ahead(self) -> Value | MalformedValue | None:
+    def value_ahead(self, most_chars: int = MAX_KEPT_ITEM_CHARS) -> Value | MalformedValue | None:
         """The JSON value that starts here, without moving. None if it is too deep or too big to parse."""
-        for window in _windows(MAX_KEPT_ITEM_CHARS):
+        for window in _windows(most_chars):
             text = self.ahead(window)
             at_end = len(text) < window
             try:

@@ -10,20 +10,27 @@ from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.cursor import END_OF_LINE, Cursor
 from tollcheck.sources.form import Stream
 from tollcheck.sources.forms import FORMS
-from tollcheck.sources.forms.page import ITEM_KEYS
+from tollcheck.sources.forms.page import ITEM_ARRAYS, ITEM_KEYS
 
 _HEAD_CHARS = 256
 _FIRST_BLOCK_CHARS = 8 * 1024
 _BLOCK_CHARS = 128 * 1024
 _MAX_BROKEN_LINES_AT_START = 1000
-_MAY_HOLD_SEVERAL = re.compile(r'"(?:items|resources|data|tools)"\s*:\s*\[')
+_MAY_HOLD_SEVERAL = re.compile(rf'"(?:{"|".join(ITEM_ARRAYS)})"\s*:\s*\[|"(?:paths|serverInfo)"\s*:')
 _OPENS_WITH_AN_ITEM_KEY = tuple(f'{{"{key}"' for key in ITEM_KEYS)
 
 
 class Document:
-    def __init__(self, text: Iterator[str], *, listings_only: bool = False) -> None:
+    def __init__(
+        self,
+        text: Iterator[str],
+        *,
+        source_url: str | None = None,
+        every_operation: bool = False,
+        listings_only: bool = False,
+    ) -> None:
         self._cursor = Cursor(text)
-        self._stream = Stream(self._cursor, listings_only)
+        self._stream = Stream(self._cursor, self._read_inner, source_url, every_operation, listings_only)
         self.paging = self._stream.paging
 
     def items(self) -> Iterator[RawItem]:
@@ -58,8 +65,14 @@ class Document:
                 yield from form.items(stream)
             else:
                 yield self._stray_line()
+            stream.is_at_start = False
             if mark == "{" and stream.has_json and cursor.skip_space() == "{":
                 yield from self._plain_lines()
+
+    def _read_inner(self, text: str) -> Iterator[RawItem]:
+        inner = Document(iter([text]), source_url=self._stream.source_url)
+        inner._stream.paging = self.paging
+        return inner.items()
 
     def _plain_lines(self) -> Iterator[RawItem]:
         """The fast path for JSON Lines: a run of lines that can each only be one item needs no parsing here."""

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 
 import httpx
 
@@ -52,6 +52,8 @@ def fetch(client: httpx.Client, url: httpx.URL) -> Iterator[Iterator[bytes]]:
             raise FetchError(f"the server was silent for {SILENCE_TIMEOUT_SECONDS} seconds") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"the request failed: {visible(str(error) or type(error).__name__, 200)}") from None
+        except OSError as error:
+            raise SourceError(f"cannot keep a page in {gettempdir()}: {(error.strerror or '').lower()}") from None
         body.seek(0)
         yield iter(lambda: body.read(CHUNK_BYTES), b"")
 

@@ -15,8 +15,10 @@ from tollcheck.sources.document import Document
 from tollcheck.sources.fetching import FetchError, fetch, open_client
 from tollcheck.sources.form import Paging
 
-# The Bazaar's largest page, then the protocol's, for a catalogue that refuses the first. Neither gets rounded.
-_PAGE_SIZES = (1000, 100)
+# The largest page of the Bazaar, of the protocol, and of the Bazaar's search. None of them gets rounded.
+_PAGE_SIZES = (1000, 100, 20)
+# Rows move while they are read, so a few are always missed.
+_COMPLETE_PERCENT = 95
 _BACKOFF_SECONDS = (0.5, 1, 2, 4)
 _MAX_WAIT_SECONDS = 120
 _MAX_THROTTLED_TRIES = 10
@@ -42,14 +44,27 @@ class PagedApi:
         self._chars_read = 0
 
     def items(self) -> Iterator[RawItem]:
+        last = yield from self._pages()
+        if self.total and len(self._seen) * 100 < self.total * _COMPLETE_PERCENT:
+            cause = "" if last.fresh else "the last page held no new rows, and "
+            raise SourceError(
+                f"{cause}only {len(self._seen):,} of the {self.total:,} rows that it stated were distinct"
+            )
+        last.paging.refuse_if_unfinished()
+
+    def _pages(self) -> Generator[RawItem, None, _Page]:
         offset = page_end = longest_page = 0
+        is_partial = False
         with open_client() as client:
             for _ in range(MAX_PAGES):
                 page = yield from self._page_with_retries(client, offset)
                 paging = page.paging
+                is_partial = paging.is_partial = paging.is_partial or is_partial
                 if not paging.is_page and offset == 0:
-                    return
-                total = self.total = self.total if paging.total is None else paging.total
+                    return page
+                # The largest counts: a catalogue that is failing says that it has fewer rows, or none.
+                if paging.total is not None:
+                    self.total = max(paging.total, self.total or 0)
                 longest_page = max(longest_page, page.rows)
                 size = paging.limit or -(-longest_page // 10) * 10
                 if page.fresh:
@@ -58,12 +73,10 @@ class PagedApi:
                     offset, page_end = start + page.rows, start + max(size, page.rows)
                 elif offset < page_end:
                     offset = page_end
-                elif total is None or total == 0 or (offset > 0 and offset + size >= total and not page.rows):
-                    return
-                elif offset < total:
-                    raise SourceError(f"the page at offset {offset:,} held no new rows, though the total is {total:,}")
-                if total is not None and offset >= total:
-                    return
+                else:
+                    return page
+                if self.total is not None and offset >= self.total:
+                    return page
         raise SourceError(f"it has more than the limit of {MAX_PAGES:,} pages")
 
     def _page_with_retries(self, client: httpx.Client, offset: int) -> Generator[RawItem, None, _Page]:
@@ -85,10 +98,11 @@ class PagedApi:
 
     def _read_page(self, client: httpx.Client, offset: int, page: _Page) -> Iterator[RawItem]:
         url = self._url.copy_merge_params({"limit": self._page_sizes[0], "offset": offset})
+        source_url = str(self._url.copy_with(userinfo=b"", query=None))
         this_try: set[bytes] = set()
         page.rows = 0
         with fetch(client, url) as body:
-            document = Document(decoded_text(body, MAX_PAGE_BYTES), listings_only=True)
+            document = Document(decoded_text(body, MAX_PAGE_BYTES), source_url=source_url, listings_only=True)
             page.paging = document.paging
             for item in document.items():
                 page.rows += 1

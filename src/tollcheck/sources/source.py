@@ -42,7 +42,9 @@ class _File:
         self._name = name
 
     def items(self) -> Iterator[RawItem]:
-        return Document(decoded_text(self._chunks(), MAX_SOURCE_BYTES)).items()
+        document = Document(decoded_text(self._chunks(), MAX_SOURCE_BYTES))
+        yield from document.items()
+        document.paging.refuse_if_unfinished()
 
     def _chunks(self) -> Iterator[bytes]:
         try:

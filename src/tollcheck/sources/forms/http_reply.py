@@ -39,6 +39,7 @@ def items(stream: Stream) -> Iterator[RawItem]:
     except Unreadable402 as error:
         raise SourceError(f"unreadable 402 at line {line}: {error}") from None
     stream.has_json = True
+    terms = terms._replace(beside=tuple(side._replace(line=body_line) for side in terms.beside))
     names = [name.strip().lower() for name, _ in headers]
     yield terms._replace(line=body_line if terms.header is None else line + 1 + names.index("payment-required"))
 

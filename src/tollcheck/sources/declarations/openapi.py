@@ -1,0 +1,162 @@
+"""Makes an item of each paid operation of an OpenAPI file."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tollcheck.escaping import quoted
+from tollcheck.listing.options import object_at, text_at
+from tollcheck.listing.shapes import RawItem, SideText
+from tollcheck.sources.bounds import MAX_OPENAPI_EXPANSION_CHARS, OverLimit, SourceError
+from tollcheck.sources.declarations.manifest import absolute_url
+from tollcheck.sources.declarations.references import References, compact
+from tollcheck.sources.form import Stream
+
+_METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
+_SERVER_VARIABLE = re.compile(r"\{([^{}]*)\}")
+# Well within what the text rules read of one listing.
+_SHARE_CHARS = 150_000
+
+
+class DoubledKeys:
+    """Parsers disagree on which of two values counts, so a file that has such a key was not read in full."""
+
+    def __init__(self) -> None:
+        self.problem: str | None = None
+
+    def members(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            for key, value in pairs:
+                if value != members[key]:
+                    self.problem = f"the file gives the key {quoted(key)} twice with different values"
+        return members
+
+
+class _Operation(NamedTuple):
+    method: str
+    path: str
+    fields: dict[str, Any]
+    path_fields: dict[str, Any]
+    """What the operations of one path share."""
+
+
+def is_openapi(value: object) -> bool:
+    has_version = isinstance(value, dict) and ("openapi" in value or "swagger" in value)
+    return has_version and isinstance(value.get("paths"), dict)  # type: ignore[attr-defined]
+
+
+def is_marked_as_paid(operation: dict[str, Any]) -> bool:
+    return "x-payment-info" in operation or "402" in object_at(operation, "responses")
+
+
+def operation_items(
+    document: dict[str, Any], text: str, first_line: int, doubled: DoubledKeys, stream: Stream
+) -> Iterator[RawItem]:
+    try:
+        yield from _items(document, _lines_of_paths(document, text, first_line), doubled, stream)
+    except RecursionError:
+        raise OverLimit("it is nested too deeply") from None
+
+
+def _items(document: dict[str, Any], lines: dict[str, int], doubled: DoubledKeys, stream: Stream) -> Iterator[RawItem]:
+    references = References(document)
+    operations = [
+        one for one in _operations(document, references) if stream.every_operation or is_marked_as_paid(one.fields)
+    ]
+    if not operations and not stream.every_operation:
+        raise SourceError("no operation in it has x-payment-info or a 402 response; try `tollcheck check --site URL`")
+    stream.has_json = True
+
+    texts = [compact(_as_row(operation, document)) for operation in operations]
+    reached: list[dict[str, str]] = []
+    expansion = 0
+    for text in texts:
+        reached.append(references.reached_from(text))
+        expansion += sum(map(len, reached[-1].values()))
+        if expansion > MAX_OPENAPI_EXPANSION_CHARS:
+            raise OverLimit(f"its $refs expand to more than the limit of {MAX_OPENAPI_EXPANSION_CHARS >> 20} MiB")
+    shares = _shares_of_the_rest(document, operations, set().union(*reached))
+    besides = [(SideText("document", share, problem=doubled.problem),) for share in shares]
+    for index, (operation, text, targets) in enumerate(zip(operations, texts, reached, strict=True)):
+        if targets:
+            members = ",".join(f"{compact(reference)}:{target}" for reference, target in targets.items())
+            text = f'{text[:-1]},"(references)":{{{members}}}}}'
+        url = absolute_url(_server(operation, document).rstrip("/") + operation.path, None, stream.source_url)
+        beside = besides[index * len(besides) // len(operations)]
+        yield RawItem(
+            text,
+            line=lines[operation.path],
+            surface="x402",
+            beside=beside,
+            kind="route",
+            url=url,
+            method=operation.method,
+        )
+
+
+def _operations(document: dict[str, Any], references: References) -> Iterator[_Operation]:
+    for path in document["paths"]:
+        given = object_at(document["paths"], path)
+        shared = references.target(given.get("$ref"))
+        fields = shared | given if isinstance(shared, dict) else given
+        path_fields = {key: value for key, value in fields.items() if key not in _METHODS}
+        for method in fields:
+            if method in _METHODS and isinstance(fields[method], dict):
+                yield _Operation(method.upper(), path, fields[method], path_fields)
+
+
+def _as_row(operation: _Operation, document: dict[str, Any]) -> dict[str, Any]:
+    row = dict(operation.fields)
+    if operation.path_fields:
+        row["(path)"] = [operation.path_fields, row["(path)"]] if "(path)" in row else operation.path_fields
+    for holder in (object_at(row, "x-payment-info"), document if is_marked_as_paid(row) else {}):
+        if isinstance(holder.get("accepts"), list):
+            row.setdefault("accepts", holder["accepts"])
+    return row
+
+
+def _shares_of_the_rest(document: dict[str, Any], rows: list[_Operation], reached: set[str]) -> list[str]:
+    """The file's own text, with its other operations and unused components. Too many of those are shared out."""
+    own = {key: value for key, value in document.items() if key not in ("paths", "components", "definitions")}
+    given = {(row.path, row.method.lower()) for row in rows}
+    paths_with_rows = {row.path for row in rows}
+    rest: list[tuple[str, Any]] = []
+    for path, fields in document["paths"].items():
+        if path not in paths_with_rows:
+            rest.append((path, fields))
+        else:
+            rest += ((f"{key} {path}", fields[key]) for key in fields if key in _METHODS and (path, key) not in given)
+    groups = {f"#/components/{name}": group for name, group in object_at(document, "components").items()}
+    for pointer, group in (groups | {"#/definitions": document.get("definitions", {})}).items():
+        parts = (
+            [(f"{pointer}/{name}", group[name]) for name in group] if isinstance(group, dict) else [(pointer, group)]
+        )
+        rest += (part for part in parts if part[0] not in reached)
+    count = max(1, min(len(rows), -(-len(compact(rest)) // _SHARE_CHARS)))
+    return [compact({"(elsewhere)": dict(rest[start::count]), **own} if rest else own) for start in range(count)]
+
+
+def _server(operation: _Operation, document: dict[str, Any]) -> str:
+    for holder in (operation.fields, operation.path_fields, document):
+        servers = holder.get("servers")
+        if isinstance(servers, list) and servers and isinstance(servers[0], dict):
+            variables = object_at(servers[0], "variables")
+            pieces = _SERVER_VARIABLE.split(text_at(servers[0], "url") or "")
+            pieces[1::2] = [text_at(object_at(variables, name), "default") or name for name in pieces[1::2]]
+            return "".join(pieces)
+    schemes, host = document.get("schemes"), text_at(document, "host")
+    origin = f"{'http' if schemes == ['http'] else 'https'}://{host}" if host else ""
+    return origin + (text_at(document, "basePath") or "")
+
+
+def _lines_of_paths(document: dict[str, Any], text: str, line: int) -> dict[str, int]:
+    """Paths come in the order of the text. One that is spelled with escapes keeps the line of the one before."""
+    lines, position, is_lost = {}, 0, False
+    for path in document["paths"]:
+        found = -1 if is_lost else text.find(path, max(position, text.find("paths") if not position else 0))
+        is_lost = found < 0
+        if not is_lost:
+            line, position = line + text.count("\n", position, found), found + 1
+        lines[path] = line
+    return lines
