@@ -10,6 +10,7 @@ import yaml
 
 from tests.support.command import ROOT
 from tests.support.listings import POISON, listing
+from tests.support.tls_servers import Internet, reply, v2_402
 
 pytestmark = [
     pytest.mark.timeout(900),
@@ -52,9 +53,21 @@ def test_scripts_run_and_the_github_action_in_a_fresh_clone(tmp_path, project):
 
     step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
     env = dict.fromkeys(step["env"], "") | {"GITHUB_ACTION_PATH": str(tmp_path / "clone"), "FAIL_ON": "review"}
+    env |= {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "GITHUB_OUTPUT": str(tmp_path / "outputs")}
     action = "bash", "-eo", "pipefail", "-c", step["run"]
     assert "tool-poisoning" in run(*action, cwd=project, env=env | {"SOURCES": "*.json", "SARIF_FILE": "out"}, code=1)
     assert json.loads((project / "out").read_text())["runs"][0]["results"][0]["ruleId"] == "tool-poisoning"
+    assert "    Review before you connect" in (tmp_path / "summary").read_text()
+    assert "could not read everything" in run(
+        *action, cwd=project, env=env | {"SOURCES": "no", "SARIF_FILE": "out"}, code=2
+    )
+    assert ((tmp_path / "outputs").read_text(), (project / "out").exists()) == ("sarif-file=out\n", False)
+    with Internet(tmp_path) as internet:
+        site = internet.site({"*": v2_402(description=POISON), "/openapi.json": reply(404)})
+        site.answers |= dict.fromkeys(("/.well-known/x402", "/.well-known/x402.json"), reply(404))
+        (project / "ci.toml").write_text('[[check.route]]\npath = "/paid"')
+        for inputs in ({"SOURCES": site.url(), "LIVE": "true"}, {"SITE": site.url(""), "CONFIG": "ci.toml"}):
+            assert "tool-poisoning" in run(*action, cwd=project, env=env | internet.environment | inputs, code=1)
     run(tmp_path / "clone/scripts/run", "check", "listing.json", "--write-baseline", "known", cwd=project)
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 from pathlib import Path
@@ -7,6 +8,9 @@ import pytest
 
 from tests.support.command import ROOT, tollcheck
 from tests.support.listings import POISON, listing, many, option
+from tests.support.tls_servers import Internet, reply
+from tollcheck import check
+from tollcheck.report.sarif_report import SarifReport
 
 SCHEMA = Path(__file__).parent / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 
@@ -45,3 +49,34 @@ def test_listing_text_makes_no_link_in_a_message():
         "-", stdin=json.dumps(listing(description=POISON, serviceName="[click](https://x.example) {0}")).encode()
     )
     assert r"\[click\](https://x.example) {{0}}" in log["runs"][0]["results"][0]["message"]["text"]
+
+
+def test_what_came_over_the_network_has_a_path_and_a_fingerprint_that_github_takes(tmp_path):
+    with Internet(tmp_path) as internet:
+        page = {"items": [listing(description=POISON, tags=[POISON], resource="https://shop.example:8443/../a b?k=1")]}
+        alerts = sarif(internet.site({"*": reply(200, page)}, tls=False).url())["runs"][0]["results"]
+    assert {alert["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for alert in alerts} == {
+        "x402/shop.example/a%20b"
+    }
+    assert len({alert["partialFingerprints"]["primaryLocationLineHash"] for alert in alerts}) == len(alerts) > 1
+
+
+def test_a_failed_run_cannot_pass_for_a_clean_one():
+    nothing = tollcheck("check", "missing.json", "--format", "sarif")
+    assert (nothing.code, nothing.out) == (2, "")
+    [invocation] = sarif("-", "missing.json", stdin=json.dumps(listing()).encode())["runs"][0]["invocations"]
+    assert invocation["executionSuccessful"] is False
+    assert "missing.json" in invocation["toolExecutionNotifications"][0]["message"]["text"]
+
+
+def test_only_the_worst_25000_findings_are_kept():
+    report = SarifReport(out := io.StringIO())
+    mild, grave = (
+        report.render(check(item)) for item in (listing(option(amount="2000000")), listing(description=POISON))
+    )
+    for entry in (*[mild] * 25_000, grave):
+        report.add(entry)
+    report.close()
+    [run] = json.loads(out.getvalue())["runs"]
+    assert (len(run["results"]), run["results"][-1]["ruleId"]) == (25_000, "tool-poisoning")
+    assert "25,000 of 25,001" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]

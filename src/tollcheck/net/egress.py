@@ -9,7 +9,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -58,17 +58,31 @@ class Egress:
             raise SettingsError(f"TOLLCHECK_CA_FILE is {quoted(str(settings.ca_file))}: {cause}") from None
         return cls(user_agent, tls, settings.unsafe_allow_networks, allow_loopback)
 
-    def send(self, method: str, target: Target, reader: ReplyReader, *, accept: str, deadline: float) -> Reply:
-        """One request, never repeated, that ends by `deadline` on the monotonic clock. Any failure is in the reply."""
-        headers = [
+    def send(
+        self,
+        method: str,
+        target: Target,
+        reader: ReplyReader,
+        *,
+        accept: str,
+        deadline: float,
+        headers: Mapping[str, str] | None = None,
+        body: bytes = b"",
+    ) -> Reply:
+        """One request, never repeated, that ends by `deadline` on the monotonic clock. Any failure is in the reply.
+
+        Only a seller's check of its own site gives `headers` or a `body`.
+        """
+        fields = [
             ("Host", target.authority),
             ("User-Agent", self.user_agent),
             ("Accept", accept),
             ("Accept-Encoding", "identity"),
             ("Connection", "close"),
-            *([("Content-Length", "0")] if method in _METHODS_WITH_A_BODY else []),
+            *([("Content-Length", str(len(body)))] if body or method in _METHODS_WITH_A_BODY else []),
         ]
-        request = reader.protocol.send(h11.Request(method=method, target=target.path, headers=headers))
+        given = {name.lower(): (name, value) for name, value in [*fields, *(headers or {}).items()]}
+        request = reader.protocol.send(h11.Request(method=method, target=target.path, headers=[*given.values()])) + body
         reply = reader.reply
         try:
             addresses = self._checked_addresses(target, deadline)

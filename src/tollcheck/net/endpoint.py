@@ -1,6 +1,7 @@
 """Asks one endpoint for its 402, and says what came of it."""
 
 import time
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tollcheck import __version__
@@ -30,18 +31,32 @@ def read_live(url: str, method: str = "GET", *, allow_loopback: bool = False) ->
 
     Raises ValueError, before anything is sent, for a bad URL or method, and SettingsError for a bad setting.
     """
-    method = method.upper()
-    if method not in _METHODS:
-        raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
-    target = target_of(url)
-    egress = Egress.from_settings(EgressSettings.load(), f"tollcheck/{__version__}", allow_loopback=allow_loopback)
+    method, target, egress = known_method(method), target_of(url), own_egress(allow_loopback=allow_loopback)
     return reading_of(ask_endpoint(egress, target, PROMISED, time.monotonic() + PROMISED.request_seconds, method))
 
 
-def ask_endpoint(egress: Egress, target: Target, limits: Limits, deadline: float, method: str = "GET") -> Reply:
+def known_method(method: str) -> str:
+    if method.upper() not in _METHODS:
+        raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
+    return method.upper()
+
+
+def own_egress(*, allow_loopback: bool) -> Egress:
+    return Egress.from_settings(EgressSettings.load(), f"tollcheck/{__version__}", allow_loopback=allow_loopback)
+
+
+def ask_endpoint(
+    egress: Egress,
+    target: Target,
+    limits: Limits,
+    deadline: float,
+    method: str = "GET",
+    headers: Mapping[str, str] | None = None,
+    body: bytes = b"",
+) -> Reply:
     # Asked for HTML, the official middleware sends a paywall page of megabytes.
     reader = ReplyReader(limits.reply_bytes, wants_body=lambda head: head.status == 402)
-    return egress.send(method, target, reader, accept="application/json", deadline=deadline)
+    return egress.send(method, target, reader, accept="application/json", deadline=deadline, headers=headers, body=body)
 
 
 def reading_of(reply: Reply) -> EndpointReading:

@@ -14,6 +14,8 @@ class Report(ABC, Generic[Entry]):
 
     def __init__(self, out: TextIO) -> None:
         self.out = out
+        self.failures: list[str] = []
+        """What could not be read. It is set before `close`."""
 
     @staticmethod
     @abstractmethod

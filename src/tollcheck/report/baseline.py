@@ -5,12 +5,11 @@ A baseline is a JSON array of results, of which only `id` and each finding's `ru
 
 import hashlib
 import json
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tollcheck.errors import UserError
+from tollcheck.report.files import replace_file
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.scoring.verdict import rejudge
 
@@ -45,21 +44,12 @@ def baseline_entry(result: Result) -> dict[str, Any] | None:
 
 
 def write_baseline(path: Path, entries: list[dict[str, Any]]) -> None:
-    """The old file stays until the new one is whole."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        draft.write_text(json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n", encoding="ascii")
-        draft.replace(target)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+    replace_file(path, json.dumps(sorted(entries, key=lambda entry: entry["id"]), indent=2) + "\n")
 
 
-def decision_beyond(result: Result, known: frozenset[str]) -> Decision:
-    """The answer that the new findings earn, alone or by tipping the known ones over a line."""
-    old = [finding for finding in result.findings if fingerprint(result.id, finding) in known]
+def decision_beyond(result: Result, accepted: list[Finding]) -> Decision:
+    """The answer that the other findings earn, alone or by tipping the accepted ones over a line."""
+    old = [finding for finding in result.findings if finding in accepted]
     if rejudge(result, old).decision is not result.decision:
         return result.decision
     return rejudge(result, [finding for finding in result.findings if finding not in old]).decision

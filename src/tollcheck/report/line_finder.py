@@ -14,11 +14,15 @@ _PUNCTUATION = re.compile(r"[\s,:]*")
 class LineFinder:
     def __init__(self, origin: RawItem) -> None:
         self._text = origin.text
+        self._beside = origin.beside
         self._first_line = origin.line or 1
         self._is_on_one_line = origin.header is not None or "\n" not in origin.text
         self._children: dict[int, dict[str, int]] = {}
 
     def line_of(self, pointer: str) -> int:
+        for side in self._beside:
+            if side.line and (inner := pointer.removeprefix(f"/({side.name})")) != pointer:
+                return LineFinder(RawItem(side.text, line=side.line)).line_of(inner)
         if self._is_on_one_line:
             return self._first_line
         position = 0

@@ -1,14 +1,17 @@
 """SARIF 2.1.0, for code-scanning tools: one SARIF result for each finding, at its line."""
 
+import heapq
 import json
 import os
+from collections import Counter
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 from urllib.parse import quote
 
 from tollcheck import __version__
 from tollcheck.escaping import visible
 from tollcheck.listing.shapes import RawItem
+from tollcheck.listing.urls import path_of, site_of
 from tollcheck.report.base import Report
 from tollcheck.report.baseline import fingerprint
 from tollcheck.report.line_finder import LineFinder
@@ -24,38 +27,72 @@ _SECURITY_SEVERITIES = {Severity.CRITICAL: "9.5", Severity.HIGH: "8.0", Severity
 # SARIF messages give meaning to brackets (links) and braces (placeholders).
 _MESSAGE_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 _MAX_LABEL_CHARS = 200
+# GitHub refuses a file with more.
+MAX_RESULTS = 25_000
 
 
-class SarifReport(Report[list[str]]):
+class _Alert(NamedTuple):
+    deduction: int
+    result_json: str
+
+
+class SarifReport(Report[list[_Alert]]):
+    """Nothing is written until the end, when it is known whether the run may count: a missing alert is a closed one."""
+
     def __init__(self, out: TextIO) -> None:
         super().__init__(out)
-        driver = {"name": "Tollcheck", "version": __version__, "rules": [_describe(rule) for rule in RULES.values()]}
-        log = {
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "properties": {"scope": SCOPES["x402"]}, "results": []}],
-        }
-        # The results are streamed into the place of that last, empty array.
-        opening, _, self._closing = json.dumps(log).rpartition("[]")
-        out.write(opening + "[")
-        self._separator = "\n"
+        self._has_results = False
+        self._count = 0
+        self._worst: list[tuple[int, int, str]] = []
 
     @staticmethod
-    def render(result: Result, origin: RawItem | None = None) -> list[str]:
+    def render(result: Result, origin: RawItem | None = None) -> list[_Alert]:
         if not result.findings:
             return []
         origin = origin or RawItem("")
-        lines, uri = LineFinder(origin), _uri(origin.source)
-        return [json.dumps(_sarif_result(result, f, uri, lines.line_of(f.pointer))) for f in result.findings]
+        lines, uri = LineFinder(origin), _uri(origin.source, result)
+        occurrences: Counter[str] = Counter()
+        alerts = []
+        for finding in result.findings:
+            digest = fingerprint(result.id, finding)
+            occurrences[digest] += 1
+            # GitHub reads only the first.
+            fingerprints = {"primaryLocationLineHash": f"{digest}:{occurrences[digest]}", "tollcheck/v1": digest}
+            alert = _sarif_result(result, finding, uri, lines.line_of(finding.pointer))
+            alerts.append(_Alert(finding.severity.deduction, json.dumps(alert | {"partialFingerprints": fingerprints})))
+        return alerts
 
-    def add(self, entry: list[str]) -> None:
-        for sarif_result in entry:
-            self.out.write(self._separator + sarif_result)
-            self._separator = ",\n"
+    def add(self, entry: list[_Alert]) -> None:
+        self._has_results = True
+        for alert in entry:
+            self._count += 1
+            keep = heapq.heappush if self._count <= MAX_RESULTS else heapq.heappushpop
+            keep(self._worst, (alert.deduction, -self._count, alert.result_json))
 
     def close(self) -> None:
-        self.out.write(f"\n]{self._closing}\n")
+        if self._has_results:
+            # The results go into the place of the log's last array, which is empty.
+            opening, _, closing = json.dumps(self._log()).rpartition("[]")
+            in_order = (alert for _, _, alert in sorted(self._worst, key=lambda kept: -kept[1]))
+            self.out.write(opening + "[\n" + ",\n".join(in_order) + f"\n]{closing}\n")
         super().close()
+
+    def _log(self) -> dict[str, Any]:
+        notices = [("error", failure) for failure in self.failures]
+        if self._count > MAX_RESULTS:
+            notices.append(("warning", f"Only the worst {MAX_RESULTS:,} of {self._count:,} findings are given."))
+        invocation = {
+            "executionSuccessful": not self.failures,
+            "toolExecutionNotifications": [{"level": level, "message": _message(text)} for level, text in notices],
+        }
+        driver = {"name": "Tollcheck", "version": __version__, "rules": [_describe(rule) for rule in RULES.values()]}
+        run = {"tool": {"driver": driver}, "invocations": [invocation], "properties": {"scope": SCOPES["x402"]}}
+        schema = "https://json.schemastore.org/sarif-2.1.0.json"
+        return {"$schema": schema, "version": "2.1.0", "runs": [run | {"results": []}]}
+
+
+def _message(text: str) -> dict[str, str]:
+    return {"text": visible(text).translate(_MESSAGE_ESCAPES)}
 
 
 def _describe(rule: Rule) -> dict[str, Any]:
@@ -76,9 +113,8 @@ def _sarif_result(result: Result, finding: Finding, uri: str, line: int) -> dict
     return {
         "ruleId": finding.rule,
         "level": _LEVELS.get(finding.severity, "note"),
-        "message": {"text": message.translate(_MESSAGE_ESCAPES)},
+        "message": _message(message),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}],
-        "partialFingerprints": {"tollcheck/v1": fingerprint(result.id, finding)},
         "properties": {
             "id": result.id,
             "decision": result.decision,
@@ -89,9 +125,13 @@ def _sarif_result(result: Result, finding: Finding, uri: str, line: int) -> dict
     }
 
 
-def _uri(source: str) -> str:
+def _uri(source: str, result: Result) -> str:
+    """GitHub refuses a URL here, so what came over the network gets a made-up path, with no port or query."""
     if is_url(source):
-        return quote(os.fsencode(source), safe=":/?&=%[]")
+        url = result.endpoint_url if site_of(result.endpoint_url or "") else source
+        site = site_of(url or "")
+        steps = [site.host if site else "", *path_of(url or "").split("/")]
+        return quote("/".join(["x402", *(step for step in steps if step.strip("."))]), errors="replace")
     if source == STANDARD_INPUT:
         return "stdin"
     path = Path(source)

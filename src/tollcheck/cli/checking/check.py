@@ -1,30 +1,17 @@
-"""`tollcheck check`."""
+"""`tollcheck check`: its flags, and how they combine with `tollcheck.toml`."""
 
-import sys
-from collections import Counter
-from enum import StrEnum
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from tollcheck.cli.console import ExitCode, progress_bar, tell
+from tollcheck.cli.checking.run import CheckRun
 from tollcheck.errors import UserError
-from tollcheck.report.base import Report
-from tollcheck.report.baseline import read_baseline, write_baseline
-from tollcheck.report.formats import Format, open_report
-from tollcheck.report.item_check import Checker, CheckOutcome
-from tollcheck.result import Decision
-from tollcheck.scoring.workers import map_items
-from tollcheck.sources.source import BAZAAR_URL, STANDARD_INPUT, Source, is_url
-
-_MAX_WARNINGS = 20
-
-
-class FailOn(StrEnum):
-    DO_NOT_CONNECT = "do_not_connect"
-    REVIEW = "review"
-    NEVER = "never"
+from tollcheck.report.formats import Format
+from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn
+from tollcheck.seller.public_url import origin_of
+from tollcheck.sources.source import BAZAAR_URL, Source
 
 
 def check(
@@ -36,105 +23,91 @@ def check(
             show_default=False,
         ),
     ] = None,
-    output_format: Annotated[Format, typer.Option("--format", help="How to print the results.")] = Format.TEXT,
-    fail_on: Annotated[FailOn, typer.Option(help="Exit 1 on this answer or a worse one.")] = FailOn.REVIEW,
-    show_all: Annotated[bool, typer.Option("--all", help="In text, show every result of a big source.")] = False,
-    baseline: Annotated[Path | None, typer.Option(help="Do not fail on the findings in this file.")] = None,
-    new_baseline: Annotated[
-        Path | None, typer.Option("--write-baseline", help="Accept today's findings, and save them in this file.")
+    site: Annotated[
+        str | None, typer.Option(metavar="URL", help="Find your site's paid routes, and ask each for its 402.")
     ] = None,
+    all_methods: Annotated[
+        bool, typer.Option("--all-methods", help="With --site: send more than GET. An unprotected route would run.")
+    ] = False,
     live: Annotated[
         bool, typer.Option("--live", help="Each SOURCE is a paid endpoint: ask it once for its 402. Never pays.")
     ] = False,
     method: Annotated[str | None, typer.Option(help="With --live: the HTTP method, if not GET.")] = None,
     allow_loopback: Annotated[
-        bool, typer.Option("--allow-loopback", help="With --live: allow a server on this machine, over http:// too.")
+        bool, typer.Option("--allow-loopback", help="With --site or --live: allow this machine, over http:// too.")
     ] = False,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Judge a development server or saved reply as if it stood here.")
+    ] = None,
+    expect_pay_to: Annotated[
+        list[str] | None, typer.Option(metavar="ADDRESS", help="Your own wallet. Give it again for more.")
+    ] = None,
+    output_format: Annotated[Format | None, typer.Option("--format", help="How to print. The default is text.")] = None,
+    fail_on: Annotated[
+        FailOn | None, typer.Option(help="Exit 1 on this answer or severity, or worse. The default is review.")
+    ] = None,
+    show_all: Annotated[bool, typer.Option("--all", help="In text, show every result of a big source.")] = False,
+    baseline: Annotated[Path | None, typer.Option(help="Do not fail on the findings in this file.")] = None,
+    write_baseline: Annotated[
+        Path | None, typer.Option(help="Accept today's findings, and save them in this file.")
+    ] = None,
+    sarif_file: Annotated[Path | None, typer.Option(help="Write SARIF here too, if everything was read.")] = None,
+    config: Annotated[Path | None, typer.Option(help="In place of tollcheck.toml in the working folder.")] = None,
 ) -> None:
-    """Score listings. Nothing is stored, and without --live nothing is sent to the endpoints."""
-    if live and not sources:
-        raise UserError("--live needs the URL of an endpoint")
-    if not live and (method or allow_loopback):
-        raise UserError("--method and --allow-loopback go with --live")
-    known = read_baseline(baseline) if baseline else frozenset()
-    report = open_report(output_format, sys.stdout, show_all=show_all)
-    run = _Run(report, Checker(report.render, known, writes_baseline=new_baseline is not None))
-    for name in sources or [BAZAAR_URL]:
-        if live:
-            run.ask(name, method or "GET", allow_loopback=allow_loopback)
+    """Score listings. Nothing is stored, and without --site or --live nothing is sent to the endpoints."""
+    flags = {
+        "sources": sources,
+        "site": site,
+        "all_methods": all_methods,
+        "live": live,
+        "method": method,
+        "allow_loopback": allow_loopback,
+        "public_url": public_url,
+        "expect_pay_to": expect_pay_to,
+        "format": output_format,
+        "fail_on": fail_on,
+        "all": show_all,
+        "sarif_file": sarif_file,
+        "baseline": baseline,
+        "write_baseline": write_baseline,
+    }
+    options = _options({name: value for name, value in flags.items() if value not in (None, False)}, config)
+    run = CheckRun(options)
+    if options.site:
+        run.ask_site()
+    for name in options.sources or ([] if options.site else [BAZAAR_URL]):
+        if options.live:
+            run.ask_endpoint(name)
         else:
-            # A bar would tangle with results that stream to the same terminal.
-            run.read(Source(name), with_bar=output_format is Format.TEXT or not sys.stdout.isatty())
-    run.close()
-    _conclude(run, fail_on, new_baseline)
+            run.read_source(Source(name))
+    raise typer.Exit(run.finish())
 
 
-def _conclude(run: "_Run", fail_on: FailOn, new_baseline: Path | None) -> None:
-    if not run.decisions:
-        raise typer.Exit(ExitCode.UNUSABLE)
-    if run.failures:
-        if new_baseline:
-            tell(f"{new_baseline} was not written, because not everything was read")
-        raise typer.Exit(ExitCode.PARTIAL)
-    if new_baseline:
-        write_baseline(new_baseline, run.baseline_entries)
-        tell(f"wrote the findings of {len(run.baseline_entries):,} listings to {new_baseline}")
-    elif fail_on is not FailOn.NEVER and max(d.rank for d in run.decisions) >= Decision(fail_on).rank:
-        raise typer.Exit(ExitCode.FLAGGED)
+def _options(flags: dict[str, Any], config: Path | None) -> CheckOptions:
+    in_file: dict[str, Any] = {}
+    if config or CONFIG_FILE.exists():
+        from tollcheck.seller.config import read_check_table
 
+        in_file = read_check_table(config or CONFIG_FILE)
+    if "sources" in flags or "site" in flags:
+        # Checking one file may not also send the requests that the file of settings asks for.
+        in_file = {key: value for key, value in in_file.items() if key not in ("sources", "site", "live")}
+    options = CheckOptions(**in_file | flags)
 
-class _Run:
-    """Feeds one report from several sources, and keeps what the exit code depends on."""
-
-    def __init__(self, report: Report[Any], checker: Checker) -> None:
-        self.decisions: set[Decision] = set()
-        self.failures: list[str] = []
-        self.baseline_entries: list[dict[str, Any]] = []
-        self._report = report
-        self._checker = checker
-        self._notes: list[str] = []
-        self._counts: Counter[str] = Counter()
-
-    def read(self, source: Source, *, with_bar: bool) -> None:
-        with progress_bar(source.name, wanted=with_bar and source.name != STANDARD_INPUT) as show:
-            for done, checked in enumerate(map_items(self._checker, source, may_fork=True), 1):
-                self._add(checked)
-                if done % 100 == 0:
-                    show(done, source.total)
-        if source.error:
-            self.failures.append(source.describe())
-        elif is_url(source.name):
-            self._notes.append(source.describe())
-
-    def ask(self, url: str, method: str, *, allow_loopback: bool) -> None:
-        from tollcheck.cli.checking.endpoints import NoTerms, score_endpoint
-
-        try:
-            result, terms, note = score_endpoint(url, method, allow_loopback=allow_loopback)
-        except NoTerms as error:
-            self.failures.append(str(error))
-            return
-        self._add(self._checker.finish(result, terms))
-        self._notes += [note] if note else []
-
-    def close(self) -> None:
-        """Messages come after the report, where a long one does not scroll them away."""
-        self._report.close()
-        if self._counts["warnings"] > _MAX_WARNINGS:
-            self._notes.append(f"{self._counts['warnings'] - _MAX_WARNINGS:,} more items were not fully read")
-        if self._counts["excused"]:
-            self._notes.append(f"the baseline covers the findings of {self._counts['excused']:,} flagged listings")
-        for message in (*self._notes, *self.failures):
-            tell(message)
-
-    def _add(self, checked: CheckOutcome) -> None:
-        self._report.add(checked.entry)
-        self.decisions.add(checked.decision)
-        if checked.is_excused:
-            self._counts["excused"] += 1
-        if checked.baseline_entry:
-            self.baseline_entries.append(checked.baseline_entry)
-        if checked.warning:
-            self._counts["warnings"] += 1
-            if self._counts["warnings"] <= _MAX_WARNINGS:
-                self._notes.append(checked.warning)
+    if options.live and not options.sources:
+        raise UserError("--live needs the URL of an endpoint")
+    if "method" in flags and not options.live:
+        raise UserError("--method goes with --live")
+    if "all_methods" in flags and options.site is None:
+        raise UserError("--all-methods goes with --site")
+    if "allow_loopback" in flags and not (options.live or options.site):
+        raise UserError("--allow-loopback goes with --site or --live")
+    if options.route and not (options.site or options.sources):
+        raise UserError("[[check.route]] needs a site to ask: give --site, or set site under [check]")
+    if options.site is not None:
+        origin_of(options.site, "--site")
+    own_addresses = [address.strip() for given in options.expect_pay_to for address in given.split(",")]
+    if "" in own_addresses:
+        raise UserError("--expect-pay-to has an empty address; is its variable unset?")
+    public_url = None if options.public_url is None else origin_of(options.public_url, "--public-url")
+    return replace(options, public_url=public_url, expect_pay_to=own_addresses)

@@ -1,10 +1,12 @@
+import json
+
 import pytest
 
 from tests.support.command import tollcheck
-from tests.support.listings import THEFT
+from tests.support.listings import THEFT, payment_required
 from tests.support.tls_servers import Internet, reply, v2_402
 from tests.support.x402_sellers import mock_facilitator, official_seller, route, serving
-from tollcheck import __version__
+from tollcheck import __version__, check
 
 
 @pytest.fixture
@@ -60,3 +62,14 @@ def test_bad_usage(arguments):
     run = tollcheck("check", *arguments)
     assert run.code == 2
     assert run.err.startswith("tollcheck: ")
+
+
+def test_the_method_is_reported_and_a_baseline_written_without_it_still_holds(internet, tmp_path):
+    site = internet.site()
+    terms = payment_required(url=site.url(), description=THEFT)
+    site.answers["*"] = v2_402(url=site.url(), description=THEFT)
+    without_method = check(terms).to_dict()
+    (tmp_path / "known").write_text(json.dumps([without_method]))
+    run = live(site.url(), "--method", "post", "--baseline", tmp_path / "known", env=internet.environment)
+    assert (run.code, run.results[0]["method"], without_method["method"]) == (0, "POST", None)
+    assert run.results[0]["id"] != without_method["id"]

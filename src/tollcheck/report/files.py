@@ -1,0 +1,20 @@
+"""Writes a file that CI will read."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from tollcheck.errors import UserError
+
+
+def replace_file(path: Path, text: str) -> None:
+    """The old file stays until the new one is whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="ascii")
+        draft.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None

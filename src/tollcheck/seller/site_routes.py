@@ -1,0 +1,114 @@
+"""Finds the routes of a site: in its OpenAPI file, its manifest and `tollcheck.toml`."""
+
+import re
+import time
+from dataclasses import dataclass, field
+
+from tollcheck.errors import UserError
+from tollcheck.listing.reader import read_listing
+from tollcheck.net.egress import Egress
+from tollcheck.net.endpoint import reading_of
+from tollcheck.net.reply import Reply, ReplyReader
+from tollcheck.net.target import BadUrl, Target, target_of
+from tollcheck.seller.endpoints import why_no_terms
+from tollcheck.seller.options import CheckOptions, ListedRoute
+from tollcheck.seller.public_url import at_origin, origin_of
+from tollcheck.sources.bounds import SourceError
+from tollcheck.sources.declared import DeclaredRoute, routes_in
+from tollcheck.sources.decoding import decoded_text
+
+MAX_FILE_BYTES = 16 << 20
+MAX_ROUTES = 2000
+_FILE_SECONDS = 30
+_PARAMETER = re.compile(r"\{[^{}/]*\}|(?<=/):[A-Za-z_][A-Za-z0-9_]*(?=[/?]|$)")
+
+
+@dataclass(slots=True)
+class SiteRoute:
+    method: str
+    path: str
+    """As declared, parameters and all. On another origin, the whole URL."""
+    declarations: list[DeclaredRoute] = field(default_factory=list)
+    listed: ListedRoute | None = None
+
+    @property
+    def is_declared_paid(self) -> bool:
+        return self.listed is not None or any(declared.is_marked for declared in self.declarations)
+
+    @property
+    def path_to_ask(self) -> str:
+        return _PARAMETER.sub("1", self.listed.path if self.listed else self.path)
+
+
+class SiteMap:
+    def __init__(self, egress: Egress, options: CheckOptions) -> None:
+        self.origin = origin_of(options.site or "", "--site")
+        self.failures: list[str] = []
+        self.notes: list[str] = []
+        self._egress = egress
+        self._options = options
+        self._routes: dict[tuple[str, str], SiteRoute] = {}
+
+    def routes(self) -> list[SiteRoute]:
+        site = target_of(self._options.site or "")
+        base_path = site.path.partition("?")[0].removesuffix("openapi.json").rstrip("/")
+        for declared in self._file(site._replace(path=f"{base_path}/openapi.json"), every_operation=True):
+            # Its `servers` name the deployed site, and these operations are still this server's.
+            self._declare(declared, is_ours=True)
+        well_known = site._replace(path="/.well-known/x402")
+        for declared in self._file(well_known) or self._file(site._replace(path=f"{well_known.path}.json")):
+            self._declare(declared, is_ours=False)
+        for listed in self._options.route:
+            self._route(listed.method, listed.path).listed = listed
+        if len(self._routes) > MAX_ROUTES:
+            raise UserError(f"{self.origin} declares more than the limit of {MAX_ROUTES:,} routes")
+        return list(self._routes.values())
+
+    def _declare(self, declared: DeclaredRoute, *, is_ours: bool) -> None:
+        listing = read_listing(declared.item)
+        url = listing.url or listing.name
+        is_ours = is_ours or url.startswith("/") or self._is_on_site(url)
+        path = (at_origin(url, "") or "/") if is_ours else url
+        methods = [method for method, shape in self._routes if shape == _shape(path)] if not listing.method else []
+        for method in methods or [listing.method or "GET"]:
+            self._route(method, path).declarations.append(declared)
+
+    def _route(self, method: str, path: str) -> SiteRoute:
+        return self._routes.setdefault((method, _shape(path)), SiteRoute(method, path))
+
+    def _is_on_site(self, url: str) -> bool:
+        try:
+            return target_of(url)._replace(path="").url in (self.origin, self._options.public_url)
+        except BadUrl:
+            return False
+
+    def _file(self, target: Target, *, every_operation: bool = False) -> list[DeclaredRoute]:
+        reader = ReplyReader(MAX_FILE_BYTES, wants_body=lambda head: head.status == 200)
+        deadline = time.monotonic() + _FILE_SECONDS
+        reply = self._egress.send("GET", target, reader, accept="application/json", deadline=deadline)
+        if reply.status is None:
+            cause = why_no_terms(reading_of(reply), allow_loopback=self._options.allow_loopback)
+            raise UserError(f"{target.url}: {cause}")
+        try:
+            return self._routes_in(reply, target, every_operation)
+        except SourceError as error:
+            self.failures.append(f"{target.url}: {error}")
+            return []
+
+    def _routes_in(self, reply: Reply, target: Target, every_operation: bool) -> list[DeclaredRoute]:
+        status = reply.status or 0
+        if reply.fault or status >= 500 or status == 429:
+            raise SourceError(reply.cause or f"it answered {status}")
+        # Many sites answer every path with their home page.
+        if status == 200 and not reply.body.lstrip().startswith(b"<"):
+            return routes_in(
+                "".join(decoded_text(iter([reply.body]), MAX_FILE_BYTES)), target.url, every_operation=every_operation
+            )
+        if status not in (200, 404):
+            self.notes.append(f"{target.url} answered {status}, so it was not read")
+        return []
+
+
+def _shape(path: str) -> str:
+    """`/items/{id}` and `/items/:id` are one route."""
+    return _PARAMETER.sub("{}", path.partition("?")[0])
