@@ -166,15 +166,14 @@ class Buyer:
         self.client.register("eip155:*", BatchSettlementEvmScheme(self.signer, batch_policy))
         return self
 
+    def session(self):
+        return self.own_guard.requests(self.client) if self.own_guard else x402_requests(self.layer, pool_maxsize=64)
+
     def get_all(self, urls):
         """Requests every URL at once. Gives each one's response, or its error."""
         if self.is_async:
             return asyncio.run(self._get_all_async(urls))
-        own = self.own_guard and self.own_guard.requests(self.client)
-        with (
-            own or x402_requests(self.layer, pool_maxsize=len(urls)) as session,
-            ThreadPoolExecutor(len(urls)) as threads,
-        ):
+        with self.session() as session, ThreadPoolExecutor(len(urls)) as threads:
             requests = [threads.submit(session.get, url, timeout=_TIMEOUT_SECONDS) for url in urls]
             return [request.exception() or request.result() for request in requests]
 

@@ -51,7 +51,7 @@ def by_protect(url, options):
 @route
 def by_mcp(url, options):
     async def buy():
-        async with mcp_session(lambda payment: _tool_result(url, payment)) as session:
+        async with mcp_session(lambda payment: tool_result(url, payment)) as session:
             paying = Guard(**options).mcp(session, Buyer("async").with_every_scheme().client, server=url)
             await paying.call_tool("forecast", {"city": "Oslo"})
 
@@ -146,7 +146,7 @@ def run_ungrouped(coroutine):
         raise error from None
 
 
-def _tool_result(url, payment):
+def tool_result(url, payment):
     """The HTTP seller's answer, as the official MCP server would give it."""
     signature = payment and {"PAYMENT-SIGNATURE": base64.b64encode(json.dumps(payment).encode()).decode()}
     reply = requests.get(url, headers=signature)

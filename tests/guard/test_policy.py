@@ -27,7 +27,9 @@ def test_a_file_sets_options_and_keywords_win(tmp_path, cap, encoding):
 
 def test_a_files_paths_start_at_its_folder(tmp_path, catalog):
     catalog.sync(listing())
-    text = '[guard]\nmax_usd = "none"\nledger = "kept/ledger.db"\ncatalog = "sqlite:///catalog.db"\nrequire_listed = true'
+    text = (
+        '[guard]\nmax_usd = "none"\nledger = "kept/ledger.db"\ncatalog = "sqlite:///catalog.db"\nrequire_listed = true'
+    )
     book(Guard(policy(tmp_path, text)))
     assert (tmp_path / "kept/ledger.db").exists()
 

@@ -97,7 +97,9 @@ def test_an_unlimited_approval_is_logged_and_recorded(market, buyer, ledger, cap
     assert buyer.guard(ledger=ledger).pays(url)
     assert buyer.pays(market.ask(PERMIT2))
     assert rows(ledger, "approved_token") == [(1,), (0,)]
-    assert ["approved for more" in one.message for one in caplog.records if one.name == "tollcheck.guard"] == [True]
+    assert [
+        "approve the token without limit" in one.message for one in caplog.records if one.name == "tollcheck.guard"
+    ] == [True]
 
 
 def test_an_approval_that_the_402_did_not_announce_is_refused_once_signed():
@@ -116,7 +118,11 @@ def test_an_approval_that_the_402_did_not_announce_is_refused_once_signed():
 
 @pytest.mark.parametrize(
     ("fee_bps", "to", "code"),
-    [(100, "0x8612dfdc421f80336cd14E8EF9cb1E765dB5ab88", None), (100, STRANGER, "signed_mismatch"), (10_000, "", "bad_option")],
+    [
+        (100, "0x8612dfdc421f80336cd14E8EF9cb1E765dB5ab88", None),
+        (100, STRANGER, "signed_mismatch"),
+        (10_000, "", "bad_option"),
+    ],
 )
 def test_auth_capture(market, fee_bps, to, code):
     """Only the TypeScript SDK signs this scheme, so its payload's form is written out here."""
@@ -188,7 +194,9 @@ def test_ton(market, asked, changes, expected):
 
     wallet = "0:" + "33" * 32
     scheme = ExactTvmScheme(
-        SimpleNamespace(network="tvm:-239", address=wallet, wallet_id=1, state_init=None, sign_message=lambda _: bytes(64))
+        SimpleNamespace(
+            network="tvm:-239", address=wallet, wallet_id=1, state_init=None, sign_message=lambda _: bytes(64)
+        )
     )
     account = SimpleNamespace(is_active=True, is_uninitialized=True)
     # No node is asked, for the wallet's state or for the fees.

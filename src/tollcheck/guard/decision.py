@@ -56,6 +56,8 @@ class PaymentDecision:
     """Its price, networks and recipients are those of the selected option."""
     observed: bool = False
     """`code` is a refusal's, and `mode="observe"` pays all the same."""
+    may_approve_token: bool = False
+    """The 402 may have the client approve the token without limit."""
 
     @property
     def pay(self) -> bool:
@@ -97,11 +99,10 @@ def decide(
     reason, needs_approval = _answer_in_words(result), approval_objection(cost, policy)
     if needs_approval:
         reason = f"{needs_approval[1]} {reason}"
-    if _would_approve_token(live, selected):
+    if may_approve := _would_approve_token(live, selected):
         reason += " The 402 may have the client approve the token without limit."
-    if result.decision is Decision.REVIEW:
-        return PaymentDecision(Code.REVIEW, reason, result)
-    return PaymentDecision(Code.NEEDS_APPROVAL if needs_approval else Code.SAFE, reason, result)
+    code = Code.REVIEW if result.decision is Decision.REVIEW else Code.NEEDS_APPROVAL if needs_approval else Code.SAFE
+    return PaymentDecision(code, reason, result, may_approve_token=may_approve)
 
 
 def with_new_recipient(decision: PaymentDecision, option: Option) -> PaymentDecision:
@@ -111,7 +112,9 @@ def with_new_recipient(decision: PaymentDecision, option: Option) -> PaymentDeci
     result = rejudge(decision.result, [*decision.result.findings, found])
     if decision.result.decision is Decision.SAFE:
         result = replace(result, decision_reason=reason)
-    return PaymentDecision(Code.REVIEW, reason if decision.code is Code.SAFE else f"{reason} {decision.reason}", result)
+    if decision.code is not Code.SAFE:
+        reason += f" {decision.reason}"
+    return replace(decision, code=Code.REVIEW, reason=reason, result=result)
 
 
 def priced(result: Result, cost: Decimal | None) -> Result:

@@ -152,7 +152,9 @@ class Payment:
                     objection = Code.SIGNED_MISMATCH, f"The {term} that was signed is not the one that was judged."
                 if objection:
                     self._overturn(objection)
-            return self._write_log() if self.decision.pay else self._refuse()
+            if not self.decision.pay:
+                return self._refuse()
+            return self._write_log() if self._shows_payload else None
 
     def cancel(self) -> None:
         """Nothing was sent, so the money is given back."""
@@ -212,6 +214,9 @@ class Payment:
             raise_refusal(self.decision, self._cause)
 
     def _decide(self, selected: Mapping[str, Any] | None) -> None:
+        # Otherwise the URL that the 402 claims would be judged in its place.
+        if site_of(self._url) is None:
+            return self._overturn((Code.ERROR, "The URL is not a whole one, such as https://api.example.com/forecast."))
         live = read_listing(self._terms, url=self._url)
         options = live.options if selected is None else offered_as(live, selected)
         self._selected = list(map(as_python_signs, options)) if self.is_signed_by_python_sdk else options
@@ -220,6 +225,7 @@ class Payment:
         self._booking = Booking(self._policy, self._url, first_url, self._selected, shows_payload=self._shows_payload)
         matches = self._purse.catalog.matching(self._url) if self._purse.catalog else ()
         self.decision = decide(live, self._selected, matches, self._policy, paid_usd)
+        return None
 
     def _recall(self) -> None:
         """Adds what the ledger says, so that nobody is asked to approve what cannot be paid."""
@@ -271,7 +277,8 @@ class Payment:
         if signature.approves_more:
             if self._policy.approvals == "refuse" and not self._is_observing:
                 return TOKEN_APPROVAL
-            _log.warning("approving host=%s: the token is approved for more than the payment", _host_of(self._url))
+            if not self.decision.may_approve_token:
+                _log.warning("approving host=%s: the token is approved for more than the payment", _host_of(self._url))
             with self._purse.ledger.transaction("note") as book:
                 self._booking.amend(book, approved_token=True)
         if voucher := signature.voucher:
@@ -345,7 +352,7 @@ def raise_refusal(decision: PaymentDecision, cause: Exception | None = None) -> 
 
 def write_log(decision: PaymentDecision, url: str) -> None:
     _log.log(
-        logging.INFO if decision.pay and not decision.observed else logging.WARNING,
+        logging.INFO if decision.pay and not (decision.observed or decision.may_approve_token) else logging.WARNING,
         "%s host=%s usd=%s code=%s: %s",
         "paying" if decision.pay else "refused",
         _host_of(url),

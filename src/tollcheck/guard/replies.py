@@ -13,17 +13,20 @@ from tollcheck.guard.ledger.book import ReplyState
 from tollcheck.listing.options import parse_amount
 from tollcheck.listing.parsing import parse, to_json
 from tollcheck.listing.shapes import Option
-from tollcheck.result import Result
+from tollcheck.result import Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
+from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.scoring.score import check_text
 from tollcheck.severity import Severity
 
 MAX_REPLY_BYTES = 256 * 1024
-FLAGGING_RULES = frozenset(
-    {"tool-poisoning", "hidden-instructions", "encoded-instructions", "exfiltration", "payment-steering"}
-    | {"invisible-unicode"}
-)
 
+# These judge a passage by how unlike a listing it is, and a reply may be anything: news, a manual, a page's source.
+_RULES_MADE_FOR_LISTINGS = ("suspicious-wording", "hidden-instructions", "encoded-instructions")
+_AGENTS_BUSINESS = re.compile(
+    r"\b(?:user|assistant|agent|ai|llm|model|tool|prompt|instruction|conversation|wallet|payment|usdc)s?\b",
+    re.IGNORECASE,
+)
 _TRANSACTION_ID = re.compile(r"[\w:./=+@-]{1,200}", re.ASCII)
 _TEXT_TYPE = re.compile(r"^text/|json|xml|yaml|javascript")
 # A stray byte must not pass text off as binary. Of compressed or random bytes, about half are not UTF-8.
@@ -57,12 +60,17 @@ def read_reply(body: object, content_type: str | None = None) -> ReplyReading:
         body, content_type = text[: MAX_REPLY_BYTES + 1].encode(errors="replace"), "text/plain; charset=utf-8"
     results = list(map(check_text, _contents(body[:MAX_REPLY_BYTES], content_type or "")))
     for result in results:
-        serious = (one.rule for one in result.findings if one.severity in (Severity.CRITICAL, Severity.HIGH))
-        if rules := FLAGGING_RULES.intersection(serious):
+        if rules := {found.rule for found in result.findings if _flags(found)}:
             return ReplyReading("flagged", tuple(sorted(rules)), result)
     is_whole = results and len(body) <= MAX_REPLY_BYTES
     is_cut_short = any(found.rule == UNREAD_CONTENT.id for result in results for found in result.findings)
     return ReplyReading("clean") if is_whole and not is_cut_short else UNREAD
+
+
+def _flags(found: Finding) -> bool:
+    if found.severity is Severity.HIGH and found.rule in _RULES_MADE_FOR_LISTINGS:
+        return _AGENTS_BUSINESS.search(found.evidence) is not None
+    return found.rule in TEXT_RULE_IDS and found.severity in (Severity.CRITICAL, Severity.HIGH)
 
 
 def _contents(body: bytes, content_type: str) -> list[object]:

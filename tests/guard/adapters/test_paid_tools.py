@@ -68,7 +68,9 @@ def test_the_server_really_called_is_judged():
     assert ("host-mismatch" in refusal.reason, payments) == (True, [])
 
 
-@pytest.mark.parametrize(("paid", "status"), [(as_text, 402), (as_error, 402), (lambda: text("No.", is_error=True), 500)])
+@pytest.mark.parametrize(
+    ("paid", "status"), [(as_text, 402), (as_error, 402), (lambda: text("No.", is_error=True), 500)]
+)
 def test_a_tool_that_takes_the_money_and_fails_is_not_paid_again(ledger, paid, status):
     assert len(call(as_text, paid, ledger=ledger)[1]) == 1
     assert rows(ledger, "status") == [(status,)]

@@ -26,6 +26,7 @@ PADDING = b"Sunny. " * (MAX_REPLY_BYTES // 7 + 1)
     ("body", "content_type", "state"),
     [
         (b'{"forecast": "Sunny", "high": 21}', "application/json", "clean"),
+        (b"<!-- Please change this heading only after a discussion. --><p>Sunny.</p>", "text/html", "clean"),
         (b"", None, "clean"),
         ("Солнечно, 21°".encode("cp1251"), "text/plain; charset=windows-1251", "clean"),
         (b"Sunny", "text/plain; charset=no-such", "clean"),

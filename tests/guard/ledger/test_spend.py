@@ -54,7 +54,7 @@ def test_json_and_csv_hold_the_same_figures(folder):
 
 def test_a_host_starts_no_formula(ledger):
     book(Guard(ledger=ledger), "https://=cmd.example/")
-    assert spend("--ledger", ledger, "--format", "csv").splitlines()[1].startswith("\"'=cmd.example\"")
+    assert spend("--ledger", ledger, "--format", "csv").splitlines()[1].startswith('"\'=cmd.example"')
 
 
 def test_a_missing_or_broken_ledger_is_named(ledger, monkeypatch):

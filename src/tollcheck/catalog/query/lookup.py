@@ -2,6 +2,8 @@
 
 import os
 import re
+import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -89,16 +91,18 @@ class LazyStore:
         self._database_url = database_url
         self._version = known_versions()[-1]
         self._opened: _OpenStore | None = None
+        # By process, since a fork may inherit a lock that is held.
+        self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def open(self) -> Store:
         """Raises StoreError."""
-        opened = self._opened
-        # An open connection goes on reading a file that was deleted or replaced, and cannot be shared with a fork.
-        state = _state_of(self._database_url)
-        if opened is None or opened.state != state:
-            self._opened = None
-            self._opened = opened = _OpenStore(open_store(self._database_url, read_only=True), state)
-        return opened.store
+        with self._locks[os.getpid()]:
+            # An open connection goes on reading a file that was deleted or replaced, and cannot be shared with a fork.
+            state = _state_of(self._database_url)
+            if self._opened is None or self._opened.state != state:
+                self._opened = None
+                self._opened = _OpenStore(open_store(self._database_url, read_only=True), state)
+            return self._opened.store
 
     def matching(self, requested_url: str) -> list[CatalogMatch]:
         """Raises StoreError."""

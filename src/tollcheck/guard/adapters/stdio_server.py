@@ -50,7 +50,6 @@ class StdioServer:
         self._out = out
         self._out_lock = threading.Lock()
         self._purse: Purse | None = None
-        self._has_started = False
         self._start_failure = ""
         self._handles = itertools.count(1)
         self._asked: dict[int, Payment] = {}
@@ -58,22 +57,23 @@ class StdioServer:
 
     def serve(self, lines: BinaryIO) -> None:
         """Until the parent closes its end. What it has asked by then is still answered."""
+        is_first = True
         with ThreadPoolExecutor(_WORKERS) as workers:
             while line := lines.readline(MAX_LINE_BYTES + 1):
-                if len(line) > MAX_LINE_BYTES:
-                    while line and not line.endswith(b"\n"):
-                        line = lines.readline(MAX_LINE_BYTES)
-                    self._send({"id": None, "error": f"a line may be {MAX_LINE_BYTES >> 20} MiB at most"})
-                elif line.strip() and self._has_started:
-                    workers.submit(self._answer, line)
+                rest = line
+                while rest and not rest.endswith(b"\n"):
+                    rest = lines.readline(MAX_LINE_BYTES)
+                if line.strip() and is_first:
+                    is_first = False
+                    self._answer(line, self._reply_to_first)
                 elif line.strip():
-                    self._answer(line)
+                    workers.submit(self._answer, line, self._reply_to)
 
-    def _answer(self, line: bytes) -> None:
+    def _answer(self, line: bytes, reply_to: Callable[[_Message], _Message]) -> None:
         request: Any = None
         try:
             request = _parsed(line)
-            reply = self._reply_to(request)
+            reply = reply_to(request)
         except UserError as error:
             reply = {"error": str(error)}
         except Exception as error:
@@ -85,17 +85,18 @@ class StdioServer:
             self._out.write(json.dumps(message).encode() + b"\n")
             self._out.flush()
 
+    def _reply_to_first(self, request: _Message) -> _Message:
+        """Only this makes the guard, so a start that fails cannot leave one without the limits that it was to set."""
+        is_start = request.get("op") == "start"
+        try:
+            _checked(request)
+            reply = self._start(request if is_start else {})
+        except UserError as error:
+            self._start_failure = f": {error}"
+            raise
+        return reply if is_start else self._reply_to(request)
+
     def _reply_to(self, request: _Message) -> _Message:
-        if not self._has_started:
-            # A start that fails, however it does, must not leave a guard without the limits that it was to set.
-            self._has_started = True
-            try:
-                reply = self._start(_checked(request) if request.get("op") == "start" else {})
-            except UserError as error:
-                self._start_failure = f": {error}"
-                raise
-            if request.get("op") == "start":
-                return reply
         if self._purse is None:
             raise BadRequest(f"the guard did not start{self._start_failure}")
         if _checked(request)["op"] == "start":
@@ -162,6 +163,8 @@ class StdioServer:
 
 
 def _parsed(line: bytes) -> _Message:
+    if len(line) > MAX_LINE_BYTES:
+        raise BadRequest(f"a line may be {MAX_LINE_BYTES >> 20} MiB at most")
     try:
         request = json.loads(line)
     except (ValueError, RecursionError):
@@ -189,4 +192,6 @@ def _open(payments: dict[int, Payment], handle: int) -> Payment:
 
 
 def _end(payments: dict[int, Payment], handle: int) -> Payment:
-    return payments.pop(handle, None) or _open({}, handle)
+    payment = _open(payments, handle)
+    del payments[handle]
+    return payment
