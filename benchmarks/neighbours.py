@@ -11,13 +11,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
+from sqlalchemy import func, select
+
 from benchmarks.catalog import DATABASES, database
 from benchmarks.measuring import grow_catalog, print_table
 from tests.support.listings import listing, option
-from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.rows import editing
 from tollcheck.catalog.sync import pipeline
 from tollcheck.db.store import Store, open_store
+from tollcheck.db.tables import listings
 
 SIZE = 100_000
 _SHARE_OF_ONE_SELLER = 0.15
@@ -98,7 +100,8 @@ def measure(kind: str, size: int) -> list[list[str]]:
             f"{part / (total - part):.0%}"
             for part, total in [(rules.seconds, whole.seconds), (rules.cpu_seconds, whole.cpu_seconds)]
         )
-        marked = Catalog(store).overview("x402").rules.get(rule, 0)
+        with store.read() as connection:
+            marked = connection.scalar(select(func.count()).where(listings.c.marks.contains(rule)))
         return [
             kind,
             case,

@@ -34,6 +34,8 @@ from tollcheck.rules.neighbours.neighbourhood import (
 from tollcheck.rules.neighbours.traits import Traits
 from tollcheck.rules.registry import run_rules
 
+_NOTHING_SEEN = -1
+
 
 class _ListedRow(NamedTuple):
     id: str
@@ -61,9 +63,10 @@ def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
         held = {one: traits_held(one, (row.traits for row in rows[one])) if rows[one] else set() for one in sellers}
         with edit_rows(store, (), cause) as edit:
             record_sightings(edit.connection, held, sync, edit.now, stamp)
-    with store.read() as connection:
-        affected = changed | sellers_sharing_a_change(connection, changed, stamp)
-    for batch in in_batches(_outdated_marks(store, affected)):
+    if seen_revision != _NOTHING_SEEN:  # Otherwise every seller is among them already.
+        with store.read() as connection:
+            changed |= sellers_sharing_a_change(connection, changed, stamp)
+    for batch in in_batches(_outdated_marks(store, changed)):
         with edit_rows(store, dict(batch), cause) as edit:
             for listing_id, marks in batch:
                 edit.rows[listing_id].marks = marks
@@ -78,9 +81,9 @@ def _seen_revision(store: Store) -> int:
             return revision
         recollected = recollected_sightings(connection)
     with store.write() as connection:
-        add_sightings(connection, recollected, stamp=0)
-        connection.execute(neighbour_state.insert().values(revision=-1))
-    return -1
+        add_sightings(connection, recollected, stamp=_NOTHING_SEEN)
+        connection.execute(neighbour_state.insert().values(revision=_NOTHING_SEEN))
+    return _NOTHING_SEEN
 
 
 def _outdated_marks(store: Store, sellers: Collection[str]) -> Iterator[tuple[str, list[Mark]]]:

@@ -34,11 +34,11 @@ def _imitations(listing: Neighbours) -> Iterator[Flaw]:
 def _original(listing: Neighbours, holders: Holders) -> Sighting | None:
     """Only the earliest look-alikes count, or an impostor would mark the next domain of the seller that it copies."""
     around, own = listing.around, holders.by_seller[listing.seller]
+    arrival = around.first_seen(listing.seller).sync
     earlier = [
         holders.by_seller[other]
         for other in holders.domains.resembling(listing.seller)
-        if holders.by_seller[other].sync < own.sync
-        and around.first_seen(other).sync < around.first_seen(listing.seller).sync
+        if holders.by_seller[other].sync < own.sync and around.first_seen(other).sync < arrival
     ]
     earliest = [one for one in earlier if one.sync == min(earlier).sync]
     if not earliest or not _pays_a_stranger(listing, holders.first_sellers, {one.seller for one in earliest}):

@@ -84,6 +84,7 @@ class Neighbourhood:
         self._fetch = fetch
         self._shared: dict[str, Holders] = {}
         self._unshared: dict[str, Holders] = {}
+        self._domains: dict[str, Sighting] = {}
 
     def prepare(self, keys: Set[str]) -> None:
         """Fetches these at one go, and forgets the earlier ones that only one seller has."""
@@ -96,7 +97,9 @@ class Neighbourhood:
         return self._shared.get(key) or self._unshared[key]
 
     def first_seen(self, seller: str) -> Sighting:
-        return self.holders(domain_trait(seller).key).earliest_first[0]
+        if seller not in self._domains:
+            self._domains[seller] = self.holders(domain_trait(seller).key).earliest_first[0]
+        return self._domains[seller]
 
     def sellers_naming(self, address: str) -> Set[str]:
         """Now or in the past."""

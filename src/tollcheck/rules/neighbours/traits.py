@@ -20,6 +20,7 @@ _MAX_WORDING_CHARS = 400
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
+_ASCII_WORD = re.compile("[a-z0-9]+")  # The same, several times as fast.
 _WORD_WITH_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*")
 _STORABLE_ADDRESS = re.compile(r"[!-~]{1,200}")
 _ADDRESS_BODY = re.compile(r"(?:0x|addr1|addr_test1|keeta_|-?[0-9]+:)?+([A-Za-z0-9]{20,})")
@@ -101,7 +102,8 @@ def address_trait(address: str) -> Trait:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(fold(text[:_MAX_COMPARED_CHARS]).casefold())
+    plain = fold(text[:_MAX_COMPARED_CHARS]).casefold()
+    return (_ASCII_WORD if plain.isascii() else _WORD).findall(plain)
 
 
 def _count(words: list[str]) -> int:
