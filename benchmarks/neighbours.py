@@ -13,8 +13,8 @@ from unittest.mock import patch
 
 from sqlalchemy import func, select
 
-from benchmarks.catalog import DATABASES, database
 from benchmarks.measuring import grow_catalog, print_table
+from benchmarks.stores import DATABASES, database
 from tests.support.listings import listing, option
 from tollcheck.catalog.rows import editing
 from tollcheck.catalog.sync import pipeline

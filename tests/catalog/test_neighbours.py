@@ -8,11 +8,13 @@ from sqlalchemy import text
 
 from tests.catalog.operating import Operator
 from tests.support.command import SHARED, needs_shared_data
-from tests.support.listings import SELLER, STRANGER, listing, option
+from tests.support.listings import SELLER, STRANGER, listing, option, payment_required, rules_of
 from tollcheck.catalog.moderation import overrule_finding, set_withheld
 from tollcheck.catalog.neighbours import marking
 from tollcheck.catalog.neighbours.sightings import wallet_sightings
+from tollcheck.catalog.records import Query
 from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
+from tollcheck.guard import Guard
 from tollcheck.rules.neighbours import RULES
 
 IMITATES, LOOK_ALIKE, COPIED, BULK = (rule.id for rule in RULES)
@@ -61,7 +63,20 @@ def test_an_impostor_is_marked_and_its_original_is_not(operator, days, severity,
     assert marks_after(operator, [IMPOSTOR, ORIGINAL]) == {"weathr.example": {IMITATES: severity, COPIED: "low"}}
     [worse] = operator.catalog.changes(worsened_only=True)
     assert (worse.result.decision, '"weather.example"' in worse.change.findings[0].evidence) == (decision, True)
-    assert operator.catalog.overview("x402").rules == {IMITATES: 1, COPIED: 1}
+    served = operator.catalog.discoverable(Query()).rows
+    assert [row.seller for row in served] == ["weather.example", "news.example"]
+
+
+def test_a_mark_reaches_the_guard_through_the_stored_listing(catalog, sqlite_url):
+    catalog.sync(ORIGINAL)
+    catalog.after_days(15)
+    catalog.sync(ORIGINAL, IMPOSTOR)
+    guard = Guard(catalog=sqlite_url)
+    asked = [
+        (item["resource"], payment_required(*item["accepts"], url=item["resource"])) for item in (ORIGINAL, IMPOSTOR)
+    ]
+    honest, imitation = (guard.decide(*one) for one in asked)
+    assert (honest.pay, imitation.pay, IMITATES in rules_of(imitation.result)) == (True, False, True)
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,14 @@ def test_a_stored_result_is_the_one_that_check_gives(operator):
     assert (operator.row().result, operator.history()) == (check(item), [])
 
 
+def test_a_manifests_own_text_is_stored_with_its_rows(operator):
+    path = operator.folder / "x402.json"
+    for description in ("We sell forecasts.", POISON):
+        path.write_text(json.dumps({"version": 1, "description": description, "services": [listing()]}))
+        sync_sources(operator.store, [str(path)])
+    assert operator.history() == [("text", "We sell forecasts.", POISON), ("answer", "safe", "review")]
+
+
 def test_a_change_behind_padding_is_shown(operator):
     operator.sync(listing(description="rain " * 5000 + "today"))
     operator.sync(listing(description="rain " * 5000 + "never"))

@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from sqlalchemy import text
 
 from tests.catalog.operating import Operator
 from tests.support.listings import THEFT, listing, many
@@ -71,15 +70,15 @@ def test_each_way_to_fail_has_its_own_state(operator):
     assert states(operator) == [*read, ("listings.json", "complete")]
 
 
-def test_a_sync_that_lost_its_lock_stops_and_undoes_nothing(operator, database_url):
+def test_a_sync_that_lost_its_lock_stops_and_undoes_nothing(operator, database_url, request):
     def overtake(label):
+        if operator.store.file:
+            Path(f"{operator.store.file}-sync").unlink()
+        else:
+            server = request.getfixturevalue("postgresql_server")
+            server.stop()
+            server.start()
         with Operator(database_url, operator.folder) as other:
-            if other.store.file:
-                Path(f"{other.store.file}-sync").unlink()
-            else:  # As a restart does.
-                others = "FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()"
-                with other.store.read() as connection:
-                    connection.execute(text(f"SELECT pg_terminate_backend(pid) {others}"))
             other.sync(listing(description=THEFT))
 
     operator.sync(listing(description="Rain."))

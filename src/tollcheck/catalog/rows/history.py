@@ -10,6 +10,7 @@ from tollcheck.catalog.rows.row import RowSnapshot
 from tollcheck.catalog.usage import USAGE_KEYS, USAGE_TIME
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing
+from tollcheck.listing.side_text import parse_document
 from tollcheck.result import Finding
 
 _MAX_VALUE_CHARS = 8000
@@ -61,7 +62,7 @@ def _listing_values(was: Listing, now: Listing) -> Iterator[tuple[Field, str | N
     yield Field.URL, was.url, now.url
     yield Field.NAME, was.name, now.name
     yield Field.DESCRIPTION, was.description, now.description
-    removed, added = _other_text(was) - now.strings, _other_text(now) - was.strings
+    removed, added = _other_text(was) - _strings(now), _other_text(now) - _strings(was)
     yield Field.TEXT, "\n".join(sorted(removed)), "\n".join(sorted(added))
     yield Field.TERMS, _terms(was), _terms(now)
     if _pays_others(was, now):
@@ -73,7 +74,12 @@ def _other_text(listing: Listing) -> set[str]:
     terms = (option.given.get(key) for option in listing.options for key in _TERMS_KEYS)
     told = {listing.name, listing.description, listing.method, listing.url, *USAGE_KEYS}
     told.update(one for one in terms if type(one) is str)
-    return {text for text in listing.strings if text not in told and not _IS_TIME.fullmatch(text)}
+    return {text for text in _strings(listing) if text not in told and not _IS_TIME.fullmatch(text)}
+
+
+def _strings(listing: Listing) -> set[str]:
+    """With those of the manifest or OpenAPI file that it is a row of."""
+    return listing.strings | parse_document(listing.document[1]).strings if listing.document else listing.strings
 
 
 def _terms(listing: Listing) -> str:
