@@ -72,10 +72,11 @@ def test_a_mark_reaches_the_guard_through_the_stored_listing(catalog, sqlite_url
     catalog.after_days(15)
     catalog.sync(ORIGINAL, IMPOSTOR)
     guard = Guard(catalog=sqlite_url)
-    asked = [
-        (item["resource"], payment_required(*item["accepts"], url=item["resource"])) for item in (ORIGINAL, IMPOSTOR)
-    ]
-    honest, imitation = (guard.decide(*one) for one in asked)
+
+    def decide(item):
+        return guard.decide(item["resource"], payment_required(*item["accepts"], url=item["resource"]))
+
+    honest, imitation = decide(ORIGINAL), decide(IMPOSTOR)
     assert (honest.pay, imitation.pay, IMITATES in rules_of(imitation.result)) == (True, False, True)
 
 
