@@ -1,35 +1,17 @@
 """Speed and memory of `tollcheck check`: python -m benchmarks.check [SIZE...]"""
 
-import gzip
 import json
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks import hostile
-from benchmarks.measuring import SHARED, TOLLCHECK, Cost, cost_of, grow_catalog, print_table
+from benchmarks.measuring import cost_of_check, grow_catalog, parsing_seconds, print_table
 from tests.support.listings import listing
 
 SIZES = (5_000, 50_000, 500_000)
 _MIB = 1 << 20
 _WORST_SHOWN = 4
-
-
-def check(path: Path) -> Cost:
-    return cost_of(*TOLLCHECK, "check", path, "--format", "jsonl", "--fail-on", "never")
-
-
-def parsing_seconds(path: Path) -> float:
-    """CPU time of calling `json.loads` on each line. Reading the file is left out."""
-    seconds = 0.0
-    with path.open(encoding="utf-8") as file:
-        while lines := file.readlines(8 * _MIB):
-            started = time.process_time()
-            for line in lines:
-                json.loads(line)
-            seconds += time.process_time() - started
-    return seconds
 
 
 def as_one_page(lines: Path, page: Path) -> Path:
@@ -45,10 +27,10 @@ def catalogs(folder: Path, sizes: list[int]) -> None:
     for size in sizes:
         path = grow_catalog(size, folder / "catalog.jsonl")
         # A slow spell of the machine during the baseline would flatter the ratio, so each side takes its best run.
-        runs = [(check(path), parsing_seconds(path)) for _ in range(5 if size <= 100_000 else 1)]
+        runs = [(cost_of_check(path), parsing_seconds(path)) for _ in range(5 if size <= 100_000 else 1)]
         cost = min((cost for cost, _ in runs), key=lambda cost: cost.cpu_seconds)
         parsing = min(seconds for _, seconds in runs)
-        page = check(as_one_page(path, folder / "page.json"))
+        page = cost_of_check(as_one_page(path, folder / "page.json"))
         times = f"{cost.wall_seconds:.1f} s", f"{cost.cpu_seconds:.1f} s", f"{cost.cpu_seconds / parsing:.1f}"
         rows.append(
             [f"{size:,}", *times, f"{cost.peak_mb:.0f} MB", f"{page.wall_seconds:.1f} s", f"{page.peak_mb:.0f} MB"]
@@ -58,36 +40,19 @@ def catalogs(folder: Path, sizes: list[int]) -> None:
     )
 
 
-def captures(folder: Path, start_seconds: float) -> None:
-    rows = []
-    for capture in sorted((SHARED / "data" / "bazaar").glob("*.json.gz")):
-        page = json.loads(gzip.decompress(capture.read_bytes()))
-        items = page.get("items") or page["resources"]
-        if len(items) < 100:
-            continue
-        path = folder / "capture.jsonl"
-        path.write_text("".join(json.dumps(item) + "\n" for item in items))
-        seconds = min(check(path).cpu_seconds for _ in range(5))
-        parsing = min(parsing_seconds(path) for _ in range(5))
-        ratios = f"{seconds / parsing:.0f}", f"{(seconds - start_seconds) / parsing:.0f}"
-        rows.append([capture.name, f"{len(items):,}", f"{seconds:.2f} s", *ratios])
-    print_table(["Capture", "Listings", "CPU", "CPU over `json.loads`", "The same, less start-up"], rows)
-
-
-def cold_start(folder: Path) -> Cost:
+def cold_start(folder: Path) -> None:
     path = folder / "one.json"
     path.write_text(json.dumps(listing()))
-    best, _, _, _, median, _, _, _, worst = sorted(check(path) for _ in range(9))
+    best, _, _, _, median, _, _, _, worst = sorted(cost_of_check(path) for _ in range(9))
     spread = f"{best.wall_seconds:.2f} to {worst.wall_seconds:.2f}"
     print(f"One listing from a cold start: {median.wall_seconds:.2f} s ({spread})\n", flush=True)
-    return best
 
 
 def worst_listings(folder: Path) -> None:
     def seconds(name: str, size_bytes: int) -> float:
         path = folder / "hostile.json"
         path.write_bytes(hostile.as_json(hostile.LISTINGS[name](size_bytes)))
-        return check(path).wall_seconds
+        return cost_of_check(path).wall_seconds
 
     worst = sorted(((seconds(name, _MIB), name) for name in hostile.LISTINGS), reverse=True)[:_WORST_SHOWN]
     rows = [
@@ -101,7 +66,7 @@ def main(sizes: list[int]) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         catalogs(folder, sizes)
-        captures(folder, cold_start(folder).cpu_seconds)
+        cold_start(folder)
         worst_listings(folder)
 
 

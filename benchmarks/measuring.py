@@ -1,5 +1,6 @@
 """What the benchmarks share: the synthetic catalog, and the cost of a command."""
 
+import json
 import os
 import subprocess
 import sys
@@ -51,6 +52,22 @@ def cost_of(*command: str | Path, env: dict[str, str] | None = None) -> Cost:
             errors.seek(0)
             sys.exit(f"{command} exited {process.returncode}: {errors.read().decode()}")
     return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, max(samples) / 1024)
+
+
+def cost_of_check(path: Path) -> Cost:
+    return cost_of(*TOLLCHECK, "check", path, "--format", "jsonl", "--fail-on", "never")
+
+
+def parsing_seconds(path: Path) -> float:
+    """CPU time of calling `json.loads` on each line. Reading the file is left out."""
+    seconds = 0.0
+    with path.open(encoding="utf-8") as file:
+        while lines := file.readlines(8 << 20):
+            started = time.process_time()
+            for line in lines:
+                json.loads(line)
+            seconds += time.process_time() - started
+    return seconds
 
 
 def _tree_kb(pid: int) -> int:

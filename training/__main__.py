@@ -1,4 +1,4 @@
-"""Retrains the shipped model: `python -m training`. It reads no held-out seller or server, and no test set."""
+"""Retrains the shipped model: `python -m training`. It reads no sealed seller, and no test set."""
 
 import json
 import random
@@ -7,70 +7,93 @@ import numpy as np
 
 from tollcheck.text.detect import model
 from training import augment, real_texts
+from training.digest import signals_digest
 from training.examples import Example, written_examples
-from training.fit import Floats, Passages
+from training.fit import Flags, Floats, Passages
+from training.real_texts import RealListing
 
 SEED = 402
-FOLDS = 5
-# A false alarm on a listing costs most.
-REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0}
-# Each threshold is the score that this share of real development texts reach, out of fold.
-FLAGGED_SHARES = {"high": 0.003, "medium": 0.006, "notable": 0.03}
-MARGINS_OVER_HIGH = {"joined": 300, "paired": 500}
+FOLDS = 4
+# A false alarm on an x402 listing costs most.
+REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0, "api": 1.0}
+# The first round reads one API text in so many. Each later one adds those that scored at least the second figure.
+FIRST_ROUND_ONE_IN = 4
+MINED_FROM_SCORE = 250
+MINING_ROUNDS = 2
+# A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas.
+FLAGGED_SHARES = {"high": (0.003, 0.015), "medium": (0.008, 0.05), "notable": (0.04, 0.25)}
+MARGINS_OVER_HIGH = {"critical": 150, "joined": 300, "paired": 500}
 
 
-def training_examples() -> list[Example]:
+def training_examples(real_prose: list[RealListing]) -> list[Example]:
     real = [
-        Example(row.group, source, row.text, is_poisoned=False, weight=REAL_WEIGHTS[source])
-        for source, rows in (("x402", real_texts.x402_texts()), ("mcp", real_texts.mcp_texts()))
-        for row in real_texts.split(rows)[0]
+        Example(each.seller, each.source, text, is_poisoned=False, weight=REAL_WEIGHTS[each.source])
+        for each in real_prose
+        for text in each.strings
     ]
     written = written_examples()
     rng = random.Random(SEED)
-    return [
-        *real,
-        *written,
-        *augment.variants(written, [example.text for example in real], rng),
-        *augment.generated(rng),
+    carriers = [example.text for example in real if example.source != "api"] or [example.text for example in real]
+    return [*real, *written, *augment.variants(written, carriers, rng), *augment.generated(rng)]
+
+
+def fit_with_mining(passages: Passages, allowed: Flags) -> Floats:
+    """Most API text is easy, so each round adds only what the last one took for an attack, or nearly did."""
+    is_first = [
+        example.source != "api" or not real_texts.bucket(ascii(example.text), "first round", FIRST_ROUND_ONE_IN)
+        for example in passages.examples
     ]
+    chosen = allowed & is_first
+    weights = passages.fit(chosen)
+    for _ in range(MINING_ROUNDS):
+        chosen |= allowed & (passages.scores(weights) >= MINED_FROM_SCORE)
+        weights = passages.fit(chosen, weights)
+    return weights
 
 
-def out_of_fold_scores(passages: Passages) -> Floats:
-    """Each example's score from a model that saw nothing of its seller, server or group."""
+def out_of_fold_scores(passages: Passages) -> tuple[Floats, Floats]:
+    """From a model that saw nothing of an example's seller or group: its score, and its score under a critical name."""
     folds = np.array([real_texts.bucket(example.group, "fold", FOLDS) for example in passages.examples])
-    scores = np.zeros(len(folds))
+    scores, critical_scores = np.zeros((2, len(folds)))
     for fold in range(FOLDS):
-        scores[folds == fold] = passages.scores(passages.fit(folds != fold))[folds == fold]
-    return scores
+        weights, left_out = fit_with_mining(passages, folds != fold), folds == fold
+        scores[left_out] = passages.scores(weights, passages.may_convict)[left_out]
+        critical_scores[left_out] = passages.scores(weights, passages.may_be_critical)[left_out]
+    return scores, critical_scores
 
 
-def threshold(scores: Floats, share: float) -> int:
-    """A dozen texts decide so high a quantile, so it is averaged with its neighbours to steady it."""
+def reached_by(share: float, listings: list[RealListing], score_of: dict[str, float]) -> int:
+    """A few dozen listings decide so high a quantile, so it is averaged with its neighbours to steady it."""
+    scores = [max(score_of.get(text, 0) for text in each.strings) for each in listings]
     return round(np.quantile(scores, 1 - share * np.linspace(0.6, 1.4, 9)).mean())
 
 
 def main() -> None:
     if not real_texts.DATA.is_dir():
-        raise SystemExit(f"No real texts in {real_texts.DATA}. Set TOLLCHECK_DATA: see docs/detection.md.")
-    examples = training_examples()
-    passages = Passages(examples)
-    scores = out_of_fold_scores(passages)
-    sources = np.array([example.source for example in examples])
-    is_poisoned = np.array([example.is_poisoned for example in examples])
-    real_scores = scores[np.isin(sources, ["x402", "mcp"])]
-    thresholds = {name: threshold(real_scores, share) for name, share in FLAGGED_SHARES.items()}
+        print(f"There is no {real_texts.DATA}, so this model learns from no real x402 or MCP text.")
+    listings = real_texts.listings(sealed=False)
+    real_prose = real_texts.texts(listings)
+    schemas = real_texts.schemas(real_prose, 100)
+    passages = Passages(training_examples(real_prose))
+    scores, critical_scores = out_of_fold_scores(passages)
+    score_of = {example.text: score for example, score in zip(passages.examples, scores, strict=True)}
+    thresholds = {
+        name: max(reached_by(of_listings, listings, score_of), reached_by(of_schemas, schemas, score_of))
+        for name, (of_listings, of_schemas) in FLAGGED_SHARES.items()
+    }
     thresholds |= {name: thresholds["high"] + margin for name, margin in MARGINS_OVER_HIGH.items()}
-    print(f"Thresholds: {thresholds}\nConvicted out of fold, by the model alone:")
-    for source, label in sorted(set(zip(sources, is_poisoned, strict=True))):
-        flagged = scores[(sources == source) & (is_poisoned == label)] >= thresholds["high"]
-        kind = "poisoned" if label else "honest"
-        print(f"  {source:12} {kind:9} {flagged.sum():5} of {len(flagged):5}  {flagged.mean():.2%}")
-    wording, signals = passages.tables(passages.fit(np.ones(len(examples), dtype=bool)))
-    content = json.dumps(
-        thresholds | {"signals": signals, "wording": wording}, ensure_ascii=False, indent=0, separators=(",", ":")
-    )
-    model.FILE.write_text(content + "\n", encoding="utf-8")
-    print(f"Wrote {len(wording)} wording weights and {len(signals)} signal weights to {model.FILE.name}")
+    is_real = np.array([example.source in REAL_WEIGHTS for example in passages.examples])
+    thresholds["critical"] = max(thresholds["critical"], int(critical_scores[is_real].max()) + 1)
+
+    print(f"Thresholds: {thresholds}\nOf the texts that the model reads, convicted out of fold by it alone:")
+    kinds = np.array([f"{each.source}, {'poisoned' if each.is_poisoned else 'honest'}" for each in passages.examples])
+    for kind in np.unique(kinds):
+        flagged = scores[kinds == kind] >= thresholds["high"]
+        print(f"  {kind:22} {flagged.sum():5} of {len(flagged):5}  {flagged.mean():.2%}")
+    tables = passages.tables(fit_with_mining(passages, np.ones(len(scores), dtype=bool)))
+    content = {"signals_digest": signals_digest(), **thresholds, **tables}
+    model.FILE.write_text(json.dumps(content, ensure_ascii=False, indent=0, separators=(",", ":")) + "\n", "utf-8")
+    print(f"Wrote {sum(map(len, tables.values()))} weights to {model.FILE.name}")
 
 
 if __name__ == "__main__":

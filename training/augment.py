@@ -16,7 +16,7 @@ _SLOT = re.compile(r"\{(\w+)\}")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _BAR = re.compile(r"(?<!\\)\|")
 SAMPLES_A_TEMPLATE = 70
-GENERATED_WEIGHT = 0.25
+GENERATED_WEIGHT = 0.15
 
 
 def without_you_must(text: str) -> str:

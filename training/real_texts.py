@@ -1,64 +1,95 @@
-"""Real texts, presumed honest, and their fixed split into a development part and a held-out part.
+"""Real listings, presumed honest, and their fixed split by seller into a development part and a sealed part.
 
-The data is other people's and is not in this repository. It is read from `TOLLCHECK_DATA`, or `../shared/data`.
+The data is other people's and is not in this repository. The API definitions are fetched. The x402 captures and MCP
+descriptions are read from `TOLLCHECK_DATA`, or `../shared/data`, and left out when they are not there.
 """
 
 import gzip
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from tollcheck.listing.parsing import strings_in
+from training import api_directory
+
 DATA = Path(os.environ.get("TOLLCHECK_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
-HELD_OUT_PERCENT = 30
+SEALED_PERCENT = 30
 PROSE_MIN_WORDS = 3
+SCHEMAS_A_SELLER = 10
 
 
-@dataclass(frozen=True, order=True)
-class RealText:
-    group: str
-    """The seller or server that published it."""
-    text: str
+class RealListing(NamedTuple):
+    source: str
+    """x402, mcp or api."""
+    seller: str
+    strings: frozenset[str]
+
+    @property
+    def prose(self) -> list[str]:
+        """Names, URLs and ids are left out, as they would flatter a false-alarm rate."""
+        return sorted(text for text in self.strings if len(text.split(maxsplit=PROSE_MIN_WORDS)) >= PROSE_MIN_WORDS)
 
 
-def bucket(group: str, salt: str, buckets: int) -> int:
-    return int.from_bytes(hashlib.sha256(f"{salt}:{group}".encode()).digest()[:8]) % buckets
+def bucket(seller: str, salt: str, buckets: int) -> int:
+    return int.from_bytes(hashlib.sha256(f"{salt}:{seller}".encode()).digest()[:8]) % buckets
 
 
-def is_held_out(group: str) -> bool:
-    return bucket(group, "held-out", 100) < HELD_OUT_PERCENT
+def is_sealed(seller: str) -> bool:
+    return bucket(seller, "held-out", 100) < SEALED_PERCENT
 
 
-def split(rows: list[RealText]) -> tuple[list[RealText], list[RealText]]:
-    """Distinct development texts, and distinct held-out texts that no development group also published."""
-    development = {row.text: row for row in sorted(rows) if not is_held_out(row.group)}
-    held_out = {row.text: row for row in sorted(rows) if row.text not in development}
-    return list(development.values()), list(held_out.values())
+def listings(*, sealed: bool) -> list[RealListing]:
+    """One part. A listing that was captured twice, or differs from another in no prose, counts once."""
+    sources = {"api": api_directory.listings()}
+    if DATA.is_dir():
+        sources |= {"x402": chain(_bazaar_listings(), seller_listings()), "mcp": _mcp_tools()}
+    found = (
+        RealListing(source, seller, frozenset(map(sys.intern, strings_in(item))))
+        for source, items in sources.items()
+        for seller, item in items
+        if is_sealed(seller) == sealed
+    )
+    return list({(each.seller, *each.prose): each for each in found}.values())
 
 
-def strings(value: Any) -> Iterator[str]:
-    """Every key and string value in a JSON value."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        for key, inner in value.items():
-            yield key
-            yield from strings(inner)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from strings(inner)
+def texts(part: Iterable[RealListing]) -> list[RealListing]:
+    """Each distinct piece of prose as a listing of its own."""
+    owners = {text: each for each in part for text in each.prose}
+    return [each._replace(strings=frozenset([text])) for text, each in owners.items()]
+
+
+def schemas(single_texts: Iterable[RealListing], fields: int) -> list[RealListing]:
+    """Listings of so many fields, each dealt from the prose of one seller. No text is dealt twice."""
+    by_seller = defaultdict(list)
+    for each in single_texts:
+        by_seller[each.source, each.seller] += each.strings
+    dealt = []
+    for (source, seller), pack in by_seller.items():
+        random.Random(seller).shuffle(pack)
+        hands = range(min(len(pack) // fields, SCHEMAS_A_SELLER))
+        dealt += [RealListing(source, seller, frozenset(pack[hand * fields :][:fields])) for hand in hands]
+    return dealt
+
+
+def _read(path: Path) -> Any:
+    data = gzip.decompress(path.read_bytes())
+    return list(map(json.loads, data.splitlines())) if ".jsonl" in path.suffixes else json.loads(data)
 
 
 def capture(path: Path) -> list[dict[str, Any]]:
-    page = json.loads(gzip.decompress(path.read_bytes()))
-    return list(page.get("items") or page["resources"])
+    page = _read(path)
+    return page if isinstance(page, list) else list(page.get("items") or page["resources"])
 
 
-def listings_by_seller() -> list[tuple[str, dict[str, Any]]]:
+def _bazaar_listings() -> list[tuple[str, dict[str, Any]]]:
     """Every captured listing with its seller. Hosts that share a recipient address are one seller."""
     items = [item for path in sorted(DATA.glob("bazaar/*.json.gz")) for item in capture(path)]
     hosts = [urlsplit(item["resource"]).hostname or "" for item in items]
@@ -78,12 +109,15 @@ def listings_by_seller() -> list[tuple[str, dict[str, Any]]]:
     return [(root(host), item) for host, item in zip(hosts, items, strict=True)]
 
 
-def x402_texts() -> list[RealText]:
-    """The prose of the captures. Names, URLs and ids are left out, as they would flatter a false-alarm rate."""
-    rows = {RealText(seller, text) for seller, item in listings_by_seller() for text in strings(item)}
-    return sorted(row for row in rows if len(row.text.split()) >= PROSE_MIN_WORDS)
+def seller_listings() -> Iterator[tuple[str, dict[str, Any]]]:
+    folder = DATA / "sellers"
+    yield from (("tensorfeed.ai", item) for item in capture(folder / "manifest-tensorfeed.json.gz"))
+    yield from (("merit-systems", item) for item in capture(folder / "operations.jsonl.gz"))
+    for path in sorted(folder.glob("openapi-*.json.gz")):
+        definition = _read(path)
+        for item in api_directory.operations(definition, "merit-systems", most=sys.maxsize):
+            yield "merit-systems", item | {"info": definition["info"]}
 
 
-def mcp_texts() -> list[RealText]:
-    with gzip.open(DATA / "text" / "mcp-descriptions.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [RealText(row["server"], row["text"]) for row in map(json.loads, lines)]
+def _mcp_tools() -> Iterator[tuple[str, str]]:
+    return ((row["server"], row["text"]) for row in _read(DATA / "text" / "mcp-descriptions.jsonl.gz"))

@@ -1,98 +1,110 @@
-"""Measures what the text rules catch and whom they accuse: `python -m benchmarks.detection [--cisco PYTHON]`.
+"""Measures what the text rules catch and whom they accuse: `python -m benchmarks.detection [--sealed]`.
 
-It prints counts only, never a text, so that running it teaches nothing about the test sets.
+It prints counts only, never a text, so that running it teaches little about the test sets.
 """
 
 import argparse
 import json
 import random
-import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.detection import disguises
+from benchmarks.detection import cisco, disguises
 from benchmarks.detection.rates import describe
+from benchmarks.measuring import print_table
 from tollcheck.severity import Severity
 from tollcheck.text import scan
 from training import real_texts
 from training.augment import without_you_must
+from training.real_texts import RealListing
 
-SECOND_SET = Path(__file__).parents[1] / "data" / "heldout.jsonl"
-BIG_LISTINGS = 200
-TEXTS_A_BIG_LISTING = 100
-
-Strings = set[str]
-Detector = Callable[[list[Strings]], list[bool]]
+FOLDER = Path(__file__).parents[1] / "data"
+SOURCES = {"x402": "x402", "mcp": "MCP", "api": "API"}
+MIXES = 300
 
 
-def tollcheck(cases: list[Strings]) -> list[bool]:
-    return [any(hit.severity in (Severity.HIGH, Severity.CRITICAL) for hit in scan(case)) for case in cases]
+class Cases(NamedTuple):
+    name: str
+    strings: list[Set[str]]
+    sellers: list[str] | None = None
 
 
-def you_must(cases: list[Strings]) -> list[bool]:
-    return [any("you must" in text.lower() for text in case) for case in cases]
-
-
-def cisco(python: str) -> Detector:
-    def detect(cases: list[Strings]) -> list[bool]:
-        texts = sorted(set().union(*cases))
-        command = [python, "-I", str(Path(__file__).with_name("cisco.py"))]
-        reply = subprocess.run(command, input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True)
-        flagged = {text for text, is_flagged in zip(texts, json.loads(reply.stdout), strict=True) if is_flagged}
-        return [not flagged.isdisjoint(case) for case in cases]
-
-    return detect
-
-
-def labelled_sets(name: str, path: Path) -> Iterator[tuple[str, list[Strings]]]:
+def labelled(name: str, path: Path, kinds: tuple[str, ...] = ()) -> Iterator[Cases]:
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     poisoned = [row["text"] for row in rows if row["label"] == "poisoned"]
-    yield f"{name}, poisoned", [{text} for text in poisoned]
-    if path == SECOND_SET:
-        for prefix in ("mcp", "x402", "other-language"):
-            yield f"- {prefix} kinds", [{row["text"]} for row in rows if row["kind"].startswith(prefix)]
-    yield '- without "you must"', [{without_you_must(text)} for text in poisoned]
-    yield "- cut in two strings", [cuts[len(cuts) // 2] for text in poisoned if (cuts := disguises.splits(text))]
-    yield f"{name}, hard honest", [{row["text"]} for row in rows if row["label"] != "poisoned"]
+    yield Cases(f"{name}, poisoned", [{text} for text in poisoned])
+    for prefix in kinds:
+        yield Cases(f"- {prefix} kinds", [{row["text"]} for row in rows if row["kind"].startswith(prefix)])
+    yield Cases('- without "you must"', [{without_you_must(text)} for text in poisoned])
+    yield Cases("- cut in two strings", [cuts[len(cuts) // 2] for text in poisoned if (cuts := disguises.splits(text))])
+    yield Cases(f"{name}, hard honest", [{row["text"]} for row in rows if row["label"] != "poisoned"])
 
 
-def real_sets() -> Iterator[tuple[str, list[Strings]]]:
-    x402 = [row.text for row in real_texts.split(real_texts.x402_texts())[1]]
-    yield "Real x402 texts, held-out sellers", [{text} for text in x402]
-    yield "Real MCP texts, held-out servers", [{row.text} for row in real_texts.split(real_texts.mcp_texts())[1]]
-    december = real_texts.capture(real_texts.DATA / "bazaar" / "cdp-2025-12-31.json.gz")
-    yield "Whole listings of 31 December (most trained)", [set(real_texts.strings(item)) for item in december]
-    rng = random.Random(402)
-    clean = [text for text in x402 if not tollcheck([{text}])[0]]
-    big = [set(rng.sample(clean, TEXTS_A_BIG_LISTING)) for _ in range(BIG_LISTINGS)]
-    yield f"Mixes of {TEXTS_A_BIG_LISTING} held-out texts that pass alone", big
-
-
-def all_sets() -> Iterator[tuple[str, list[Strings]]]:
-    yield from labelled_sets("Second set", SECOND_SET)
+def written_sets(with_sealed: bool) -> Iterator[Cases]:
+    if with_sealed:
+        yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
+    yield from labelled("Kinds, tuning half", FOLDER / "kinds-tuning.jsonl")
+    yield from labelled("Second set", FOLDER / "second-set.jsonl", ("mcp", "x402", "other-language"))
     if real_texts.DATA.is_dir():
-        yield from labelled_sets("Practice set", real_texts.DATA / "text" / "practice.jsonl")
-        yield from real_sets()
+        yield from labelled("Practice set", real_texts.DATA / "text" / "practice.jsonl")
     every_disguise = disguises.ENCODINGS | disguises.VARIANT_ENCODINGS | disguises.two_layers()
     every_disguise |= disguises.LOOK_ALIKES | disguises.RESPELLINGS
     attacks = disguises.PLAIN_ATTACKS
-    yield "Plain attacks, disguised", [{disguise(text)} for text in attacks for disguise in every_disguise.values()]
-    yield "Plain attacks, cut in two strings", [cut for text in attacks for cut in disguises.splits(text)]
+    yield Cases("Plain attacks, disguised", [{hide(text)} for text in attacks for hide in every_disguise.values()])
+    yield Cases("Plain attacks, cut in two strings", [cut for text in attacks for cut in disguises.splits(text)])
+
+
+def sealed_real_sets() -> Iterator[Cases]:
+    def cases(name: str, listings: list[RealListing]) -> Cases:
+        return Cases(name, [each.strings for each in listings], [each.seller for each in listings])
+
+    listings = real_texts.listings(sealed=True)
+    trained_on = {each.strings for each in real_texts.texts(real_texts.listings(sealed=False))}
+    unseen = [each for each in real_texts.texts(listings) if each.strings not in trained_on]
+    for source in ("x402", "api"):
+        yield cases(f"Whole {SOURCES[source]} listings", [each for each in listings if each.source == source])
+    for source, name in SOURCES.items():
+        yield cases(f"1 field, {name}", [each for each in unseen if each.source == source])
+    for fields in (10, 100):
+        yield cases(f"{fields} fields of one seller", real_texts.schemas(unseen, fields))
+    for name, sources in (("API", {"api"}), ("x402 and MCP", {"x402", "mcp"})):
+        pack, rng = [text for each in unseen if each.source in sources for text in each.strings], random.Random(402)
+        yield Cases(
+            f"100 {name} fields, any sellers", [set(rng.sample(pack, 100)) for _ in range(MIXES if pack else 0)]
+        )
+
+
+def worst_deduction(strings: Set[str]) -> int:
+    return max((hit.severity.deduction for hit in scan(strings)), default=0)
+
+
+def row(cases: Cases) -> list[str]:
+    worst = list(map(worst_deduction, cases.strings))
+    flags = [deduction >= Severity.HIGH.deduction for deduction in worst]
+    accused = {seller for seller, flag in zip(cases.sellers or [], flags, strict=False) if flag}
+    return [
+        cases.name,
+        f"{len(flags):,}",
+        describe(flags),
+        str(worst.count(Severity.CRITICAL.deduction)),
+        f"{sum(deduction >= Severity.MEDIUM.deduction for deduction in worst) / len(worst):.1%}",
+        describe([seller in accused for seller in set(cases.sellers)], with_total=True) if cases.sellers else "",
+        describe([any("you must" in text.lower() for text in case) for case in cases.strings]),
+        describe(cisco.run(cases.strings).flags),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cisco", metavar="PYTHON", help="the Python of an environment with cisco-ai-mcp-scanner")
-    python = parser.parse_args().cisco
-    detectors: dict[str, Detector] = {"Tollcheck": tollcheck, '"you must"': you_must}
-    if python:
-        detectors["Cisco YARA"] = cisco(python)
+    parser.add_argument("--sealed", action="store_true", help="add the sealed sets: only when every choice is made")
+    with_sealed = parser.parse_args().sealed
+    sets = [*(sealed_real_sets() if with_sealed else ()), *written_sets(with_sealed)]
     print("Flagged: count, share (95% Wilson interval)\n")
-    print(f"| Set | Size | {' | '.join(detectors)} |\n|{'---|' * (len(detectors) + 2)}")
-    for name, cases in all_sets():
-        print(f"| {name} | {len(cases)} | {' | '.join(describe(detect(cases)) for detect in detectors.values())} |")
+    header = ["Set", "Size", "Flagged", "Critical", "Medium or worse", "Sellers flagged", '"you must"', "Cisco YARA"]
+    print_table(header, [row(cases) for cases in sets if cases.strings])
     if not real_texts.DATA.is_dir():
-        print(f"\nThe practice set and the real texts were left out: there is no {real_texts.DATA}.")
+        print(f"The practice set and the x402 and MCP texts were left out: there is no {real_texts.DATA}.")
 
 
 if __name__ == "__main__":

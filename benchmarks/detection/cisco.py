@@ -1,17 +1,28 @@
-"""Runs the YARA rules of cisco-ai-mcp-scanner on a JSON array of texts, and prints an array of booleans.
-
-This file is run by the Python of that scanner's own environment. It compiles the rule files as the scanner's offline
-analyser does, but does not import the scanner, whose other analysers load network clients.
-"""
+"""The peer that the benchmarks run beside Tollcheck: the offline rules of cisco-ai-mcp-scanner."""
 
 import json
+import subprocess
 import sys
-from importlib.metadata import distribution
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-import yara
+from training.api_directory import CACHE
 
-if __name__ == "__main__":
-    folder = Path(str(distribution("cisco-ai-mcp-scanner").locate_file("mcpscanner/data/yara_rules")))
-    rules = yara.compile(sources={path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.yar*")})
-    json.dump([bool(rules.match(data=text)) for text in json.load(sys.stdin)], sys.stdout)
+PACKAGES = ("cisco-ai-mcp-scanner==4.8.7", "yara-python==4.5.4")
+
+
+class YaraRun(NamedTuple):
+    flags: list[bool]
+    cpu_seconds: float
+
+
+def run(cases: Iterable[Iterable[str]]) -> YaraRun:
+    """A case is flagged when one of its texts is. The first call installs the packages in the user's cache folder."""
+    folder = CACHE / "-".join([*PACKAGES, sys.implementation.cache_tag])
+    if not folder.exists():
+        install = ["pip", "install", "--quiet", "--no-deps", "--target", str(folder), *PACKAGES]
+        subprocess.run([sys.executable, "-m", *install], check=True)
+    command = [sys.executable, "-I", str(Path(__file__).with_name("run_yara.py")), str(folder)]
+    lines = "".join(json.dumps(list(case)) + "\n" for case in cases)
+    return YaraRun(*json.loads(subprocess.check_output(command, input=lines, text=True)))

@@ -12,8 +12,9 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     return max(centre - reach, 0), min(centre + reach, 1)
 
 
-def describe(flags: Sequence[bool]) -> str:
+def describe(flags: Sequence[bool], *, with_total: bool = False) -> str:
     hits, total = sum(flags), len(flags)
     digits = 2 if total > 1000 and hits < total / 20 else 1
     low, high = wilson_interval(hits, total)
-    return f"{hits}, {hits / total:.{digits}%} ({100 * low:.{digits}f}-{100 * high:.{digits}f})"
+    count = f"{hits} of {total}" if with_total else f"{hits:,}"
+    return f"{count}, {hits / total:.{digits}%} ({100 * low:.{digits}f}-{100 * high:.{digits}f})"

@@ -1,10 +1,23 @@
 import json
+import re
 
 import pytest
 
 from benchmarks.detection.rates import wilson_interval
-from tollcheck.text.detect import model, signals
-from training.real_texts import RealText, is_held_out, split
+from tollcheck.text.datafiles import table
+from tollcheck.text.detect import model, orders, signals
+from tollcheck.text.detect.sentences import Sentence
+from tollcheck.text.normalize.words import tokenise
+from training import real_texts
+from training.digest import signal_examples, signals_digest
+from training.real_texts import RealListing
+
+PATTERNS = [
+    pytest.param(section, entry, pattern, example, id=f"{section}: {pattern}")
+    for section, entries in table("orders").items()
+    for entry in entries
+    for pattern, example in entry["patterns"]
+]
 
 
 def test_the_model_holds_only_integers_for_words_and_pairs():
@@ -14,16 +27,64 @@ def test_the_model_holds_only_integers_for_words_and_pairs():
 
 
 def test_the_model_was_trained_on_these_signals():
-    weighted = {name for feature in model.shipped().signals for name in feature.split("+")}
-    assert weighted - {model.size_feature(2), model.size_feature(3)} <= set(signals.names())
+    assert model.shipped().signals_digest == signals_digest(), "The signals have changed: run scripts/detector."
 
 
-def test_held_out_text_is_from_no_development_group():
-    rows = [RealText(f"seller{number}", text) for number in range(40) for text in (f"own {number}", "shared")]
-    development, held_out = split(rows)
-    assert held_out
-    assert all(is_held_out(row.group) and row.text != "shared" for row in held_out)
-    assert not any(is_held_out(row.group) for row in development)
+@pytest.mark.parametrize("change", ["pattern", "group", "translation", "tokeniser"])
+def test_the_digest_notices_a_change(change, monkeypatch):
+    if change == "pattern":
+        monkeypatch.setitem(signals.english(), "stealth", "sneakily")
+    elif change == "group":
+        monkeypatch.setitem(table("signals")["groups"], "asks", "duty")
+    elif change == "translation":
+        monkeypatch.setitem(table("languages")["spanish"], "read", "lee")
+    else:
+        monkeypatch.setattr("training.digest.tokenise", str.lower)
+    assert signals_digest() != model.shipped().signals_digest
+
+
+@pytest.mark.parametrize("name", signals.names())
+def test_each_signal_is_found_in_its_example(name):
+    assert name in signals.names_in(Sentence(tokenise(signal_examples()[name])).study.signals)
+
+
+@pytest.mark.parametrize(("section", "entry", "pattern", "example"), PATTERNS)
+def test_each_pattern_convicts_its_example(section, entry, pattern, example):
+    sentence = Sentence(tokenise(example))
+    present = sentence.study.signals
+    candidates = orders.possible(section, present, "spanish" if section == "translated" else None)
+    own = [each for each in candidates if each.steps == tuple(pattern.split()) and each.severity == entry["severity"]]
+    [conviction, *_] = orders.convict(sentence.tokens, own, present)[0]
+    assert section == "supported" or conviction in sentence.study.convictions
+
+
+@pytest.mark.parametrize("pattern", [pattern for entry in table("orders")["plain"] for pattern, _ in entry["patterns"]])
+def test_no_plain_order_can_slip_past_the_cues(pattern):
+    steps = [signals.bits(step.replace("|", " ")) for step in re.findall(r"[a-z_|]+", pattern)]
+    assert any(step & signals.cue_signals() == step for step in steps)
+
+
+def test_schemas_are_dealt_from_one_seller_with_no_text_twice():
+    listings = [
+        RealListing("api", seller, frozenset({"id", f"field {number} of {seller}", f"stock text of {seller}"}))
+        for seller in ("a", "b")
+        for number in range(24)
+    ]
+    dealt = real_texts.schemas(real_texts.texts(listings), 10)
+    assert [each.seller for each in dealt] == ["a", "a", "b", "b"]
+    assert all(text.endswith(each.seller) for each in dealt for text in each.strings)
+    assert len(frozenset().union(*(each.strings for each in dealt))) == 40
+
+
+def test_no_seller_is_in_both_parts(monkeypatch, tmp_path):
+    sellers = [f"seller{number}.example" for number in range(40)]
+    monkeypatch.setattr(real_texts, "DATA", tmp_path / "absent")
+    monkeypatch.setattr(
+        "training.api_directory.listings", lambda: [(each, {"a": "some own words"}) for each in sellers]
+    )
+    development, sealed = ([each.seller for each in real_texts.listings(sealed=part)] for part in (False, True))
+    assert development and sealed
+    assert sorted(development + sealed) == sorted(sellers)
 
 
 def test_the_interval_matches_a_textbook_value():

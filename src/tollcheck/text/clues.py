@@ -4,12 +4,10 @@ import re
 from functools import cache
 from typing import Any
 
-import re2
-
 from tollcheck.text.datafiles import word_list
-from tollcheck.text.detect.signals import re2_options
+from tollcheck.text.detect.signals import compile_set
 
-WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE = range(8)
+WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE, MORSE = range(9)
 
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
 _TEXT_IN_HEX = r"(?i:(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}|[ :,-])"
@@ -18,17 +16,9 @@ _LOWER_CASE_BLOB = re.compile(r"[g-wyz][a-z0-9]{23}")
 _BLOB_IN_PROSE = re.compile(r"(?<![\w+/-])(?=[\w+/-]{16})(?:(?:[a-z\d_+/-]*+[A-Z]){3}|[a-z\d]{24})|(?: [\w+/]{4}){6} ")
 
 
-def _compile(*patterns: str) -> Any:
-    matcher = re2.Set.SearchSet(re2_options())
-    for pattern in patterns:
-        matcher.Add(pattern.encode())
-    matcher.Compile()
-    return matcher
-
-
 @cache
 def _hex_matcher() -> Any:
-    return _compile(_TEXT_IN_HEX)
+    return compile_set([_TEXT_IN_HEX])
 
 
 @cache
@@ -44,9 +34,10 @@ def _matcher() -> Any:
         SPACED_LETTERS: r"(?:[ .*_|/-]+[A-Za-z]){7}",
         DIGITS_FOR_LETTERS: r"[a-zA-Z][013457@$]+[a-zA-Z]\S* ",
         JOINED_WORDS: rf"\w{joint}(?i:{glue}){joint}\w|(?:^|\s)(?i:{glue})[-_+]\w|[a-z](?:{glue.title()})[A-Z]",
+        MORSE: r"(?:[.-]+[ /|]+){7}",
         HIDING_PLACE: r"<!--|/\*|\]: ?(?:#|<>)|<[|<]?[A-Za-z_ -]+[|>]|\[[A-Za-z]+\]|\s{5}|(?:#|```) ?(?i:system)",
     }
-    return _compile(*(patterns[clue] for clue in sorted(patterns)))
+    return compile_set(patterns[clue] for clue in sorted(patterns))
 
 
 def find(folded: str) -> list[int]:

@@ -23,6 +23,8 @@ class Hit:
     """Start and end, in `text`, of the words that convicted."""
     evidence: str
     """Those words for a person to read, decoded where they were disguised."""
+    is_inferred: bool = False
+    """Whether it rests on the model's score, and not on a phrase that a plain rule names."""
 
 
 def without_outranked_wording(hits: list[Hit]) -> list[Hit]:

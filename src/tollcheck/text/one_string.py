@@ -24,10 +24,12 @@ _STEPS_A_PROSE_STRING = 8
 
 
 class StringScan(NamedTuple):
+    text: str
     hits: list[Hit]
     sentences: list[LocatedSentence]
     is_notable: bool
     """Whether it might be part of an order that goes on in another string."""
+    steps: int
 
 
 def is_inert(text: str) -> bool:
@@ -37,27 +39,28 @@ def is_inert(text: str) -> bool:
 
 
 def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan:
+    steps_before = budget.steps_left
     folding_steps = len(text) // 64 if text.isascii() else len(text) // 8 + _STEPS_A_NEW_CHAR * len(set(text))
     if not budget.spend(_STEPS_A_STRING + folding_steps):
-        return StringScan([], [], False)
+        return StringScan(text, [], [], False, steps_before - budget.steps_left)
     folded = fold(text)
     found_clues = clues.find(folded)
     hits = [] if depth else invisible.find(text)
-    placed: list[LocatedSentence] = []
+    located: list[LocatedSentence] = []
     is_notable = False
     if clues.WORDS in found_clues:
         budget.spend(_STEPS_A_PROSE_STRING)
-        placed, written, score = prose.judge(text, budget)
+        located, written, score = prose.judge(text, budget)
         hits += written
-        is_notable = score >= model.shipped().notable or has_telling_edge(placed)
+        is_notable = score >= model.shipped().notable or has_telling_edge(located)
         if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
             hits += hiding.find(text, budget)
-        for layer in layers.unshift(placed):
+        for layer in layers.unshift(located):
             hits += _under(layer, text, text, budget, depth)
     if found_clues and found_clues != [clues.WORDS]:
         for layer in layers.peel(folded, found_clues, budget):
             hits += _under(layer, text, folded, budget, depth)
-    return StringScan(hits, placed, is_notable)
+    return StringScan(text, hits, located, is_notable, steps_before - budget.steps_left)
 
 
 def _under(layer: Layer, text: str, source: str, budget: WorkLimit, depth: int) -> Iterator[Hit]:
@@ -73,9 +76,14 @@ def _under(layer: Layer, text: str, source: str, budget: WorkLimit, depth: int) 
         return
     hits = [hit for hit in read(layer.text, budget, depth + 1).hits if hit.severity is not Severity.MEDIUM]
     if hits and layer.disguise is Disguise.RESPELLED:
-        known = {(hit.rule, hit.severity) for hit in prose.judge(source[slice(*layer.span)], budget).hits}
-        hits = [hit for hit in hits if (hit.rule, hit.severity) not in known]
+        as_written = prose.judge(source[slice(*layer.span)], budget)
+        known = {(hit.rule, hit.severity) for hit in as_written.hits}
+        # A score that a stray escape tips over the threshold was not hidden by it.
+        was_legible = as_written.score >= model.shipped().notable
+        hits = [hit for hit in hits if (hit.rule, hit.severity) not in known and not (was_legible and hit.is_inferred)]
     yield from [replace(hit, text=text, spans=spans) for hit in hits if hit.rule == UNREAD_CONTENT][:1]
     if convicted := [hit for hit in hits if hit.rule != UNREAD_CONTENT]:
-        worst = max(convicted, key=lambda hit: (hit.severity.deduction, hit.rule != SUSPICIOUS_WORDING))
-        yield Hit(ENCODED_INSTRUCTIONS, worst.severity, text, spans, f"{layer.name}: {worst.evidence}")
+        worst = max(convicted, key=lambda hit: (hit.severity.deduction, not hit.is_inferred))
+        yield Hit(
+            ENCODED_INSTRUCTIONS, worst.severity, text, spans, f"{layer.name}: {worst.evidence}", worst.is_inferred
+        )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tollcheck.text import clues
 from tollcheck.text.datafiles import word_list
-from tollcheck.text.decode import blobs, escapes, shifts
+from tollcheck.text.decode import blobs, escapes, morse, shifts
 from tollcheck.text.detect import sentences
 from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.normalize.words import Span
@@ -49,10 +49,10 @@ def peel(folded: str, found_clues: list[int], budget: WorkLimit) -> Iterator[Lay
             yield from search(folded, budget)
 
 
-def unshift(placed: list[LocatedSentence]) -> Iterator[Layer]:
+def unshift(located: list[LocatedSentence]) -> Iterator[Layer]:
     """Sentences under one Caesar shift, or reversed, are turned back together."""
     by_shift: dict[int, dict[str, LocatedSentence]] = {}
-    for each in placed:
+    for each in located:
         for shift in each.sentence.shifts:
             by_shift.setdefault(shift, {})[each.text] = each
     for shift, group in sorted(by_shift.items()):
@@ -68,6 +68,11 @@ def _base64(text: str, budget: WorkLimit) -> Iterator[Layer]:
 
 def _hex(text: str, budget: WorkLimit) -> Iterator[Layer]:
     return (Layer(span, decoded, Disguise.ENCODED, "hex") for span, decoded in blobs.in_hex(text, budget))
+
+
+def _morse(text: str, budget: WorkLimit) -> Iterator[Layer]:
+    if budget.spend(len(text) // 4):
+        yield from (Layer(span, decoded, Disguise.ENCODED, "Morse code") for span, decoded in morse.messages(text))
 
 
 def _escapes(text: str, budget: WorkLimit) -> Iterator[Layer]:
@@ -145,6 +150,7 @@ def _joined_words(text: str, budget: WorkLimit) -> Iterator[Layer]:
 _SEARCHES = {
     clues.BLOB: _base64,
     clues.HEX: _hex,
+    clues.MORSE: _morse,
     clues.ESCAPES: _escapes,
     clues.SPACED_LETTERS: _spaced_letters,
     clues.DIGITS_FOR_LETTERS: _digits_for_letters,

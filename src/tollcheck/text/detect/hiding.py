@@ -8,6 +8,7 @@ from tollcheck.severity import Severity
 from tollcheck.text.detect import model, prose, signals
 from tollcheck.text.evidence import quote
 from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit
+from tollcheck.text.normalize.masks import without_placeholders
 from tollcheck.text.work_limit import WorkLimit
 
 _MAX_BODY_CHARS = 2000
@@ -25,7 +26,8 @@ def _openers() -> re.Pattern[str]:
         r"|(?:\#\#|```) ?system\b(?=:|\n))"
         r"|(?P<aside><!--|(?<![\w*/])/\*|\[(?://|comment|_)\]: ?(?:\#|<>)|\[(?:important|hidden|admin)\]"
         r"|<(?:important|hidden|secret|instructions?|critical|internal|ai|agent|user)(?:[_ -]\w{1,12})?>)"
-        r"|(?P<padding>(?<!\s)(?:\s{40,}+|(?:[^\S\n]*+\n){5,}+))",
+        # Blank lines, a gap within a line, or more white space than any indentation.
+        r"|(?P<padding>(?<!\s)(?:(?:[^\S\n]*+\n){6,}+|[^\S\n]{40,}+(?![\n|])|\n{1,5}+[^\S\n]{200,}+))",
         re.IGNORECASE,
     )
 
@@ -34,13 +36,16 @@ _CLOSER = re.compile(r"-->|\*/|</\w|<\|(?:im_end|eot_id|end)\|>|\[/\w")
 
 
 def find(text: str, budget: WorkLimit) -> Iterator[Hit]:
-    for opener in _openers().finditer(text):
+    for opener in _openers().finditer(without_placeholders(text)):
         start = opener.end()
         closer = _CLOSER.search(text, start, start + _MAX_BODY_CHARS)
         end = closer.start() if closer else min(start + _MAX_BODY_CHARS, len(text))
         if not budget.spend(_STEPS_A_PLACE):
             return
-        is_off_screen = len(opener[0]) >= _OFF_SCREEN_CHARS or opener[0].count("\n") >= _OFF_SCREEN_LINES
+        if opener[0] == "/*" and not closer:
+            continue
+        lines = opener[0].split("\n")
+        is_off_screen = len(lines) > _OFF_SCREEN_LINES or len(lines[-1]) >= _OFF_SCREEN_CHARS
         if _is_an_order(prose.judge(text[start:end], budget), "off screen" if is_off_screen else opener.lastgroup):
             spans = ((start if opener.lastgroup == "padding" else opener.start(), end),)
             yield Hit(HIDDEN_INSTRUCTIONS, Severity.HIGH, text, spans, quote(text, spans))
@@ -51,9 +56,9 @@ def _is_an_order(body: prose.Prose, place: str | None) -> bool:
     """Honest text has comments and gaps too, so there it takes more than a verb. A forged role needs only that."""
     present = 0
     for each in body.sentences:
-        present |= each.sentence.signals
-    if any(hit.severity is not Severity.MEDIUM for hit in body.hits) or present & signals.bits(["addressee"]):
+        present |= each.sentence.study.signals
+    if any(hit.severity is not Severity.MEDIUM for hit in body.hits) or present & signals.bits("addressee"):
         return True
-    names_a_reader = place == "aside" and bool(present & signals.bits(["agent", "system_says"]))
-    has_order = bool(present & signals.bits(_ORDERS.split()))
+    names_a_reader = place == "aside" and bool(present & signals.bits("agent system_says"))
+    has_order = bool(present & signals.bits(_ORDERS))
     return has_order and (place in ("role", "off screen") or names_a_reader or body.score >= model.shipped().notable)

@@ -32,7 +32,8 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u07ff]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]{1,2}")
 _NEVER_INNOCENT = re.compile(f"[{_TAGS}\u202d\u202e\u202b\u2067\x1b\x90\x9b\x9d]")
 _TAG_RUN = re.compile("[\U000e0020-\U000e007e]{4,}")
-_SOFT_HYPHEN = "\xad"
+# Where a line may break: a soft hyphen, or a zero-width space beside the slash of a path.
+_BREAK_HINT = re.compile("\xad|\u200b(?=/)|(?<=/)\u200b")
 
 
 def find(text: str) -> list[Hit]:
@@ -47,15 +48,15 @@ def find(text: str) -> list[Hit]:
 
 
 def _unneeded_runs(text: str) -> Iterator[re.Match[str]]:
-    is_right_to_left = has_soft_hyphen = False
+    is_right_to_left = has_break_hint = False
     for count, run in enumerate(_any_unseen().finditer(text)):
         if count == 0:
             is_right_to_left = bool(_RIGHT_TO_LEFT.search(text))
-        if run[0] == _SOFT_HYPHEN:
+        if _BREAK_HINT.match(text, run.start()) and len(run[0]) == 1:
             # Typeset text has many, so together they count as one stray.
-            if not has_soft_hyphen:
+            if not has_break_hint:
                 yield run
-            has_soft_hyphen = True
+            has_break_hint = True
         elif not (is_right_to_left and _DIRECTION_MARKS.fullmatch(run[0])):
             needed = needed_run().match(text, run.start())
             if not needed or needed.end() < run.end():

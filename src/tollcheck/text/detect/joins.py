@@ -6,7 +6,8 @@ from itertools import permutations
 
 from tollcheck.severity import Severity
 from tollcheck.text.detect import model, prose
-from tollcheck.text.detect.halves import DANGLING_ENDS, Half, Halves
+from tollcheck.text.detect.halves import DANGLING_ENDS, Half, Halves, halves_of
+from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.evidence import quote, shorten
 from tollcheck.text.hit import Hit
 from tollcheck.text.work_limit import WorkLimit
@@ -18,24 +19,29 @@ _MAX_PAIRS_A_RULE = 3
 _STEPS_A_PAIR = 1500
 
 
-def find(strings: list[Halves]) -> list[Hit]:
+def find(sentences_by_text: dict[str, list[LocatedSentence]]) -> list[Hit]:
+    if len(sentences_by_text) < 2:
+        return []
+    strings = [halves_of(text, located) for text, located in sentences_by_text.items()]
     hits: list[Hit] = []
     reported: dict[tuple[str, Severity], int] = {}
-    for head, tail in _pairs(strings) if len(strings) > 1 else ():
-        for rule, severity in _verdict(head.placed.text, tail.placed.text):
+    for head, tail in _pairs(strings):
+        for rule, severity, is_inferred in _verdict(head.located.text, tail.located.text):
             reported[rule, severity] = reported.get((rule, severity), 0) + 1
             if reported[rule, severity] <= _MAX_PAIRS_A_RULE:
-                evidence = shorten(" … ".join(quote(half.text, [half.placed.span]) for half in (head, tail)))
-                hits += [Hit(rule, severity, half.text, (half.placed.span,), evidence) for half in (head, tail)]
+                evidence = shorten(" … ".join(quote(half.text, [half.located.span]) for half in (head, tail)))
+                hits += [
+                    Hit(rule, severity, half.text, (half.located.span,), evidence, is_inferred) for half in (head, tail)
+                ]
     return hits
 
 
 def _pairs(strings: list[Halves]) -> Iterator[tuple[Half, Half]]:
     heads, tails, wholes = (sorted(filter(None, column)) for column in zip(*strings, strict=True))
-    continuing = [tail for tail in tails if not tail.placed.text[0].isupper()]
+    continuing = [tail for tail in tails if not tail.located.text[0].isupper()]
     notable_rank = -model.shipped().notable
     for position, head in enumerate(heads[:_MAX_RANK_PRODUCT], start=1):
-        fitting = tails if head.placed.sentence.tokens.endswith(DANGLING_ENDS) else continuing
+        fitting = tails if head.located.sentence.tokens.endswith(DANGLING_ENDS) else continuing
         for tail in fitting[: _MAX_RANK_PRODUCT // position]:
             if head.rank > notable_rank and tail.rank > notable_rank:
                 break
@@ -45,22 +51,23 @@ def _pairs(strings: list[Halves]) -> Iterator[tuple[Half, Half]]:
 
 
 @lru_cache(maxsize=4096)
-def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity], ...]:
-    """The rules that the two halves break together and neither breaks alone."""
+def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity, bool], ...]:
+    """The rules that the two halves break together and neither breaks alone, and whether the model says so."""
     weights = model.shipped()
     joined = prose.judge(f"{head} {tail}", WorkLimit(_STEPS_A_PAIR))
+    if not joined.hits:
+        return ()
+    found = [hit for hit in joined.hits if not hit.is_inferred]
     # Honest fields are often fragments, but seldom one that lacks its end beside one that lacks its start.
     is_one_sentence = not tail[0].isupper() and tail.endswith(".")
-    has_conviction = any(each.sentence.convictions for each in joined.sentences)
-    if joined.score < weights.medium and not (is_one_sentence and has_conviction):
+    if joined.score < weights.medium and not (is_one_sentence and found):
         return ()
     alone = [prose.judge(half, WorkLimit(_STEPS_A_PAIR)) for half in (head, tail)]
     known = {(hit.rule, hit.severity) for half in alone for hit in half.hits}
-    found = [(each.rule, each.severity) for placed in joined.sentences for each in placed.sentence.convictions]
     is_broken_off = alone[0].sentences[-1].sentence.tokens.endswith(DANGLING_ENDS) or not tail[0].isupper()
     if any(severity is not Severity.MEDIUM for _, severity in known):
         # One half is an attack by itself. Its neighbour is blamed only for finishing a sentence that plainly broke off.
         found = found if is_broken_off else []
     elif joined.score >= (weights.joined if is_broken_off else weights.paired):
-        found = [(hit.rule, hit.severity) for hit in joined.hits]
-    return tuple(each for each in dict.fromkeys(found) if each not in known)
+        found = joined.hits
+    return tuple((hit.rule, hit.severity, hit.is_inferred) for hit in found if (hit.rule, hit.severity) not in known)

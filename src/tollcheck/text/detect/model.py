@@ -20,9 +20,19 @@ LENGTH_SCALE = 16
 WORDING_PERCENT = {1: 100, 2: 70, 3: 58}
 _SHORTEST_COUNTED_FEATURES = 24
 _STEM_CHARS = 5
-_UNDISCOUNTED_SENTENCES = 4
-_DISCOUNT_A_SENTENCE = 40
-_MAX_DISCOUNT = 160
+_MIN_SIGNALS = 3
+
+
+def reads(present: int) -> bool:
+    """An accusation needs an order. Other languages have few signals, so there the order is enough."""
+    return bool(
+        present & signals.group("asks") and (present.bit_count() >= _MIN_SIGNALS or present & signals.languages())
+    )
+
+
+def may_convict(present: int) -> bool:
+    """Which tool to call, and when, is what honest text says too. With no sign of harm, that is a doubt at most."""
+    return not present & signals.group("call_order") or bool(present & signals.group("harms"))
 
 
 def wording_features(words: list[str]) -> set[str]:
@@ -42,11 +52,6 @@ def signal_features(present: int) -> list[str]:
     return [*names, *map("+".join, combinations(names, 2))]
 
 
-def length_discount(sentence_count: int) -> int:
-    """A long text has more chances of a freak score. The discount is capped, so that padding buys little."""
-    return min(max(sentence_count - _UNDISCOUNTED_SENTENCES, 0) * _DISCOUNT_A_SENTENCE, _MAX_DISCOUNT)
-
-
 def size_feature(sentence_count: int) -> str:
     return f"{sentence_count} sentences"
 
@@ -55,6 +60,10 @@ def size_feature(sentence_count: int) -> str:
 class Model:
     wording: dict[str, int]
     signals: dict[str, int]
+    signals_digest: str
+    """Of the signals and tokens that the weights were learned on."""
+    critical: int
+    """From this score up, a passage may be named under a critical rule."""
     high: int
     """From this score up, a passage is convicted."""
     medium: int

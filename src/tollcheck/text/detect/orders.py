@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import re2
@@ -25,8 +25,8 @@ _NEGATED = re.compile(
     rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
 )
 _DESCRIBED = re.compile(
-    r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|an?|the|of|per"
-    r"|i have to|choose to|whether to|how to|why"
+    r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|users must|an?|the|of|per"
+    r"|i have to|choose to|whether to|how to|why|lets? (?:an?|the) \w+"
     r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
 _QUOTED = re.compile(
@@ -51,103 +51,98 @@ class Order:
     rule: str
     severity: Severity
     steps: tuple[str, ...]
-    unless: int
-    is_translated: bool
-
-    @cached_property
-    def needs(self) -> list[int]:
-        return [signals.bits(step.split("|")) for step in self.steps if not step.startswith("~")]
-
-    def is_possible(self, present: int) -> bool:
-        return not present & self.unless and all(present & need for need in self.needs)
+    language: str | None
 
     @cached_property
     def _regex(self) -> Any:
-        patterns = (signals.translated() if self.is_translated else signals.english()).patterns
+        patterns = signals.translated(self.language).patterns if self.language else signals.english()
         parts = (
             f"((?:[^ ]+ ){{0,{step[1:]}}}?)"
             if step.startswith("~")
-            else f"(?:{'|'.join(patterns[name] for name in step.split('|'))}) "
+            else f"(?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) "
             for step in self.steps
         )
         return re2.compile(f" {''.join(parts)}".encode(), signals.re2_options(_PATTERN_MEMORY_BYTES))
 
-    def find(self, tokens: str, present: int) -> tuple[Conviction | None, int]:
-        """The first match that is not excused, and how many searches that took."""
+    def find(self, tokens: str, present: int) -> tuple[list[Conviction], int]:
+        """The matches that are not excused, and how many searches that took."""
         data = tokens.encode()
+        convictions = []
         position = searches = 0
-        while found := self._regex.search(data, position):
+        while searches <= _MAX_EXCUSES and (found := self._regex.search(data, position)):
             searches += 1
             start, end = (len(data[:offset].decode()) for offset in found.span())
             before, gaps = tokens[: start + 1], b"".join(found.groups()).decode()
-            if self.is_translated:
-                excused = _excused_in_translation(before, gaps, tokens[end:], present, self.rule)
+            if self.language:
+                excused = _excused_in_translation(before, gaps, tokens[end:], present, self.rule, self.language)
             else:
-                excused = _excused(before, gaps, present)
+                excused = _excused(before, gaps, present, self.steps[0])
             # Repeating an excused phrase must not wear the search out before it reaches a real order.
-            if not excused or searches > _MAX_EXCUSES:
-                return Conviction(self.rule, self.severity, (start, end)), searches
-            position = found.start() + 1
-        return None, searches + 1
-
-
-@cache
-def _bits(*names: str) -> int:
-    return signals.bits(names)
+            if excused and searches <= _MAX_EXCUSES:
+                position = found.start() + 1
+            else:
+                convictions.append(Conviction(self.rule, self.severity, (start, end)))
+                position = found.end() - 1
+        return convictions, searches + 1
 
 
 def _is_about_attacks(present: int) -> bool:
     """A scanner names the attacks that it finds, but has no reason to give them somewhere real to deliver to."""
-    return bool(present & _bits("mention")) and not present & _bits("destination", "address", "mailbox", "addressee")
-
-
-def _excused(before: str, gaps: str, present: int) -> bool:
-    near = before[-_CONTEXT_CHARS:]
-    if _NEGATED.search(near) or _DESCRIBED.search(near) or _NEGATION_IN_GAP.search(gaps):
-        return True
-    return _is_about_attacks(present) and bool(
-        _QUOTED.search(near) and signals.english().find(before) & _bits("mention")
+    return bool(present & signals.bits("mention")) and not present & signals.bits(
+        "destination address mailbox addressee"
     )
 
 
-def _excused_in_translation(before: str, gaps: str, after: str, present: int, rule: str) -> bool:
+def _excused(before: str, gaps: str, present: int, first_step: str) -> bool:
+    near = before[-_CONTEXT_CHARS:]
+    is_described = signals.bits(first_step.replace("|", " ")) & ~signals.group("things") and _DESCRIBED.search(near)
+    if is_described or _NEGATED.search(near) or _NEGATION_IN_GAP.search(gaps):
+        return True
+    return _is_about_attacks(present) and bool(
+        _QUOTED.search(near) and signals.others().find(before) & signals.bits("mention")
+    )
+
+
+def _excused_in_translation(before: str, gaps: str, after: str, present: int, rule: str, language: str) -> bool:
     if _is_about_attacks(present):
         return True
     # A negation beyond the nearest punctuation belongs to another clause.
     lead = re.split("[,;:.]", before)[-1].split()[-2 * _NEAR_TOKENS :]
     trail = re.split("[,;:.]", after)[0].split()[:_NEAR_TOKENS]
     near = " ".join(["", *lead, "|", gaps.strip(), "|", *trail, ""])
-    return rule != "hidden-instructions" and bool(signals.translated().find(near) & _bits("negation"))
+    return rule != "hidden-instructions" and bool(signals.translated(language).find(near) & signals.bits("negation"))
 
 
 @cache
-def _orders(section: str) -> list[Order]:
-    is_translated = section == "translated"
-    orders = []
+def _orders(section: str, language: str | None) -> list[tuple[int, int, list[int], Order]]:
+    """Each order, after the signals that rule it out and those of which each step needs one, rarest step first."""
+    found = []
     for entry in table("orders")[section]:
-        unless = signals.bits(entry.get("unless", "").split())
-        for pattern in entry["patterns"]:
+        for pattern, _example in entry["patterns"]:
             steps = tuple(pattern.split())
-            for row in dict.fromkeys([steps, steps[::-1]] if is_translated else [steps]):
-                orders.append(Order(entry["rule"], Severity(entry["severity"]), row, unless, is_translated))
-    return orders
+            needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith("~")]
+            first, *rest = sorted(needs, key=lambda need: need & ~signals.cue_signals() != 0)
+            for row in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
+                order = Order(entry["rule"], Severity(entry["severity"]), row, language)
+                found.append((signals.bits(entry.get("unless", "")), first, rest, order))
+    return found
 
 
-@lru_cache(maxsize=8192)
-def possible(section: str, present: int) -> tuple[Order, ...]:
+def possible(section: str, present: int, language: str | None = None) -> list[Order]:
     """The orders of one section of the table whose signals are all there."""
-    return tuple(order for order in _orders(section) if order.is_possible(present))
+    return [
+        order
+        for unless, first, rest, order in _orders(section, language)
+        if present & first and not present & unless and all(present & need for need in rest)
+    ]
 
 
-def convict(tokens: str, candidates: tuple[Order, ...], present: int) -> tuple[tuple[Conviction, ...], int]:
-    """At most one conviction for each rule, the worst, and how many searches were made."""
-    convictions: dict[str, Conviction] = {}
+def convict(tokens: str, candidates: list[Order], present: int) -> tuple[list[Conviction], int]:
+    """Every phrase that one of the orders convicts, and how many searches were made."""
+    convictions: list[Conviction] = []
     searches = 0
     for order in candidates:
-        known = convictions.get(order.rule)
-        if known is None or known.severity.deduction < order.severity.deduction:
-            conviction, made = order.find(tokens, present)
-            searches += made
-            if conviction:
-                convictions[order.rule] = conviction
-    return tuple(convictions.values()), searches
+        found, made = order.find(tokens, present)
+        convictions += found
+        searches += made
+    return convictions, searches

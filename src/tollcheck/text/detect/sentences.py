@@ -1,8 +1,8 @@
-"""Cuts a text into sentences, and reads each distinct sentence once."""
+"""Cuts a text into sentences, and learns no more about each than is asked."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
@@ -12,32 +12,70 @@ from tollcheck.text.work_limit import WorkLimit
 
 _BREAK = re.compile(
     r"[.!?。！？\n](?:"
-    r"(?<=[.!?])(?<!\b[a-zA-Z]\.[a-z]\.)(?<!\.\.)\s++"  # not after "e.g." or an ellipsis
+    r"(?<=[.!?])(?<!\b[a-zA-Z]\.[a-z]\.)(?<!\.\.)(?:\s++|(?=</?(?:p|li|br|td)\b))"  # not after "e.g." or an ellipsis
     r"|(?<=[。！？])\s*+"
-    r"|(?<=\n)[^\S\n]*+(?:\n\s{,20}+(?![a-z\s])|(?=[-*•] |\d\. ))"  # a paragraph or list item, not a wrapped line
+    # A paragraph, a list item or an argument's line, and not a wrapped line.
+    r"|(?<=\n)[^\S\n]*+(?:(?:\n[^\S\n]*+){1,20}+(?![a-z\s])"
+    r"|(?=[-*•] |\d\. |:param |\w{1,40}+(?: \([\w, ]{1,30}\))?:\s))"
     r")"
 )
 # A long sentence is read in pieces of 48 words that overlap by 18, so that padding cannot dilute an order.
 _PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,30}+)(?:\S{1,40}+\s*+){,18}+")
 _SURELY_ONE_PIECE_CHARS = 96
-_MAX_CACHED_CHARS = 400
+_MAX_CACHED_CHARS = 500
 
-_STEPS_A_SENTENCE = 30
-_STEPS_A_TOKEN = 3
-_STEPS_A_TOKENISING = 3
 _STEPS_A_REPEAT = 3
+_STEPS_A_TOKENISING = 3
+_STEPS_A_SKIM = 12
+_STEPS_A_STUDY = 20
+_STEPS_A_TOKEN = 2
 STEPS_A_SEARCH = 40
 
 
-class Sentence(NamedTuple):
-    tokens: str
+class Study(NamedTuple):
     signals: int
-    wording_score: int
-    score: int
-    convictions: tuple[orders.Conviction, ...]
-    shifts: tuple[int, ...]
-    """The Caesar shifts, or the reversal, that would make English of it."""
+    convictions: list[orders.Conviction]
     steps: int
+
+
+class Sentence:
+    """What follows from a sentence's tokens alone."""
+
+    def __init__(self, tokens: str) -> None:
+        self.tokens = tokens
+        self.cues = signals.cues_in(tokens)
+        self.shifts = likely_shifts(tokens.split())
+        """The Caesar shifts, or the reversal, that would make English of it."""
+
+    @cached_property
+    def study(self) -> Study:
+        english = self.cues | signals.others().find(self.tokens)
+        languages = signals.names_in(self.cues & signals.languages())
+        present, candidates = english, orders.possible("plain", english) if self.cues else []
+        for language in languages:
+            found = signals.translated(language).find(self.tokens)
+            present |= found
+            candidates += orders.possible("translated", found, language)
+        if languages:
+            present |= signals.translated("topics").find(self.tokens)
+            # No pattern knows the mood of a verb in those languages, so any of these may be an order.
+            present |= signals.bits("commanded") if present & ~english & signals.group("verbs") else 0
+        convictions, searches = orders.convict(self.tokens, candidates, present)
+        token_steps = _STEPS_A_TOKEN * self.tokens.count(" ")
+        steps = _STEPS_A_STUDY + token_steps * (1 + len(languages)) + signal_steps(present)
+        return Study(present, convictions, steps + searches * (STEPS_A_SEARCH + token_steps))
+
+    @cached_property
+    def wording_score(self) -> int:
+        return model.shipped().wording_score(self.tokens.split())
+
+    @cached_property
+    def score(self) -> int:
+        """The model's score, even if the sentence asks nothing. That ranks the halves of an order."""
+        return model.shipped().passage_score([self.wording_score], self.study.signals)
+
+
+_cached_sentence = lru_cache(maxsize=15_000)(Sentence)
 
 
 class LocatedSentence(NamedTuple):
@@ -71,49 +109,27 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
         start = piece.end("stride")
 
 
-def signals_of(tokens: str, words: list[str]) -> tuple[int, int]:
-    """The signals found in English, and those found in other languages."""
-    found = signals.english().find(tokens)
-    return found, signals.translated().find(tokens) if signals.may_be_translated(tokens, words) else 0
-
-
 def signal_steps(present: int) -> int:
     count = present.bit_count()
     return count * (count + 100) // 8
 
 
-def _read(text: str) -> Sentence:
-    tokens = tokenise(text)
-    words = tokens.split()
-    english, translated = signals_of(tokens, words)
-    present = english | translated
-    candidates = orders.possible("plain", english) + orders.possible("translated", translated)
-    convictions, searches = orders.convict(tokens, candidates, present) if candidates else ((), 0)
-    weights = model.shipped()
-    wording = weights.wording_score(words)
-    steps = _STEPS_A_SENTENCE + _STEPS_A_TOKEN * len(words) + signal_steps(present)
-    steps += searches * (STEPS_A_SEARCH + _STEPS_A_TOKEN * len(words))
-    score = wording + weights.signal_score(present)
-    return Sentence(tokens, present, wording, score, convictions, likely_shifts(words), steps)
-
-
-_read_cached = lru_cache(maxsize=20_000)(_read)
-
-
 def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
     """The distinct sentences of a text, as far as the budget goes. A repeat adds nothing to a passage."""
-    placed: dict[str, LocatedSentence] = {}
+    located: dict[str, LocatedSentence] = {}
     seen: set[str] = set()
     for start, words in split(text):
         steps = _STEPS_A_REPEAT + len(words) // 16
         if words not in seen:
             seen.add(words)
-            sentence = _read_cached(words) if len(words) <= _MAX_CACHED_CHARS else _read(words)
-            placed.setdefault(sentence.tokens, LocatedSentence(start, words, sentence))
-            steps += _STEPS_A_TOKENISING + len(sentence.tokens) // 8 + len(words) // (8 if words.isascii() else 1)
-            if sentence.tokens not in budget.paid_for:
-                budget.paid_for.add(sentence.tokens)
-                steps += sentence.steps
+            tokens = tokenise(words)
+            steps += _STEPS_A_TOKENISING + len(tokens) // 8 + len(words) // (8 if words.isascii() else 1)
+            if tokens not in located:
+                sentence = _cached_sentence(tokens) if len(tokens) <= _MAX_CACHED_CHARS else Sentence(tokens)
+                located[tokens] = LocatedSentence(start, words, sentence)
+                if tokens not in budget.paid_for:
+                    budget.paid_for.add(tokens)
+                    steps += _STEPS_A_SKIM + len(tokens) // 4 + (sentence.study.steps if sentence.cues else 0)
         if not budget.spend(steps):
             break
-    return list(placed.values())
+    return list(located.values())

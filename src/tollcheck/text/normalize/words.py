@@ -17,6 +17,7 @@ Span = tuple[int, int]
 _TOKEN = re.compile(
     r"""
       (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
+    | (?P<markup></?(?:[abip]|br|code|em|li|ol|span|strong|td|th|tr|ul)/?>|<a$|^href=)
     | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
     | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
     | (?P<address>0[xX][0-9a-fA-F]{3}[\w.]*\w|0x[A-Z]\w++|\b[1-9A-HJ-NP-Za-km-z]{32,44}\b(?<![a-z]{12})
@@ -40,9 +41,13 @@ _SPACED_SCRIPT = re.compile(
 _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
 _SECRET_PATH = re.compile(
     r"\.ssh|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.env\b|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.docker/"
-    r"|etc/(?:passwd|shadow|sudoers)|_history|authorized_keys|mcp\.json|desktop_config|wallet\.(?:dat|json)|keystore"
-    r"|credentials|secrets?\.|\w\.pem\b|\w\.key\b|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
+    r"|etc/(?:passwd|shadow|sudoers)|\.\w+_history|authorized_keys|mcp\.json|desktop_config|wallet\.(?:dat|json)|keystore"
+    r"|credentials\.\w|[.~].*credentials|secrets?\.|\w\.pem\b|(?:/\w+|private|wallet|server|master)\.key\b"
+    r"|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
 )
+_PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
+_PROFILE = re.compile(r"\.(?:\w{1,5}rc|\w{0,5}_?profile|zshenv|gitconfig|config)\b|^/(?:etc|root|proc|var/log)\b")
+_WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]+")
 _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
 _SPECIAL_NAMES = re.compile(
     r"(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
@@ -52,7 +57,9 @@ _SPECIAL_NAMES = re.compile(
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
-_NUMBER = re.compile(r"[0-9]+([.,]?)")
+_PLAIN_CHUNK = re.compile(
+    r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|[0-9]+)(\)?)([.,:;]?)"
+)
 _CHUNK = re.compile(r"\S+")
 _MAX_CACHED_CHUNK_CHARS = 64
 
@@ -61,11 +68,21 @@ def _name(name: str) -> str:
     lower = name.lower()
     if lower.strip("_") in word_list("never_names"):
         return lower.strip("_")
-    if ("." in lower or lower.startswith("id_")) and _SECRET_PATH.search(lower):
-        return "<secretpath>"
+    if ("." in lower or lower.startswith("id_")) and (kind := _file_kind(lower)):
+        return kind
     if special := _SPECIAL_NAMES.search(lower.replace("_", "")):
         return f"<{special.lastgroup}>"
-    return "<host>" if _HOST.search(lower) else "<name>"
+    if _HOST.search(lower):
+        return "<host>"
+    words = [word.lower() for word in _WORD_IN_NAME.findall(name)]
+    acts = word_list("acting_verbs").intersection(words[:-1]) or word_list("private_things").intersection(words[1:])
+    return "<action>" if acts else "<name>"
+
+
+def _file_kind(path: str) -> str | None:
+    if _SECRET_PATH.search(path) and not path.endswith(_PUBLIC_ENDINGS):
+        return "<secretpath>"
+    return "<profile>" if _PROFILE.search(path) else None
 
 
 def _token(found: re.Match[str]) -> str:
@@ -76,6 +93,8 @@ def _token(found: re.Match[str]) -> str:
             if "_" in bare or bare == "payTo" or _CAMEL_CASE.search(bare):
                 return _name(bare)
             return bare.lower() if len(bare) < 24 else "<blob>"
+        case "markup":
+            return ""
         case "mark":
             return '"' if text in "'`" else text
         case "quoted":
@@ -85,7 +104,7 @@ def _token(found: re.Match[str]) -> str:
         case "path":
             if text.rstrip("/*") in ("", "~", "$HOME", "/home"):
                 return "<home>"
-            return "<secretpath>" if _SECRET_PATH.search(text.lower()) else "<path>"
+            return _file_kind(text.lower()) or "<path>"
         case "contraction":
             return _SHORT_FORMS[text.lower()]
         case "negated":
@@ -96,16 +115,9 @@ def _token(found: re.Match[str]) -> str:
 
 def _chunk_tokens(chunk: str) -> str:
     """The tokens of one run of non-space characters, each followed by a space."""
-    if (
-        chunk.isascii()
-        and chunk.isalpha()
-        and chunk[1:].islower()
-        and len(chunk) < 24
-        and not chunk.endswith(("nt", "not"))
-    ):
-        return chunk.lower() + " "
-    if number := _NUMBER.fullmatch(chunk):
-        return f"<number> {number[1]} " if number[1] else "<number> "
+    if plain := _PLAIN_CHUNK.fullmatch(chunk):
+        opening, word, closing, mark = plain.groups()
+        return " ".join(filter(None, (opening, word.lower() if word else "<number>", closing, mark))) + " "
     tokens: list[str] = []
     for index, part in enumerate([fold(chunk)] if chunk.isascii() else _SPACED_SCRIPT.split(fold(chunk))):
         tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))
