@@ -22,7 +22,7 @@ MINED_FROM_SCORE = 250
 MINING_ROUNDS = 2
 # A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas.
 FLAGGED_SHARES = {"high": (0.003, 0.015), "medium": (0.008, 0.05), "notable": (0.04, 0.25)}
-MARGINS_OVER_HIGH = {"critical": 150, "joined": 300, "paired": 500}
+MARGINS_OVER_HIGH = {"critical": 100, "joined": 300, "paired": 500}
 
 
 def training_examples(real_prose: list[RealListing]) -> list[Example]:
