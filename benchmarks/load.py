@@ -53,9 +53,9 @@ def prose(sentences: int, start: int = 0) -> str:
 
 
 def add_large_rows(folder: Path) -> None:
-    """Twenty listings of 500 KB, and one with a history of 1.6 MB."""
+    """Twenty listings of nearly 1 MiB, and one with a history of 1.6 MB."""
     large = [
-        listing(resource=f"https://large.example/{n}", type="large", example=[prose(10, n)] * 1700) for n in range(20)
+        listing(resource=f"https://large.example/{n}", type="large", example=[prose(10, n)] * 3000) for n in range(20)
     ]
     with open_store(os.environ["TOLLCHECK_DATABASE_URL"]) as store:
         (folder / "large.json").write_text(json.dumps(large))

@@ -1,6 +1,7 @@
 """Lists, filters, search and counts."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
 
 from tests.support.listings import POISON, THEFT, URL, listing, many, option
@@ -8,7 +9,9 @@ from tests.support.site import on_polygon
 from tollcheck import check
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.moderation import set_withheld
+from tollcheck.catalog.query.shared_index import SharedIndex
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
+from tollcheck.db.packing import unpack
 from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
 
@@ -98,7 +101,7 @@ def test_only_safe_mainnet_listings_are_discoverable(operator):
         operator.sync(*kept, *others)
     set_withheld(operator.store, [check(others[-1]).id], withheld=True)
     assert operator.row(stepped_down["resource"]).result.decision == "safe"
-    assert [json.loads(row.item.text) for row in operator.catalog.discoverable(Query()).rows] == kept
+    assert [json.loads(unpack(row.packed).text) for row in operator.catalog.discoverable(Query()).rows] == kept
     assert operator.catalog.discoverable(Query(kind="mcp", network="base")).total == 1
 
 
@@ -140,9 +143,26 @@ def test_each_list_has_the_age_of_its_own_sources(operator):
     assert operator.catalog.last_complete_sync("x402") == old < operator.catalog.last_complete_sync("mcp")
 
 
+def test_readers_share_the_index_and_it_is_topped_up_only_between_them(operator):
+    operator.sync(named("a"))
+    shared = SharedIndex(operator.store)
+
+    def count_rows():
+        with shared.current() as (index, _):
+            return index.overview("x402").read
+
+    with ThreadPoolExecutor() as pool:
+        with shared.current() as (held, _):
+            assert pool.submit(count_rows).result() == 1
+            operator.sync(named("a"), named("b"))
+            later = pool.submit(count_rows)
+            assert (wait([later], timeout=0.2).done, held.overview("x402").read) == (set(), 1)
+        assert later.result() == 2
+
+
 def test_a_row_that_turns_bad_while_its_page_is_read_is_not_handed_out(operator):
     operator.sync(*many(60))
     rows = operator.catalog.discoverable(Query(limit=60)).rows
     next(rows)
     operator.sync(*many(59), listing(resource=f"{URL}/59", description=POISON))
-    assert [json.loads(row.item.text) for row in rows] == many(59)[1:]
+    assert [json.loads(unpack(row.packed).text) for row in rows] == many(59)[1:]

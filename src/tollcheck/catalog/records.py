@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
-from tollcheck.listing.shapes import Listing, Option, RawItem, Surface
+from tollcheck.listing.shapes import Listing, Option, Surface
 from tollcheck.live_state import LiveState
 from tollcheck.result import Decision, Finding, Result
 
@@ -118,7 +118,8 @@ class ListRow:
 
 
 class DiscoveryRow(NamedTuple):
-    item: RawItem
+    packed: bytes
+    """The listing, still compressed, since a slow reader may hold it for long."""
     seller: str | None
     more_from_seller: int
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from starlette.responses import JSONResponse, Response, StreamingResponse
@@ -11,7 +11,7 @@ from tollcheck import __version__
 
 # Another request may go ahead between two chunks, so one should take only a few milliseconds to make.
 _CHUNK_BYTES = 32 * 1024
-_MAX_WHOLE_BYTES = 128 * 1024
+_MAX_WHOLE_CHUNKS = 4
 
 
 def json_bytes(content: Any) -> bytes:
@@ -32,21 +32,26 @@ def json_with_array(
     A long one is streamed. `version` is the catalog's, from before anything was read.
     """
     chunks = _chunks(json_bytes(head | {name: []})[:-2], items, tail)
-    start = b""
-    for chunk in chunks:
-        start += chunk
-        if len(start) > _MAX_WHOLE_BYTES:
-            tag = {"ETag": f'W/"{__version__}-{version}"'}
-            return StreamingResponse(chain(iter([start]), chunks), headers=tag, media_type=JSON.media_type)
-    return Response(start, media_type=JSON.media_type)
+    start = list(islice(chunks, _MAX_WHOLE_CHUNKS + 1))
+    if len(start) <= _MAX_WHOLE_CHUNKS:
+        return Response(b"".join(start), media_type=JSON.media_type)
+    tag = {"ETag": f'W/"{__version__}-{version}"'}
+    return StreamingResponse(chain(start, chunks), headers=tag, media_type=JSON.media_type)
 
 
 def _chunks(opening: bytes, items: Iterable[bytes], tail: Callable[[], dict[str, Any]]) -> Iterator[bytes]:
-    chunk, separator = bytearray(opening), b""
-    for item in items:
-        chunk += separator + item
-        separator = b","
-        if len(chunk) >= _CHUNK_BYTES:
-            yield bytes(chunk)
-            chunk.clear()
-    yield bytes(chunk) + b"]," + json_bytes(tail())[1:]
+    """All of one size, so that a reply in progress holds a large item only once."""
+
+    def parts() -> Iterator[bytes]:
+        yield opening
+        for count, item in enumerate(items):
+            yield from (b",", item) if count else (item,)
+        yield b"]," + json_bytes(tail())[1:]
+
+    chunk = bytearray()
+    for part in map(memoryview, parts()):
+        while len(part) > (room := _CHUNK_BYTES - len(chunk)):
+            yield bytes(chunk + part[:room])
+            chunk, part = bytearray(), part[room:]
+        chunk += part
+    yield bytes(chunk)

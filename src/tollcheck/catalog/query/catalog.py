@@ -1,20 +1,19 @@
 """Every question that the API, the pages and the commands ask of the store. Nothing here writes."""
 
 import re
-import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import select, text
 
 from tollcheck.catalog.details import change_from, details_of, history_of, stored_result
 from tollcheck.catalog.facets import Facets
-from tollcheck.catalog.query.index import Index
+from tollcheck.catalog.query.index import state_of
 from tollcheck.catalog.query.pasted import domain_in, recognise
 from tollcheck.catalog.query.selection import filter_of, network_of, select_rows
 from tollcheck.catalog.query.sellers import seller_page, sellers_named, wallet_named
+from tollcheck.catalog.query.shared_index import SharedIndex
 from tollcheck.catalog.query.small_reads import rows_in_order
 from tollcheck.catalog.records import (
     Change,
@@ -35,9 +34,8 @@ from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
 from tollcheck.catalog.sync.attempts import source_statuses
 from tollcheck.catalog.wallets import wallet_key
 from tollcheck.chains.tokens import format_usd
-from tollcheck.db.packing import unpack
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, listings, sources
+from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, listings, sources
 from tollcheck.listing.shapes import Surface
 
 _ID = re.compile(r"[0-9a-f]{32}")
@@ -54,13 +52,12 @@ class Catalog:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._index = Index()
-        self._index_lock = threading.Lock()
+        self._index = SharedIndex(store)
 
     def version(self) -> str:
         """Changes whenever a row does. It tags a streamed reply, whose body cannot be digested in advance."""
         with self.store.read() as connection:
-            instance, revision = connection.execute(select(*catalog_state.c["instance", "revision"])).one()
+            instance, revision = state_of(connection)
         return f"{instance[:12]}-{revision}"
 
     def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
@@ -71,8 +68,8 @@ class Catalog:
         statuses = source_statuses(self.store)
         if surface is None:
             return statuses
-        with self._indexed():
-            deciding = self._index.surfaces_by_source()
+        with self._index.current() as (index, _):
+            deciding = index.surfaces_by_source()
         return [
             one for one in statuses if (surface in deciding[one.id] if one.id in deciding else not one.last_complete_at)
         ]
@@ -86,8 +83,8 @@ class Catalog:
         return Page(list(page.rows), page.total)
 
     def search_lazily(self, query: Query) -> LazyPage[ListRow]:
-        with self._indexed() as connection:
-            selection = select_rows(self._index, connection, query)
+        with self._index.current() as (index, connection):
+            selection = select_rows(index, connection, query)
 
         def rows() -> Iterator[ListRow]:
             fits, network = filter_of(query), network_of(query)
@@ -109,11 +106,11 @@ class Catalog:
     def discoverable(self, query: Query) -> LazyPage[DiscoveryRow]:
         """Of the listings that the discovery routes serve."""
         query = replace(query, surface="x402", discoverable=True)
-        with self._indexed() as connection:
-            selection = select_rows(self._index, connection, query)
+        with self._index.current() as (index, connection):
+            selection = select_rows(index, connection, query)
         fits = filter_of(query)
         rows = (
-            DiscoveryRow(unpack(row.large), row.seller, selection.left_out.get(row.number, 0))
+            DiscoveryRow(row.large, row.seller, selection.left_out.get(row.number, 0))
             for row in rows_in_order(self.store, _DISCOVERY_COLUMNS, entries.c.packed, selection.numbers)
             if fits(Facets.from_json(row.facets))
         )
@@ -121,36 +118,36 @@ class Catalog:
 
     def destination(self, pasted: str) -> Destination | None:
         """The page of a URL, host or wallet that the catalog holds."""
-        with self._indexed() as connection:
-            match = recognise(self._index, connection, pasted)
+        with self._index.current() as (index, connection):
+            match = recognise(index, connection, pasted)
         return match.destination if match else None
 
     def overview(self, surface: Surface) -> Overview:
-        with self._indexed():
-            return self._index.overview(surface)
+        with self._index.current() as (index, _):
+            return index.overview(surface)
 
     def totals(self) -> dict[Surface, int]:
         """How many rows of each surface are not delisted."""
-        with self._indexed():
-            return {"mcp": self._index.overview("mcp").read, "x402": self._index.overview("x402").read}
+        with self._index.current() as (index, _):
+            return {"mcp": index.overview("mcp").read, "x402": index.overview("x402").read}
 
     def sellers(
         self, q: str = "", sort: SellerSort = SellerSort.LISTINGS, offset: int = 0, limit: int = 50
     ) -> Page[Seller]:
         """Those that list something now, and whose domain holds `q`."""
-        with self._indexed() as connection:
-            return seller_page(self._index, connection, q, sort, offset, limit)
+        with self._index.current() as (index, connection):
+            return seller_page(index, connection, q, sort, offset, limit)
 
     def seller(self, domain: str) -> Seller | None:
         """By its domain, or any host or URL under it. One whose rows are all delisted too."""
         domain = domain_in(domain)
-        with self._indexed() as connection:
-            return sellers_named(self._index, connection, [domain])[0] if domain in self._index.sellers else None
+        with self._index.current() as (index, connection):
+            return sellers_named(index, connection, [domain])[0] if domain in index.sellers else None
 
     def wallet(self, address: str) -> Wallet | None:
         """In any letter case."""
-        with self._indexed() as connection:
-            return wallet_named(self._index, connection, address)
+        with self._index.current() as (index, connection):
+            return wallet_named(index, connection, address)
 
     def get(
         self,
@@ -237,8 +234,8 @@ class Catalog:
             of_seller = select(changed.c.number).join(own, own.c.id == changed.c.listing_id)
             feed = feed.where(changes.c.number.in_(of_seller.where(own.c.seller == domain_in(seller))))
         if pay_to:
-            with self._indexed():
-                wallet = self._index.wallets.get(wallet_key(pay_to))
+            with self._index.current() as (index, _):
+                wallet = index.wallets.get(wallet_key(pay_to))
                 numbers = ",".join(map(str, sorted(wallet.listed))) if wallet else ""
             # Written into the statement, since PostgreSQL takes only 65,535 parameters.
             feed = feed.where(text(f"listings.number IN ({numbers or 'NULL'})"))
@@ -262,10 +259,3 @@ class Catalog:
         while page := page_before(before=before):
             yield from page
             before = page[-1].change.number
-
-    @contextmanager
-    def _indexed(self) -> Iterator[Connection]:
-        """The index and the connection show the same moment."""
-        with self._index_lock, self.store.read() as connection:
-            self._index.catch_up(connection)
-            yield connection

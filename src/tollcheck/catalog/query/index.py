@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import compress, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
@@ -30,6 +30,7 @@ _MAX_HELD_ORDERS = 6
 _HALVING_TEXT_BYTES = 2000
 _TESTNET_WEIGHT = 0.8
 _NO_KIND = -1
+_STATE = select(*catalog_state.c["instance", "revision"])
 _CHANGED_ROWS = select(
     *listings.c["number", "facets", "source_id", "seller", "host", "first_seen_at", "wallets"],
     func.substr(listings.c.search_text, 1, _MAX_HELD_TEXT_BYTES).label("text"),
@@ -55,15 +56,23 @@ class WalletRows:
     """How many of those each seller has."""
 
 
+class StoreState(NamedTuple):
+    instance: str
+    revision: int
+
+
+def state_of(connection: Connection) -> StoreState:
+    return StoreState(*connection.execute(_STATE).one())
+
+
 class Index:
-    """Rows go by their `number`, which starts at 0 and has no gaps. Not safe for two threads at once."""
+    """Rows go by their `number`, which starts at 0 and has no gaps. Threads share it through `SharedIndex`."""
 
     def __init__(self) -> None:
         self._start_over("")
 
     def _start_over(self, instance: str) -> None:
-        self._instance = instance
-        self._revision = -1
+        self.state = StoreState(instance, -1)
         self.kinds: list[Facets] = []
         self.kind_of_row: list[int] = []
         self.seller_of_row: list[str | None] = []
@@ -83,15 +92,12 @@ class Index:
         self._orders: dict[tuple[Sort, str | None], list[int]] = {}
         self._overviews: dict[Surface, Overview] = {}
 
-    def catch_up(self, connection: Connection) -> None:
-        instance, revision = connection.execute(select(*catalog_state.c["instance", "revision"])).one()
-        if instance != self._instance or revision < self._revision:  # A backup was restored.
-            self._start_over(instance)
-        if revision == self._revision:
-            return
-        for row in connection.execute(_CHANGED_ROWS.where(listings.c.revision > self._revision)):
+    def catch_up(self, connection: Connection, state: StoreState) -> None:
+        if state.instance != self.state.instance or state.revision < self.state.revision:  # A backup was restored.
+            self._start_over(state.instance)
+        for row in connection.execute(_CHANGED_ROWS.where(listings.c.revision > self.state.revision)):
             self._put(row)
-        self._revision = revision
+        self.state = state
 
     def overview(self, surface: Surface) -> Overview:
         if surface not in self._overviews:
@@ -139,11 +145,11 @@ class Index:
         if sort is Sort.DEFAULT:
             return numbers
         name = sort, network if sort is Sort.PRICE else None
-        if name not in self._orders:
+        if (order := self._orders.get(name)) is None:
             if len(self._orders) >= _MAX_HELD_ORDERS:
                 self._orders.clear()
-            self._orders[name] = sorted(numbers, key=self._sort_key(*name))
-        return self._orders[name]
+            order = self._orders[name] = sorted(numbers, key=self._sort_key(*name))
+        return order
 
     def _sort_key(self, sort: Sort, network: str | None) -> Callable[[int], str | int]:
         if sort is Sort.NAME:

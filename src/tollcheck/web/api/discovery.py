@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field
 
 from tollcheck.catalog import records
+from tollcheck.db.packing import unpack
 from tollcheck.listing.envelopes import offers_in
 from tollcheck.listing.options import object_at
 from tollcheck.listing.parsing import parse
@@ -73,7 +74,7 @@ class _BoundedItems:
 
     def __iter__(self) -> Iterator[bytes]:
         for count, row in enumerate(self._rows):
-            item = _item_json(row.item)
+            item = _item_json(unpack(row.packed))
             self._room -= len(item) + bool(count)
             if self._room < 0 and count:
                 self.limit = count
