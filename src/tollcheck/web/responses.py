@@ -49,7 +49,7 @@ def _chunks(opening: bytes, items: Iterable[bytes], tail: Callable[[], dict[str,
         yield b"]," + json_bytes(tail())[1:]
 
     chunk = bytearray()
-    for part in map(memoryview, parts()):
+    for part in (memoryview(one) for one in parts()):
         while len(part) > (room := _CHUNK_BYTES - len(chunk)):
             yield bytes(chunk + part[:room])
             chunk, part = bytearray(), part[room:]
