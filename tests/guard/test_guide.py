@@ -72,7 +72,9 @@ def openai_agents_says(tool, url):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "says"), [(LANGCHAIN, langchain_says), (OPENAI_AGENTS, openai_agents_says)], ids="AB"
+    ("recipe", "says"),
+    [(LANGCHAIN, langchain_says), (OPENAI_AGENTS, openai_agents_says)],
+    ids=["LangChain", "OpenAI Agents"],
 )
 def test_a_frameworks_model_gets_the_reason_and_none_of_the_poison(market, monkeypatch, recipe, says):
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
-from tollcheck.escaping import visible
 from tollcheck.guard.catalogs.finder import CatalogError, Finder
 from tollcheck.guard.cost import EXACT, NOTHING, cost_usd
 from tollcheck.guard.decision import (
@@ -29,8 +27,9 @@ from tollcheck.guard.decision import (
 from tollcheck.guard.ledger.book import Book
 from tollcheck.guard.ledger.booking import Booking
 from tollcheck.guard.ledger.file import Ledger, LedgerError
+from tollcheck.guard.log import host_of, log, log_decision
 from tollcheck.guard.policy import Policy
-from tollcheck.guard.replies import UNREAD, ReplyReading, read_reply, read_settlement
+from tollcheck.guard.replies import NO_REPLY, ReplyReading, read_settlement, screen_reply
 from tollcheck.guard.selection import offered_as
 from tollcheck.guard.signed.payload import Signature, hold_payload
 from tollcheck.guard.signed.terms import Mismatch
@@ -41,8 +40,6 @@ from tollcheck.listing.urls import site_of
 from tollcheck.result import Decision
 from tollcheck.rules.changes.live_402 import LIVE_RECIPIENT_CHANGED
 
-_log = logging.getLogger("tollcheck.guard")
-_MAX_HOST_CHARS = 253
 _APPROVAL = "The approve callback"
 
 
@@ -144,7 +141,8 @@ class Payment:
         """Holds what was really signed to what was judged, and to the limits again: the signer sizes a deposit."""
         with self._lock:
             if not self._is_booked:
-                return self.refuse((Code.ERROR, "The payment was not booked."))
+                self.refuse((Code.ERROR, "The payment was not booked."))
+                return
             with self._refusing_on_error():
                 try:
                     objection = self._objection_to(hold_payload(self._selected, payload))
@@ -153,8 +151,9 @@ class Payment:
                 if objection:
                     self._overturn(objection)
             if not self.decision.pay:
-                return self._refuse()
-            return self._write_log() if self._shows_payload else None
+                self._refuse()
+            elif self._shows_payload:
+                log_decision(self.decision, self._url)
 
     def cancel(self) -> None:
         """Nothing was sent, so the money is given back."""
@@ -167,23 +166,12 @@ class Payment:
         self, status: int | None, settlement: object = None, body: object = None, content_type: str | None = None
     ) -> ReplyReading:
         """`status` is None where no reply came, and `body` where it cannot be read. A later call replaces this one."""
-        reading = ReplyReading("none") if status is None else self._read(body, content_type)
-        if reading.state == "flagged":
-            _log.warning("flagged reply host=%s: %s", _host_of(self._url), reading.reason)
+        reading = NO_REPLY if status is None else screen_reply(self._policy, self._url, body, content_type)
         settled, usd, transaction_id = read_settlement(settlement, self._selected[0] if self._selected else None)
         if self._booking and self._is_booked:
             outcome = {"status": status, "reply": reading.state, "reply_rules": " ".join(reading.rules) or None}
             self._note(self._booking.amend, **outcome, settled=settled, settled_usd=usd, transaction_id=transaction_id)
         return reading
-
-    def blocks(self, reading: ReplyReading) -> bool:
-        return reading.state == "flagged" and self._policy.replies == "block" and not self._is_observing
-
-    def enforce_on_reply(self, reading: ReplyReading, reply: object) -> None:
-        if self.blocks(reading) and reading.result:
-            from tollcheck.guard.refusal import ReplyFlagged
-
-            raise ReplyFlagged(reading.reason, reading.result, reply)
 
     def redirects_after(self) -> Redirects:
         """For a 402 that this payment's reply redirected to."""
@@ -216,7 +204,8 @@ class Payment:
     def _decide(self, selected: Mapping[str, Any] | None) -> None:
         # Otherwise the URL that the 402 claims would be judged in its place.
         if site_of(self._url) is None:
-            return self._overturn((Code.ERROR, "The URL is not a whole one, such as https://api.example.com/forecast."))
+            self._overturn((Code.ERROR, "The URL is not a whole one, such as https://api.example.com/forecast."))
+            return
         live = read_listing(self._terms, url=self._url)
         options = live.options if selected is None else offered_as(live, selected)
         self._selected = list(map(as_python_signs, options)) if self.is_signed_by_python_sdk else options
@@ -225,7 +214,6 @@ class Payment:
         self._booking = Booking(self._policy, self._url, first_url, self._selected, shows_payload=self._shows_payload)
         matches = self._purse.catalog.matching(self._url) if self._purse.catalog else ()
         self.decision = decide(live, self._selected, matches, self._policy, paid_usd)
-        return None
 
     def _recall(self) -> None:
         """Adds what the ledger says, so that nobody is asked to approve what cannot be paid."""
@@ -245,13 +233,14 @@ class Payment:
     def _book_or_refuse(self) -> None:
         with self._lock:
             if self._is_over:
-                return self._overturn((Code.ERROR, "The payment was cancelled."))
-            if self._booking and (self.decision.pay or self._is_observing):
+                self._overturn((Code.ERROR, "The payment was cancelled."))
+            elif self._booking and (self.decision.pay or self._is_observing):
                 with self._refusing_on_error():
                     self._book(self._booking)
             if not self.decision.pay:
-                return self._refuse()
-            return None if self._shows_payload else self._write_log()
+                self._refuse()
+            elif not self._shows_payload:
+                log_decision(self.decision, self._url)
 
     def _book(self, booking: Booking) -> None:
         """The ledger is asked again, since other payments may have come first."""
@@ -260,25 +249,24 @@ class Payment:
                 self._check_recipient(book, booking)
             too_dear = cost_objection(self._cost_usd, self._policy, self._redirects.paid_usd) or booking.overrun(book)
             if too_dear:
-                return self._overturn(too_dear)
-            if self._is_observing and not self.decision.pay:
+                self._overturn(too_dear)
+            elif self._is_observing and not self.decision.pay:
                 reason = f'{self.decision.reason} It is paid all the same, since mode is "observe".'
                 self.decision = replace(self.decision, reason=reason, observed=True)
             if not (self.decision.pay and self._books):
-                return None
+                return
             booking.take(book, self.decision)
         self._is_booked = True
-        return None
 
     def _objection_to(self, signature: Signature) -> Objection | None:
         assert self._booking
         if not signature.is_read:
-            _log.debug("the payload for host=%s is of a form that the guard cannot read", _host_of(self._url))
+            log.debug("the payload for host=%s is of a form that the guard cannot read", host_of(self._url))
         if signature.approves_more:
             if self._policy.approvals == "refuse" and not self._is_observing:
                 return TOKEN_APPROVAL
             if not self.decision.may_approve_token:
-                _log.warning("approving host=%s: the token is approved for more than the payment", _host_of(self._url))
+                log.warning("approving host=%s: the token is approved for more than the payment", host_of(self._url))
             with self._purse.ledger.transaction("note") as book:
                 self._booking.amend(book, approved_token=True)
         if voucher := signature.voucher:
@@ -297,22 +285,12 @@ class Payment:
             return self._policy.approve and self._policy.approve(self.decision.result)
         return None
 
-    def _read(self, body: object, content_type: str | None) -> ReplyReading:
-        if body is None or self._policy.replies == "off":
-            return UNREAD
-        try:
-            return read_reply(body, content_type)
-        except Exception:
-            # It has been paid for, so it must not be lost to a fault of ours.
-            _log.exception("the reply of host=%s could not be read", _host_of(self._url))
-            return UNREAD
-
     def _overturn(self, objection: Objection) -> None:
         self.decision = PaymentDecision(*objection, self.decision.result)
 
     def _refuse(self) -> None:
         with self._lock:
-            self._write_log()
+            log_decision(self.decision, self._url)
             # Nobody can read a ledger in memory, and one that has just failed is not waited for again.
             is_kept = self._purse.ledger.path and self._books and not isinstance(self._cause, LedgerError)
             if self._booking and not self._is_over and (self._is_booked or is_kept):
@@ -325,7 +303,7 @@ class Payment:
             with self._purse.ledger.transaction("note") as book:
                 write(book, **values)
         except LedgerError as error:
-            _log.warning("%s", error)
+            log.warning("%s", error)
 
     @contextmanager
     def _refusing_on_error(self, part: str = "The guard") -> Iterator[None]:
@@ -339,30 +317,9 @@ class Payment:
             result = priced(replace(self.decision.result, endpoint_url=self._url), self._cost_usd)
             self.decision, self._cause = PaymentDecision(Code.ERROR, reason, result), error
 
-    def _write_log(self) -> None:
-        write_log(self.decision, self._url)
-
 
 def raise_refusal(decision: PaymentDecision, cause: Exception | None = None) -> NoReturn:
     # Imported late, because it loads the x402 SDK where that is installed.
     from tollcheck.guard.refusal import PaymentRefused
 
     raise PaymentRefused(decision.code.value, decision.reason, decision.result) from cause
-
-
-def write_log(decision: PaymentDecision, url: str) -> None:
-    _log.log(
-        logging.INFO if decision.pay and not (decision.observed or decision.may_approve_token) else logging.WARNING,
-        "%s host=%s usd=%s code=%s: %s",
-        "paying" if decision.pay else "refused",
-        _host_of(url),
-        decision.result.price_usd or "unknown",
-        decision.code.value,
-        decision.reason,
-    )
-
-
-def _host_of(url: str) -> str:
-    """Of a URL only the host is logged: a seller words the path, and the query may hold the buyer's secrets."""
-    site = site_of(url)
-    return visible(site.host, _MAX_HOST_CHARS) if site else "unknown"

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from tollcheck.guard.given import as_json
 from tollcheck.guard.ledger.book import ReplyState
+from tollcheck.guard.log import host_of, log
+from tollcheck.guard.policy import Policy
 from tollcheck.listing.options import parse_amount
 from tollcheck.listing.parsing import parse, to_json
 from tollcheck.listing.shapes import Option
@@ -38,19 +40,44 @@ class ReplyReading(NamedTuple):
     rules: tuple[str, ...] = ()
     """Those that flagged it."""
     result: Result | None = None
+    is_blocked: bool = False
 
     @property
     def reason(self) -> str:
         return f"The reply breaks these rules: {', '.join(self.rules)}."
 
+    def enforce(self, reply: object) -> None:
+        if self.is_blocked and self.result:
+            # Imported late, because it loads the x402 SDK where that is installed.
+            from tollcheck.guard.refusal import ReplyFlagged
+
+            raise ReplyFlagged(self.reason, self.result, reply)
+
 
 UNREAD = ReplyReading("unread")
+NO_REPLY = ReplyReading("none")
 
 
 class Settlement(NamedTuple):
     settled: bool | None = None
     usd: Decimal | None = None
     transaction_id: str | None = None
+
+
+def screen_reply(policy: Policy, url: str, body: object, content_type: str | None) -> ReplyReading:
+    """Reads a reply if the policy asks for that, and logs one that is flagged. It never raises."""
+    if body is None or policy.replies == "off":
+        return UNREAD
+    try:
+        reading = read_reply(body, content_type)
+    except Exception:
+        # It has been paid for, so it must not be lost to a fault of ours.
+        log.exception("the reply of host=%s could not be read", host_of(url))
+        return UNREAD
+    if reading.state != "flagged":
+        return reading
+    log.warning("flagged reply host=%s: %s", host_of(url), reading.reason)
+    return reading._replace(is_blocked=policy.replies == "block" and policy.mode != "observe")
 
 
 def read_reply(body: object, content_type: str | None = None) -> ReplyReading:

@@ -40,6 +40,7 @@ def gate(
 ) -> None:
     """Exit 0 if the guard would pay every option of this URL's 402, and 1 if not."""
     from tollcheck.guard.decision import unjudged
+    from tollcheck.guard.log import log
     from tollcheck.guard.payment import Payment, Purse
     from tollcheck.guard.policy import read_policy
 
@@ -56,7 +57,7 @@ def gate(
     if book and limits.ledger is None:
         raise UserError('--book needs a policy with a ledger: put ledger = "ledger.db" under [guard] in tollcheck.toml')
     # The decision is printed below, so its log line would say it twice.
-    logging.getLogger("tollcheck.guard").addHandler(logging.NullHandler())
+    log.addHandler(logging.NullHandler())
     purse = Purse.open(limits)
     found = _ask_endpoint(url, method, allow_loopback) if terms is None else _read_terms(terms)
     if isinstance(found, str):

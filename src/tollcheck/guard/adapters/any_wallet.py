@@ -46,7 +46,7 @@ class WalletPayment:
         """
         self._has_outcome = True
         reading = self._payment.conclude(status, settlement, body, content_type)
-        self._payment.enforce_on_reply(reading, body)
+        reading.enforce(body)
         return reading
 
     def __enter__(self) -> Self:

@@ -46,8 +46,7 @@ class HttpCall:
     def finish(self, status: int, body: bytes | None, content_type: str | None, response: object) -> None:
         """With the reply that the caller gets, after any redirects. Raises ReplyFlagged."""
         if self.payment:
-            reading = self.payment.conclude(status, self._settlement, body, content_type)
-            self.payment.enforce_on_reply(reading, response)
+            self.payment.conclude(status, self._settlement, body, content_type).enforce(response)
 
     def fail(self) -> None:
         if self.payment and (self._status is None or (self.session and 200 <= self._status < 300)):

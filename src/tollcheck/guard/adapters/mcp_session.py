@@ -79,7 +79,7 @@ class PayingMcpSession:
         status = _DELIVERED if not _is_error(answer) else _ASKED_AGAIN if _offer_in(answer) else _FAILED
         settlement = object_at(reply, "_meta").get(_SETTLEMENT_KEY)
         reading = await asyncio.to_thread(payment.conclude, status, settlement, _without_media(reply))
-        payment.enforce_on_reply(reading, answer)
+        reading.enforce(answer)
         return answer
 
     async def _sign(self, payment: Payment, required: Required) -> Payload:

@@ -16,7 +16,8 @@ from x402.schemas import PaymentRequired as RequiredV2
 from x402.schemas.v1 import PaymentPayloadV1, PaymentRequiredV1
 
 from tollcheck.guard.decision import Code, PaymentDecision, unjudged
-from tollcheck.guard.payment import Payment, Purse, raise_refusal, write_log
+from tollcheck.guard.log import log_decision
+from tollcheck.guard.payment import Payment, Purse, raise_refusal
 from tollcheck.guard.selection import terms_of
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
@@ -94,7 +95,7 @@ def refuse_bypass() -> NoReturn:
 
 
 def _refuse(decision: PaymentDecision) -> NoReturn:
-    write_log(decision, "")
+    log_decision(decision, "")
     raise_refusal(decision)
 
 

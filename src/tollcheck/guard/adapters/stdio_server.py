@@ -153,7 +153,7 @@ class StdioServer:
         payment = _end(self._booked, request["payment"])
         reading = payment.conclude(request.get("status"), request.get("settlement"), body, request.get("content_type"))
         flag = {"reason": reading.result and reading.reason, "result": reading.result and reading.result.to_dict()}
-        return {"reply": reading.state, "block": payment.blocks(reading), **flag}
+        return {"reply": reading.state, "block": reading.is_blocked, **flag}
 
     def _payment(self, request: _Message, redirects: Redirects | None, *, books: bool) -> Payment:
         assert self._purse

@@ -1,6 +1,5 @@
 """Opens a ledger, and hands out transactions that are safe across threads, processes and forks."""
 
-import logging
 import math
 import os
 import random
@@ -16,6 +15,7 @@ from typing import Literal
 from tollcheck.errors import UserError
 from tollcheck.guard.ledger.book import Book, add_functions
 from tollcheck.guard.ledger.migrations import MIGRATIONS
+from tollcheck.guard.log import log
 
 LOCK_WAIT_SECONDS = 2
 _POLL_SECONDS = 0.004
@@ -55,7 +55,7 @@ class Ledger:
         except WrongLedger:
             raise
         except LedgerError as error:
-            logging.getLogger("tollcheck.guard").warning("%s", error)
+            log.warning("%s", error)
 
     @contextmanager
     def transaction(self, purpose: Purpose) -> Iterator[Book]:
