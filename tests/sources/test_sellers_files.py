@@ -195,9 +195,10 @@ def test_what_keeps_a_file_from_being_read_is_named(read, content, cause):
     assert cause in read(content)[1]
 
 
-def test_a_later_page_in_the_file_answers_the_cursor(read):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_later_page_in_the_file_answers_the_cursor(read, end):
     pages = rpc(tools=[{"name": "a"}], nextCursor="2"), rpc(tools=[{"name": "b"}])
-    results, error = read("".join(f"data: {page}\n\n" for page in pages))
+    results, error = read("".join(f"event: message{end}data: {page}{end}{end}" for page in pages))
     assert ([result.name for result in results], error) == (["a", "b"], None)
 
 
