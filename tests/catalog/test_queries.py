@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
 
+from tests.catalog.operating import Operator
 from tests.support.listings import POISON, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon
 from tollcheck import check
@@ -141,6 +142,15 @@ def test_each_list_has_the_age_of_its_own_sources(operator):
     by_surface = {surface: [one.name for one in operator.catalog.sources(surface)] for surface in ("x402", "mcp")}
     assert by_surface == {"x402": ["listings.json", "more.json"], "mcp": ["tools.json"]}
     assert operator.catalog.last_complete_sync("x402") == old < operator.catalog.last_complete_sync("mcp")
+
+
+def test_the_commands_show_the_words_that_changed_and_the_file_of_a_tool(sqlite_url, tmp_path):
+    with Operator(sqlite_url, tmp_path) as operator:
+        for ending in "", POISON:
+            operator.sync(TOOL, listing(description="Tides of the north. " * 100 + ending))
+        changed, tools = operator.command("changes").out, operator.command("search", "--surface", "mcp").out
+    assert f"north. {POISON}  (cause" in changed and "\n    tool-poisoning: " in changed
+    assert "in listings.json" in tools
 
 
 def test_readers_share_the_index_and_it_is_topped_up_only_between_them(operator):

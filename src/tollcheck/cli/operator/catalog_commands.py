@@ -117,7 +117,7 @@ def show(target: Target, layout: LayoutOption = Layout.TEXT) -> None:
 
 def changes(
     field: Annotated[list[Field] | None, typer.Option(help="Only changes of this. Give it again for more.")] = None,
-    worse: Annotated[bool, typer.Option("--worse", help="Only answers that got worse.")] = False,
+    worse: Annotated[bool, typer.Option("--worse", help="Only changes for the worse.")] = False,
     surface: _Surface = Kind.X402,
     limit: Annotated[int | None, typer.Option(min=1, help="How many to print: 50 as text, else all.")] = None,
     layout: LayoutOption = Layout.TEXT,

@@ -33,7 +33,8 @@ def print_rows(rows: list[ListRow], layout: Layout) -> None:
         answer = terminal.paint(result.answer, result.decision)
         terminal.line(f"{answer}  {result.trust_score}/100  {visible(result.name, _MAX_VALUE_CHARS)}")
         price = f"${row.price_usd}" if row.price_usd else None
-        facts = _call(result), price, "test network" if result.testnet_only else None, f"id {result.id}"
+        place = f"in {visible(row.source)}" if result.surface == "mcp" else price
+        facts = _call(result), place, "test network" if result.testnet_only else None, f"id {result.id}"
         terminal.line("  " + terminal.paint("  ".join(filter(None, facts)), "faint"))
     if rows:
         terminal.line()
@@ -96,8 +97,12 @@ def _call(result: Result) -> str:
 
 
 def _in_words(change: Change) -> str:
-    before, after = (visible(value or "(none)", _MAX_VALUE_CHARS) for value in (change.before, change.after))
-    return f"{change.field}: {before} -> {after}  (cause: {change.cause})"
+    from tollcheck.catalog.rows.history import shortened  # It loads the database library.
+
+    cut = shortened(change.before or "", change.after or "", _MAX_VALUE_CHARS)
+    before, after = (visible(value or "(none)") for value in cut)
+    reasons = (f"\n    {found.rule}: {visible(found.evidence, _MAX_VALUE_CHARS)}" for found in change.findings)
+    return f"{change.field}: {before} -> {after}  (cause: {change.cause}){''.join(reasons)}"
 
 
 def _listing_of(item: FeedItem) -> dict[str, Any]:
