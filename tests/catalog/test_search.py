@@ -96,6 +96,11 @@ def test_a_pasted_url_host_or_wallet_goes_straight_to_it(operator):
     assert answers == expected
 
 
+def test_a_pasted_url_finds_the_template_that_covers_it(operator):
+    operator.sync(listing(), listing(resource=f"{URL}/:city"))
+    assert operator.urls(search=f"{URL}/oslo") == [f"{URL}/:city"]
+
+
 def test_the_words_follow_an_edit_a_withholding_and_a_delisting(operator):
     operator.sync(*described(a="Tides.", b="Tides.", c="Tides.", d="Tides."))
     for _ in range(2):

@@ -16,6 +16,10 @@ NamedWallets = tuple[tuple[str, str, tuple[str, ...]], ...]
 """Each wallet's key, its address, and the known networks on which it is named."""
 
 
+def is_wallet(recipient: str) -> bool:
+    return _ADDRESS.fullmatch(recipient) is not None
+
+
 def wallet_key(address: str) -> str:
     # TON alone has spellings that differ in more than letter case.
     return canonical("ton", address.strip()).lower()
@@ -29,7 +33,7 @@ def named_wallets(column: str) -> NamedWallets:
 def _read(column: str) -> NamedWallets:
     named: dict[str, tuple[str, list[str]]] = {}
     for network, address in json.loads(column)[:_MAX_NAMED]:
-        if _ADDRESS.fullmatch(address):
+        if is_wallet(address):
             _, networks = named.setdefault(wallet_key(address), (address, []))
             if find_network(network).kind != "unknown":
                 networks.append(network)

@@ -1,20 +1,23 @@
 """Recognises a wallet, URL or host that was pasted in place of words."""
 
+import re
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
 from tollcheck.catalog.query.index import Index
+from tollcheck.catalog.query.lookup import matching
+from tollcheck.catalog.query.sellers import known_wallet
 from tollcheck.catalog.records import Destination
 from tollcheck.catalog.routes import route_key
-from tollcheck.catalog.wallets import wallet_key
 from tollcheck.db.tables import listings
 from tollcheck.listing.urls import path_of, site_of
 from tollcheck.net.hosts import registrable_domain
 
 # Anyone can list the word "weather" as a recipient, and that must not capture a search for it.
 _LEAST_WALLET_CHARS = 25
+_HEDERA_ACCOUNT = re.compile(r"0\.0\.[0-9]+")
 _WRAPPING = " \t\r\n<>\"'`"
 
 
@@ -33,8 +36,8 @@ def domain_in(text: str) -> str:
 def recognise(index: Index, connection: Connection, text: str) -> PastedMatch | None:
     """None unless the catalog holds it, so that "node.js" is still searched as words."""
     text = text.strip(_WRAPPING)
-    wallet = index.wallets.get(wallet_key(text))
-    if wallet and (len(text) >= _LEAST_WALLET_CHARS or (text[:1].isdigit() and "." in text)):
+    may_be_wallet = len(text) >= _LEAST_WALLET_CHARS or _HEDERA_ACCOUNT.fullmatch(text)
+    if may_be_wallet and (wallet := known_wallet(index, connection, text)):
         return PastedMatch(wallet.listed, Destination("wallet", wallet.address))
     url = _as_url(text)
     site = site_of(url) if "." in text or "://" in text else None
@@ -49,10 +52,15 @@ def recognise(index: Index, connection: Connection, text: str) -> PastedMatch | 
 
 
 def _listed_at(connection: Connection, url: str, listed: set[int]) -> PastedMatch | None:
-    """Exactly that URL, or else the same host and path under any scheme, query or letter case."""
-    same_route = select(*listings.c["number", "id", "url"]).where(listings.c.route_key == route_key(url))
-    rows = [row for row in connection.execute(same_route) if row.number in listed]
+    """Exactly that URL; or the same host and path under any scheme, query or letter case; or a template for it."""
+
+    def listed_where(condition: ColumnElement[bool]) -> list[Row[Any]]:
+        found = connection.execute(select(*listings.c["number", "id", "url"]).where(condition))
+        return [row for row in found if row.number in listed]
+
+    rows = listed_where(listings.c.route_key == route_key(url))
     rows = [row for row in rows if row.url == url] or rows
+    rows = rows or listed_where(listings.c.id.in_([match.result.id for match in matching(connection, url)]))
     if not rows:
         return None
     return PastedMatch([row.number for row in rows], Destination("listing", rows[0].id) if len(rows) == 1 else None)

@@ -13,7 +13,7 @@ from tollcheck.catalog.neighbours.sightings import wallet_sightings
 from tollcheck.catalog.query.index import Index, SellerRows, WalletRows
 from tollcheck.catalog.records import Field, Overview, Page
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
-from tollcheck.catalog.wallets import NamedWallets, wallet_key
+from tollcheck.catalog.wallets import NamedWallets, is_wallet, wallet_key
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.db.tables import changes, listings, sightings
@@ -86,15 +86,21 @@ def sellers_named(index: Index, connection: Connection, domains: list[str]) -> l
     return sellers
 
 
-def wallet_named(index: Index, connection: Connection, address: str) -> Wallet | None:
+def known_wallet(index: Index, connection: Connection, address: str) -> WalletRows | None:
     """One that no listing names any more too."""
     key = wallet_key(address)
+    if key in index.wallets:
+        return index.wallets[key]
     # Stored addresses are in lower case only where case does not matter.
-    spellings = [index.wallets[key].address] if key in index.wallets else [address.strip(), key]
-    spelling, since = next(iter(wallet_sightings(connection, spellings).items()), (None, {}))
-    rows = index.wallets.get(key) or (WalletRows(spelling) if spelling else None)
+    spellings = [one for one in (address.strip(), key) if is_wallet(one)]
+    return next(map(WalletRows, wallet_sightings(connection, spellings)), None)
+
+
+def wallet_named(index: Index, connection: Connection, address: str) -> Wallet | None:
+    rows = known_wallet(index, connection, address)
     if rows is None:
         return None
+    since = wallet_sightings(connection, [rows.address]).get(rows.address, {})
     overview, _ = index.overview_among(rows.listed)
     named = set(map(index.wallets_of_row.__getitem__, rows.listed))
     now_or_before = {domain: 0 for domain in since if domain} | rows.sellers
@@ -104,7 +110,7 @@ def wallet_named(index: Index, connection: Connection, address: str) -> Wallet |
         first_seen_at=min(since.values(), default=None),
         listings=overview.read,
         decisions=overview.decisions,
-        networks=_networks_by_wallet(named).get(key, ()),
+        networks=_networks_by_wallet(named).get(wallet_key(address), ()),
         sellers=[WalletSeller(domain, count, since.get(domain)) for domain, count in sellers.items()],
         seller_count=len(now_or_before),
         overview=overview,
