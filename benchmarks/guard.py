@@ -34,7 +34,7 @@ CATALOG_SIZE = 100_000
 LEDGER_ROWS = 1_000_000
 PAYMENTS_PER_CASE = 1_000
 LEDGER_SECONDS = 40 * 24 * 3600
-LIMITS = dict.fromkeys(("max_usd", "budget_usd", "daily_usd", "monthly_usd", "host_daily_usd"), "1000000") | {
+LIMITS = dict.fromkeys(("max_usd", "budget_usd", "daily_usd", "monthly_usd", "host_daily_usd"), "1e9") | {
     "pin_recipients": True,
     "max_undelivered": 3,
     "require_listed": True,
