@@ -32,7 +32,7 @@ from tollcheck.net.hosts import registrable_domain
 
 CATALOG_SIZE = 100_000
 LEDGER_ROWS = 1_000_000
-PAYMENTS_PER_CASE = 1_000
+PAYMENTS_PER_CASE = 2_000
 LEDGER_SECONDS = 40 * 24 * 3600
 LIMITS = dict.fromkeys(("max_usd", "budget_usd", "daily_usd", "monthly_usd", "host_daily_usd"), "1e9") | {
     "pin_recipients": True,

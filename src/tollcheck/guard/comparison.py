@@ -9,8 +9,8 @@ from tollcheck.catalog.matches import CatalogMatch, overrule_key
 from tollcheck.catalog.rows.overrules import saying_overruled
 from tollcheck.listing.shapes import NO_TERMS, Listing, Terms
 from tollcheck.result import Decision, Finding, Result, ScannedFrom
-from tollcheck.rules.registry import RULES, SCHEME_RULE_IDS, run_rules
-from tollcheck.rules.rule import ListingRule, LivePair, LiveRule, TermsRule
+from tollcheck.rules.registry import RULES, SCHEME_RULE_IDS, rules_of, run_rules
+from tollcheck.rules.rule import FlawRule, ListingRule, LivePair, LiveRule, Subject, TermsRule
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge, rejudge
 
@@ -26,7 +26,7 @@ def weigh(live: Listing, selected: Listing, matches: Sequence[CatalogMatch], acc
     own = [one for one in findings_in(live) if one.rule not in SCHEME_RULE_IDS or one.pointer == live.url_pointer]
     own_faults = []
     if selected.options:
-        own_faults = _faults(run_rules(ListingRule, selected) + run_rules(TermsRule, selected.terms))
+        own_faults = _faults(ListingRule, selected) + _faults(TermsRule, selected.terms)
     alone = judge(selected, ())
 
     def weighed(row: CatalogMatch | None) -> Assessment:
@@ -74,16 +74,17 @@ def _stored_faults(row: CatalogMatch, stored: list[Finding], selected: Listing) 
     # Only for kinds that cannot be run on the selected option: a stored finding may be about another.
     return [
         found
-        for found in _faults(stored)
-        if not isinstance(RULES[found.rule], ListingRule | TermsRule | LiveRule) and found.pointer not in to_others
+        for found in stored
+        if (rule := RULES.get(found.rule)) and rule.stops_payment
+        if not isinstance(rule, ListingRule | TermsRule | LiveRule) and found.pointer not in to_others
     ]
 
 
 def _faults_against(row: CatalogMatch, selected: Listing) -> list[Finding]:
     # Compared alone, a dear option cannot hide behind a cheap one that the client will not take.
     pairs = (LivePair(row.listing, replace(selected, terms=Terms([one])), [one]) for one in selected.options)
-    return [found for pair in pairs for found in _faults(run_rules(LiveRule, pair))]
+    return [found for pair in pairs for found in _faults(LiveRule, pair)]
 
 
-def _faults(findings: list[Finding]) -> list[Finding]:
-    return [found for found in findings if found.rule in RULES and RULES[found.rule].stops_payment]
+def _faults(kind: type[FlawRule[Subject]], subject: Subject) -> list[Finding]:
+    return [found for rule in rules_of(kind) if rule.stops_payment for found in rule.findings(subject)]  # type: ignore[arg-type]

@@ -148,8 +148,7 @@ class Payment:
                     objection = self._objection_to(hold_payload(self._selected, payload))
                 except Mismatch as term:
                     objection = Code.SIGNED_MISMATCH, f"The {term} that was signed is not the one that was judged."
-                if objection:
-                    self._overturn(objection)
+                self._overturn(objection)
             if not self.decision.pay:
                 self._refuse()
             elif self._shows_payload:
@@ -216,12 +215,13 @@ class Payment:
         self.decision = decide(live, self._selected, matches, self._policy, paid_usd)
 
     def _recall(self) -> None:
-        """Adds what the ledger says, so that nobody is asked to approve what cannot be paid."""
-        if self._booking and self.decision.code in (Code.SAFE, *APPROVABLE_CODES):
+        """Before anybody is asked: a new recipient is one more thing to approve, and a spent budget makes it vain."""
+        code = self.decision.code
+        if self._booking and (code in APPROVABLE_CODES or (code is Code.SAFE and self._policy.pin_recipients)):
             with self._purse.ledger.transaction("read") as book:
                 self._check_recipient(book, self._booking)
-                if objection := self._booking.failure_to_deliver(book) or self._booking.overrun(book):
-                    self._overturn(objection)
+                if self.decision.code in APPROVABLE_CODES:
+                    self._overturn(self._booking.failure_to_deliver(book) or self._booking.overrun(book))
 
     def _check_recipient(self, book: Book, booking: Booking) -> None:
         site = site_of(self._url)
@@ -243,10 +243,11 @@ class Payment:
                 log_decision(self.decision, self._url)
 
     def _book(self, booking: Booking) -> None:
-        """The ledger is asked again, since other payments may have come first."""
+        """Whatever `_recall` found, other payments may have come first since."""
         with self._purse.ledger.transaction("book" if self._books else "read") as book:
             if self.decision.pay:
                 self._check_recipient(book, booking)
+                self._overturn(booking.failure_to_deliver(book))
             too_dear = cost_objection(self._cost_usd, self._policy, self._redirects.paid_usd) or booking.overrun(book)
             if too_dear:
                 self._overturn(too_dear)
@@ -285,8 +286,9 @@ class Payment:
             return self._policy.approve and self._policy.approve(self.decision.result)
         return None
 
-    def _overturn(self, objection: Objection) -> None:
-        self.decision = PaymentDecision(*objection, self.decision.result)
+    def _overturn(self, objection: Objection | None) -> None:
+        if objection:
+            self.decision = PaymentDecision(*objection, self.decision.result)
 
     def _refuse(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -94,11 +95,16 @@ class LazyStore:
         # By process, since a fork may inherit a lock that is held.
         self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
+    @cached_property
+    def _file(self) -> Path | None:
+        url = parse_database_url(self._database_url)
+        return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
     def open(self) -> Store:
         """Raises StoreError."""
         with self._locks[os.getpid()]:
             # An open connection goes on reading a file that was deleted or replaced, and cannot be shared with a fork.
-            state = _state_of(self._database_url)
+            state = _state_of(self._file)
             if self._opened is None or self._opened.state != state:
                 self._opened = None
                 self._opened = _OpenStore(open_store(self._database_url, read_only=True), state)
@@ -123,12 +129,11 @@ class _OpenStore:
         self.store.engine.dispose(close=self.store.file is not None or self._process == os.getpid())
 
 
-def _state_of(database_url: str) -> tuple[int, ...]:
+def _state_of(path: Path | None) -> tuple[int, ...]:
     """The process, and what tells one SQLite file from another."""
-    url = parse_database_url(database_url)
-    if url.get_backend_name() == "sqlite":
+    if path:
         with suppress(OSError):
-            file = Path(url.database or "").stat()
+            file = path.stat()
             return os.getpid(), file.st_ino, file.st_size, file.st_mtime_ns
     return (os.getpid(),)
 
