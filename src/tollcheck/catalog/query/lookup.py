@@ -6,12 +6,12 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import Connection, Row, bindparam, exists, select
 
 from tollcheck.catalog.details import stored_result
 from tollcheck.catalog.matches import CatalogMatch, overrule_key
@@ -32,14 +32,11 @@ _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<a
 _WILDCARD = re.compile(r":var[0-9]+")
 
 # Built once, because building a statement takes longer than running it, and a payment waits for these.
-_CANDIDATES = select(listings.c.number, listings.c.url).where(
-    listings.c.route_key.in_(bindparam("keys", expanding=True)), listings.c.replaced_by.is_(None)
-)
-_ROW = (
-    select(entries.c.packed, listings.c.id, listings.c.result)
+_CANDIDATES = (
+    select(listings.c.number, listings.c.url, listings.c.id, listings.c.result, entries.c.packed)
     .add_columns(exists().where(overrules.c.listing_id == listings.c.id).label("has_overrules"))
-    .join(listings, IS_DECIDING_ENTRY)
-    .where(listings.c.number == bindparam("number"))
+    .join_from(listings, entries, IS_DECIDING_ENTRY)
+    .where(listings.c.route_key.in_(bindparam("keys", expanding=True)), listings.c.replaced_by.is_(None))
 )
 _SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
@@ -60,14 +57,13 @@ def matching(connection: Connection, requested_url: str) -> list[CatalogMatch]:
     if requested is None:
         return []
     candidates = connection.execute(_CANDIDATES, {"keys": route_keys_covering(requested_url)}).all()
-    routes = {number: route for number, url in sorted(candidates) if (route := _route_of(url))}
-    closeness = {number: _closeness(route, requested) for number, route in routes.items() if _covers(route, requested)}
-    closest = max(closeness.values(), default=None)
-    return [_match(connection, number) for number, value in closeness.items() if value == closest]
+    routes = ((row, _route_of(row.url)) for row in sorted(candidates))
+    covering = [(row, _closeness(route, requested)) for row, route in routes if route and _covers(route, requested)]
+    closest = max((closeness for _, closeness in covering), default=None)
+    return [_match(connection, row) for row, closeness in covering if closeness == closest]
 
 
-def _match(connection: Connection, number: int) -> CatalogMatch:
-    row = connection.execute(_ROW, {"number": number}).one()
+def _match(connection: Connection, row: Row[Any]) -> CatalogMatch:
     listing = read_listing(unpack(row.packed))
     overruled = frozenset(_overruled(connection, row.id, listing) if row.has_overrules else ())
     return CatalogMatch(listing, stored_result(row.result), overruled)
@@ -138,6 +134,7 @@ def _state_of(path: Path | None) -> tuple[int, ...]:
     return (os.getpid(),)
 
 
+@lru_cache(maxsize=256)
 def _route_of(url: str) -> _Route | None:
     site = site_of(url)
     if site is None:
