@@ -121,9 +121,8 @@ def send(url, payload):
     return requests.get(url, headers={"PAYMENT-SIGNATURE": encode_payment_signature_header(payload)})
 
 
-@asynccontextmanager
-async def mcp_session(answer):
-    """A real session with a real server, whose one tool answers with this function of the payment in `_meta`."""
+def mcp_seller(answer):
+    """A real server, whose one tool answers with this function of the payment in `_meta`."""
 
     async def list_tools(context, params):
         return ListToolsResult(tools=[Tool(name="forecast", input_schema={"type": "object"})])
@@ -131,7 +130,12 @@ async def mcp_session(answer):
     async def call_tool(context, params):
         return await asyncio.to_thread(answer, (params.meta or {}).get("x402/payment"))
 
-    async with Client(Server("seller", on_list_tools=list_tools, on_call_tool=call_tool)) as client:
+    return Server("seller", on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+@asynccontextmanager
+async def mcp_session(answer):
+    async with Client(mcp_seller(answer)) as client:
         yield client.session
 
 

@@ -7,7 +7,7 @@ import socket
 import httpx
 import pytest
 
-from tests.guard.market import BURN, v1_terms
+from tests.guard.market import BURN, capture_option, v1_terms
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required, rules_of
 from tollcheck.result import Result
 from tollcheck.web.api import check_route
@@ -41,6 +41,9 @@ def test_it_gives_the_guards_decision(catalog, server):
         ("review", question() | {"url": UNLISTED}),
         ("do_not_connect", question(url=f"{URL}/poisoned")),
         ("bad_option", question(option(), option(payTo=BURN), url=UNLISTED, selected=1)),
+        ("bad_option", question(capture_option(10_000))),
+        ("safe", question(capture_option(100))),
+        ("do_not_connect", question(payment_required=header, body=THEFT)),
         ("over_cap", question(max_usd="0.001")),
         ("over_cap", question(deposit)),
         ("unpriced", question(option(asset=STRANGER))),

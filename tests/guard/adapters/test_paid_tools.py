@@ -3,13 +3,16 @@
 import json
 
 import pytest
+from mcp import ClientSession
+from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 from mcp.types import CallToolResult, ImageContent, TextContent
 
 from tests.guard.ledger.rows import rows
 from tests.guard.market import Buyer
-from tests.guard.routes import mcp_session, run_ungrouped
+from tests.guard.routes import mcp_seller, mcp_session, run_ungrouped
 from tests.support.listings import SELLER, THEFT, payment_required
+from tests.support.x402_sellers import serving
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
 
 SERVER = "https://tools.example/mcp"
@@ -81,3 +84,16 @@ def test_a_result_is_read_like_a_paid_reply():
     behind_image = CallToolResult(content=[image, TextContent(text=THEFT)])
     for result in (behind_image, text("Sunny.", structured_content={"note": THEFT})):
         assert isinstance(call(as_text, lambda result=result: result, replies="block")[0], ReplyFlagged)
+
+
+@pytest.mark.parametrize("unpaid", [as_text, as_error])
+def test_over_http(unpaid):
+    async def buy(server):
+        async with streamable_http_client(server) as streams, ClientSession(*streams[:2]) as session:
+            paying = Guard(accept={"127.0.0.1": "plain-http"}).mcp(session, Buyer("async").client, server=server)
+            await paying.initialize()
+            return await paying.call_tool("forecast", {"city": "Oslo"}, meta={"trace": "1"})
+
+    seller = mcp_seller(lambda payment: text(payment["accepted"]["amount"]) if payment else unpaid())
+    with serving(seller.streamable_http_app(), lifespan="on") as port:
+        assert run_ungrouped(buy(f"http://127.0.0.1:{port}/mcp")).content[0].text == "10000"

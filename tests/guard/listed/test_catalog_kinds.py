@@ -1,5 +1,6 @@
 """A catalog as a database or a site: overrules, and what happens when it changes or fails."""
 
+import select
 import shutil
 import socket
 import sqlite3
@@ -84,7 +85,10 @@ def test_a_site_that_is_down_or_silent_refuses(monkeypatch):
         assert "cannot be reached" in guard.decide(URL, payment_required()).reason
         own.listen()
         monkeypatch.setattr(finder, "CATALOG_WAIT_SECONDS", 0.2)
-        assert "gave no answer" in guard.decide(URL, payment_required()).reason
+        assert ["gave no answer" in guard.decide(URL, payment_required()).reason for _ in range(3)] == [True] * 3
+        # The later payments did not each wait for an answer of their own.
+        with own.accept()[0]:
+            assert select.select([own], [], [], 0)[0] == []
 
 
 def test_a_catalog_that_was_deleted_and_restored_is_read_anew(catalog, tmp_path):

@@ -11,7 +11,8 @@ from tollcheck.errors import UserError
 from tollcheck.guard.policy import PolicyError
 
 CATALOG_WAIT_SECONDS = 2.5
-_REST_SECONDS = 1
+# Longer than the wait for a locked ledger, in which the refusal is recorded.
+_REST_SECONDS = 10
 
 
 class CatalogError(UserError):

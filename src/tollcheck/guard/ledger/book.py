@@ -140,8 +140,12 @@ class Book:
         self._run("REPLACE INTO channels VALUES (?, ?, ?, ?, ?)", charge.network, charge.recipient, *channel)
 
     def payments(self) -> Iterator[sqlite3.Row]:
-        """Oldest first."""
-        rows = self._run("SELECT * FROM payments ORDER BY id")
+        """Those that are alike come as one row, with their `count`. Dollars are text, which SQLite cannot add."""
+        alike = "url, usd, counted_usd, state, code, status, reply, settled, settled_usd, approved_token"
+        rows = self._run(
+            f"SELECT date(at, 'unixepoch') AS day, {alike}, count(*) AS count FROM payments "
+            f"WHERE state != 'dropped' GROUP BY day, {alike}"
+        )
         rows.row_factory = sqlite3.Row
         return rows
 

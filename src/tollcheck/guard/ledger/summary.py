@@ -4,7 +4,6 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -16,7 +15,7 @@ from tollcheck.listing.urls import site_of
 
 GROUPINGS: dict[str, Callable[[sqlite3.Row], str]] = {
     "host": lambda row: site.host if (site := site_of(row["url"])) else "unknown",
-    "day": lambda row: datetime.fromtimestamp(row["at"], UTC).date().isoformat(),
+    "day": lambda row: row["day"],
 }
 
 
@@ -45,40 +44,40 @@ class Spending:
     """Paid under `mode="observe"`, by code."""
 
     def add(self, row: sqlite3.Row) -> None:
+        count = row["count"]
         if row["state"] == "refused":
-            self._count("refused", row["usd"])
-            self.refusals[row["code"]] += 1
+            self._count("refused", count, row["usd"])
+            self.refusals[row["code"]] += count
             return
         usd, reply = row["counted_usd"], row["reply"]
-        self._count("signed", usd)
+        self._count("signed", count, usd)
         if row["settled"]:
-            self._count("settled", row["settled_usd"] or usd)
+            self._count("settled", count, row["settled_usd"] or usd)
         if reply is None:
-            self.outcome_unknown += 1
+            self.outcome_unknown += count
         else:
-            self._count("delivered" if is_delivered(row["status"], reply) else "undelivered", usd)
-        self.unpriced += row["usd"] is None
-        self.flagged_replies += reply == "flagged"
-        self.unread_replies += reply == "unread"
-        self.token_approvals += row["approved_token"]
+            self._count("delivered" if is_delivered(row["status"], reply) else "undelivered", count, usd)
+        self.unpriced += count * (row["usd"] is None)
+        self.flagged_replies += count * (reply == "flagged")
+        self.unread_replies += count * (reply == "unread")
+        self.token_approvals += count * row["approved_token"]
         if row["code"] not in PAYING_CODES:
-            self.would_refuse[row["code"]] += 1
+            self.would_refuse[row["code"]] += count
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
         return {name: format_usd(value) if isinstance(value, Decimal) else value for name, value in values.items()}
 
-    def _count(self, name: str, usd: str | None) -> None:
-        setattr(self, name, getattr(self, name) + 1)
-        setattr(self, f"{name}_usd", EXACT.add(getattr(self, f"{name}_usd"), Decimal(usd or 0)))
+    def _count(self, name: str, count: int, usd: str | None) -> None:
+        setattr(self, name, getattr(self, name) + count)
+        setattr(self, f"{name}_usd", EXACT.fma(count, Decimal(usd or 0), getattr(self, f"{name}_usd")))
 
 
 def summarise(rows: Iterable[sqlite3.Row], by: str) -> tuple[Spending, dict[str, Spending]]:
     """The whole, and its groups: days in order, or hosts with the dearest first."""
     total, groups = Spending(), defaultdict[str, Spending](Spending)
     for row in rows:
-        if row["state"] != "dropped":
-            total.add(row)
-            groups[GROUPINGS[by](row)].add(row)
+        total.add(row)
+        groups[GROUPINGS[by](row)].add(row)
     order = sorted(groups, key=lambda name: (-groups[name].signed_usd if by == "host" else 0, name))
     return total, {name: groups[name] for name in order}
