@@ -25,7 +25,7 @@ from tollcheck.db.store import open_store
 _LINES = (Path(__file__).parent / "data" / "search-queries.tsv").read_text().splitlines()
 FITTING = {query: ids.split() for query, _, ids in (line.partition("\t") for line in _LINES)}
 CRAWL = SHARED / "data" / "bazaar" / "cdp-2025-12-31.json.gz"
-_REQUESTS_PER_KIND = 120
+_REQUESTS_PER_KIND = 60
 
 
 def missed_queries(catalog: Catalog) -> list[str]:
@@ -44,6 +44,7 @@ def paths(client: httpx.Client) -> dict[str, list[str]]:
     pasted = [BULK_SELLER, "seller7.example", f"https://{BULK_SELLER}/v1/route20", *wallets[:3]]
     listed = "/api/v1/public/scan-catalog?surface=x402&"
     return {
+        "A plain list, for comparison": [listed],
         "The thirty queries, API": [f"/api/v1/public/scan-catalog?{one}" for one in words],
         "The thirty queries, page": [f"/?{one}" for one in words],
         "The thirty queries, discovery": [f"/discovery/search?{urlencode({'query': one})}" for one in FITTING],
@@ -57,10 +58,13 @@ def paths(client: httpx.Client) -> dict[str, list[str]]:
     }
 
 
-def milliseconds(client: httpx.Client, path: str) -> float:
-    started = time.perf_counter()
+def cost_ms(client: httpx.Client, server: int, path: str) -> tuple[float, float]:
+    """On the clock, and of the server's processor time, which leaves out PostgreSQL's. Linux only."""
+    # The id that clock_getcpuclockid gives for a process.
+    server_clock = ~server << 3 | 2
+    started, used = time.perf_counter(), time.clock_gettime(server_clock)
     client.get(path).raise_for_status()
-    return (time.perf_counter() - started) * 1000
+    return (time.perf_counter() - started) * 1000, (time.clock_gettime(server_clock) - used) * 1000
 
 
 def literal_search_costs() -> list[list[str]]:
@@ -83,14 +87,15 @@ def main(arguments: list[str]) -> None:
         missed = missed_queries(Catalog(store))
     print(f"{len(FITTING) - len(missed)} of {len(FITTING)} queries find a fitting listing. Missed: {', '.join(missed)}")
     for kind, _ in each_large_store(arguments):
-        with serving() as (client, _):
-            times = {
-                name: [milliseconds(client, path) for path in islice(cycle(some), _REQUESTS_PER_KIND)]
-                for name, some in paths(client).items()
-            }
+        rows = []
+        with serving() as (client, server):
+            for name, some in paths(client).items():
+                costs = [cost_ms(client, server, path) for path in islice(cycle(some), _REQUESTS_PER_KIND)]
+                wall, cpu = map(list, zip(*costs, strict=True))
+                figures = percentile(wall, 0.5), percentile(wall, 0.95), percentile(cpu, 0.95)
+                rows.append([name, *(f"{ms:.0f}" for ms in figures)])
         print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}\n")
-        rows = [[name, *(f"{percentile(some, share):.0f}" for share in (0.5, 0.95))] for name, some in times.items()]
-        print_table(["Request", "Median ms", "p95 ms"], rows)
+        print_table(["Request", "Median ms", "p95 ms", "Server's CPU ms, p95"], rows)
         print_table(["Literal q", "Database, best ms", "In memory, best ms"], literal_search_costs())
 
 
