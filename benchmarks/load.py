@@ -23,7 +23,7 @@ from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
 
 CLIENTS = 50
-_ROUNDS = 3
+_ROUNDS = 2
 _PROBES_PER_ROUND = 30
 # A check is limited to ten a second, and the clients need the pauses to get any work done.
 _PAUSE_SECONDS = 0.04

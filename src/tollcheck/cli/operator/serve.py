@@ -1,5 +1,6 @@
 """`tollcheck serve`."""
 
+import gc
 import logging
 import os
 import signal
@@ -59,6 +60,7 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
+        gc.freeze()  # Otherwise each full collection walks the index, and stops every request for a tenth of a second.
         server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, and by default that would skip the jobs' shutdown.
         for number in (signal.SIGINT, signal.SIGTERM):
