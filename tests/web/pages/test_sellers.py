@@ -103,6 +103,13 @@ def test_each_bar_leads_to_the_rows_that_it_counts(tab, filled, path):
     expect(tab.locator(".row")).to_contain_text([f"{URL}/keys"])
 
 
+def test_odd_filters_are_shown_as_text(filled):
+    for query in "price_above_usd=1e999999", "rule=%3Cb%3E%00", "seller=%3Cb%3E&pay_to=%FF", "search=%22%3Cb%3E%00*":
+        for path in "/", "/changes", "/changes.atom":
+            reply = filled.get(f"{path}?{query}")
+            assert reply.status_code == 200 and "<b>" not in reply.text and "\0" not in reply.text, (path, query)
+
+
 def test_what_is_pasted_goes_straight_to_its_page(tab, filled):
     pasted = {
         f" {TIDES} ": f"/listings/{filled.id_of(TIDES)}",

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from tollcheck.catalog.records import ROWS_PER_SELLER, Overview
 from tollcheck.chains.networks import find_network
 from tollcheck.web.pages.destinations import page_of_pasted
-from tollcheck.web.pages.display import dollars, is_known_network, rule_name
+from tollcheck.web.pages.display import is_known_network, rule_name
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.parameters import ListParameters
 from tollcheck.web.site import ThisSite
@@ -59,7 +59,7 @@ def _linked_filters(asked: ListParameters) -> dict[str, str]:
         "seller": f"Seller: {asked.seller}",
         "pay_to": f"Pays: {asked.pay_to}",
         "rule": f"Finding: {rule_name(asked.rule or '')}",
-        "price_above_usd": f"Price over {dollars(asked.price_above_usd or '0')}",
+        "price_above_usd": f"Price over ${asked.price_above_usd}",
         "unpriced": "Price not converted",
         "live_state": asked.live_state.label if asked.live_state else "",
     }

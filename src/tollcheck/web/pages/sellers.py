@@ -16,6 +16,8 @@ from tollcheck.web.site import Site, ThisSite
 
 _ROWS_SHOWN = 5
 _CHANGES_SHOWN = 4
+# A score only follows from another change, which says more.
+_FIELDS_SHOWN = [field for field in records.Field if field is not records.Field.SCORE]
 _ORDERS = {
     SellerSort.LISTINGS: "Most listings",
     SellerSort.NEWEST: "Newest",
@@ -66,5 +68,5 @@ def _about(site: Site, payee: Seller | Wallet, scope: dict[str, Any], more_chart
         "scope": scope,
         "charts": [charts.prices(), charts.live_states(), charts.findings(), *more_charts],
         "sample": site.catalog.search(worst_first),
-        "recent_changes": site.catalog.changes(with_testnets=True, limit=_CHANGES_SHOWN, **scope),
+        "recent_changes": site.catalog.changes(fields=_FIELDS_SHOWN, with_testnets=True, limit=_CHANGES_SHOWN, **scope),
     }

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from tollcheck.web.pages.listing_text.marking import Passage, Span, passages
 
 _CONTEXT_CHARS = 240
-_CHANGED_CHARS = 8000
+_CHANGED_CHARS = 2400
 # A rewritten sentence shares a few small words with the old one by chance, and reads better as one mark.
 _CHANCE_MATCH_CHARS = 8
 _HAN_AND_KANA = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
