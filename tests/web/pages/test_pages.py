@@ -1,6 +1,8 @@
 """What the pages, the feed and the badge say."""
 
+import re
 from datetime import timedelta
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -127,6 +129,15 @@ def test_the_feed_pages_through_every_change_once(site):
         ids += [entry.findtext(f"{ATOM}id") for entry in feed.iter(f"{ATOM}entry")]
         address = next((link.get("href") for link in feed.findall(f"{ATOM}link[@rel='next']")), None)
     assert len(ids) == len(set(ids)) == 60
+
+
+def test_long_changes_make_short_pages_that_still_reach_the_end(site):
+    for round_number in range(8):
+        site.sync([listing(description=f"Edition {round_number}. " + "Rain by city. " * 500)])
+    for address in "/changes?field=description", f"/listings/{site.id_of(URL)}":
+        first = site.get(address).text
+        older = site.client.get(unescape(re.search('rel="next" href="([^"#]+)', first)[1])).text
+        assert [re.findall(r"<ins>(\d)", page) for page in (first, older)] == [list("76543"), list("21")]
 
 
 def test_the_badge_turns_grey_when_stale_or_delisted(site):

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from tollcheck.catalog.records import FeedItem, Field
+from tollcheck.web.pages.listing_text.difference import one_page
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.parameters import ChangeParameters
 from tollcheck.web.site import Site, ThisSite
@@ -40,8 +41,8 @@ def _changes(site: Site, asked: ChangeParameters) -> tuple[list[FeedItem], int |
         before=asked.before,
         limit=_CHANGES_PER_PAGE + 1,
     )
-    shown = items[:_CHANGES_PER_PAGE]
-    return shown, shown[-1].change.number if len(items) > len(shown) else None
+    shown, older = one_page([item.change for item in items], _CHANGES_PER_PAGE)
+    return items[:shown], older
 
 
 def _urn(*identity: object) -> str:

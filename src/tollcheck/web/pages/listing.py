@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from tollcheck.web.api.results import known_listing
 from tollcheck.web.pages.badge import badge_for
+from tollcheck.web.pages.listing_text.difference import one_page
 from tollcheck.web.pages.listing_text.json_view import json_lines
 from tollcheck.web.pages.listing_text.quotes import fired_rules
 from tollcheck.web.pages.rendering import render
@@ -20,13 +21,16 @@ router = APIRouter()
 @router.get("/listings/{listing_id}")
 def listing(site: ThisSite, listing_id: str, asked: Annotated[HistoryParameters, Query()]) -> Response:
     before = asked.history_before
-    detail = known_listing(site, listing_id, history_limit=_CHANGES_PER_PAGE, history_before=before)
+    detail = known_listing(site, listing_id, history_limit=_CHANGES_PER_PAGE + 1, history_before=before)
+    shown, older = one_page(detail.history, _CHANGES_PER_PAGE)
     return render(
         site,
         "listing/page.html",
         detail=detail,
         result=detail.result,
+        history=detail.history[:shown],
         before=before,
+        older=older,
         seller=site.catalog.seller(detail.seller) if detail.seller else None,
         fired=fired_rules(detail),
         whole_listing=json_lines(detail.listing.item) if detail.listing else [],

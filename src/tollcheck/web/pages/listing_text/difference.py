@@ -1,13 +1,18 @@
 """Marks the words in which two versions of a text differ."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
+from tollcheck.catalog.records import Change
 from tollcheck.web.pages.listing_text.marking import Passage, Span, passages
 
 _CONTEXT_CHARS = 240
-_CHANGED_CHARS = 2400
+_CHANGED_CHARS = 8000
+_CHARS_PER_PAGE = 60_000
 # A rewritten sentence shares a few small words with the old one by chance, and reads better as one mark.
 _CHANCE_MATCH_CHARS = 8
 _HAN_AND_KANA = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
@@ -21,6 +26,16 @@ def difference(before: str | None, after: str | None) -> tuple[list[Passage], li
     old, new = before or "", after or ""
     changes = _changes(old, new, _WORDS) or _changes(old, new, _CHARACTERS)
     return _marked(old, changes), _marked(new, [(now, was) for was, now in changes])
+
+
+def one_page(changes: Sequence[Change], most: int) -> tuple[int, int | None]:
+    """How many of them a page shows, and the `before` of the next page if any is left.
+
+    Marking takes time in step with the text, so long changes make a short page.
+    """
+    chars = list(accumulate(len(change.before or "") + len(change.after or "") for change in changes))
+    shown = min(most, len(changes), bisect_left(chars, _CHARS_PER_PAGE) + 1)
+    return shown, changes[shown - 1].number if shown < len(changes) else None
 
 
 def _marked(text: str, changes: list[tuple[Span, Span]]) -> list[Passage]:
