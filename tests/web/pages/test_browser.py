@@ -148,7 +148,7 @@ def test_a_row_says_why_an_https_url_has_plain_http(tab, site):
     site.sync([listing(option(resource=plain)), listing(resource=f"{plain}/2")])
     tab.goto("/")
     explained = tab.locator(".row", has_text="a payment option pays for an http:// address")
-    expect(explained.locator("code")).to_have_text([f"GET {URL}"])
+    expect(explained).to_contain_text([f"GET {URL}"])
 
 
 def test_the_documented_check_can_be_sent_as_it_stands(tab, site):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.listings import SELLER, STRANGER, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon, on_testnet
 from tollcheck.live_state import LiveState
+from tollcheck.rules.registry import RULES
 
 SHARED = "0x52908400098527886E0F7030069857D2E4169EE7"
 TIDES = "https://api.tides.example/v1/height"
@@ -69,6 +70,29 @@ def test_a_row_leads_to_its_wallet_which_says_who_names_it(tab, filled):
     tab.get_by_role("button", name="Apply").click()
     expect(tab.locator(".row")).to_have_count(1)
     expect(tab.get_by_role("list", name="More filters")).to_contain_text("Pays: 0x5290")
+
+
+def test_a_replaced_wallet_still_says_who_named_it(tab, site):
+    site.sync([listing()])
+    site.wait(timedelta(days=3))
+    site.sync([listing(option(payTo=STRANGER))])
+    tab.goto(f"/wallets/{SELLER}")
+    expect(tab.locator("main")).to_contain_text("No listing names this wallet now")
+    expect(tab.locator(".party")).to_have_text("weather.example First named it on 1 Mar 2026 No longer names it")
+
+
+def test_a_look_alike_is_marked_on_its_own_page_alone(tab, site):
+    original = listing(serviceName="Skyline Weather")
+    site.sync([original])
+    site.wait(timedelta(days=20))
+    copy = listing(option(payTo=STRANGER), serviceName="Skyline Weather", resource=URL.replace("weather", "weatber"))
+    site.sync([original, copy])
+    marks = tab.get_by_role("table", name="Findings").get_by_role("link", name=RULES["imitates-seller"].name)
+    for domain, count in ("weatber.example", 1), ("weather.example", 0):
+        tab.goto(f"/sellers/{domain}")
+        expect(marks).to_have_count(count)
+    tab.goto("/docs/x402")
+    expect(tab.locator("#imitates-seller")).to_be_visible()
 
 
 def test_sellers_are_listed_ordered_and_found(tab, filled):

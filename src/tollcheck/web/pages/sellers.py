@@ -66,7 +66,7 @@ def _about(site: Site, payee: Seller | Wallet, scope: dict[str, Any], more_chart
     return {
         "payee": payee,
         "scope": scope,
-        "charts": [charts.prices(), charts.live_states(), charts.findings(), *more_charts],
+        "charts": [charts.findings(), charts.prices(), charts.live_states(), *more_charts],
         "sample": site.catalog.search(worst_first),
         "recent_changes": site.catalog.changes(fields=_FIELDS_SHOWN, with_testnets=True, limit=_CHANGES_SHOWN, **scope),
     }
