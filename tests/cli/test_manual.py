@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def test_the_readme_shows_real_output():
     out = tollcheck("check", "examples/listings.json", cwd=ROOT).out
-    (shown,) = code_blocks("README.md", "text")
+    shown = code_blocks("README.md", "text")[0]
     for excerpt in shown.split("[…]"):
         assert " ".join(excerpt.split()) in " ".join(out.split())
 

@@ -83,7 +83,7 @@ PATHS = {
     "error-limit": f"{CATALOG}?limit=0",
     "error-decision": f"{CATALOG}?decision=maybe",
     "error-price": f"{CATALOG}?max_price_usd=cheap",
-    "error-discovery-filter": "/discovery/resources?scheme=exact",
+    "error-discovery-filter": "/discovery/search?asset=usdc",
     "error-method": "/api/v1/check",
 }
 PAYMENTS = {

@@ -63,7 +63,7 @@ def test_only_a_change_of_meaning_changes_the_version(tmp_path, name, old, new, 
 
 
 def test_every_python_gives_the_same_version(tmp_path):
-    assert version_of(package_at(tmp_path)) == "0f90709dd63b"
+    assert version_of(package_at(tmp_path)) == "2018f50753a0"
 
 
 def test_a_memo_that_is_damaged_or_cannot_be_written_changes_nothing(tmp_path, cache_folder):

@@ -109,7 +109,8 @@ def _describe(rule: Rule) -> dict[str, Any]:
 
 def _sarif_result(result: Result, finding: Finding, uri: str, line: int) -> dict[str, Any]:
     name = visible(result.name, _MAX_LABEL_CHARS)
-    message = f"{finding.name} in {name}: {finding.evidence}. Fix: {finding.remedy} Answer: {result.answer}."
+    evidence = finding.evidence.removesuffix(".")
+    message = f"{finding.name} in {name}: {evidence}. Fix: {finding.remedy} Answer: {result.answer}."
     return {
         "ruleId": finding.rule,
         "level": _LEVELS.get(finding.severity, "note"),
