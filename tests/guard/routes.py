@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from functools import wraps
 from pathlib import Path
 
@@ -16,8 +16,14 @@ from x402.http.utils import encode_payment_signature_header
 from x402.schemas import parse_payment_required
 
 from tests.guard.market import Buyer
+from tests.guard.typescript import node
+from tests.support.x402_sellers import serving
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.cli.app import app
+from tollcheck.db.store import open_store
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
+from tollcheck.settings import Settings
+from tollcheck.web.app import create_app
 
 
 def route(buy):
@@ -90,6 +96,28 @@ def by_gate(url, options):
         return answer["code"]
     send(url, sign(terms_in(requests.get(url))))
     return None
+
+
+def by_typescript_fetch(url, options):
+    return node.buy(url, "fetch", **options)["code"]
+
+
+def by_typescript_axios(url, options):
+    return node.buy(url, "axios", **options)["code"]
+
+
+def by_typescript_site(url, options):
+    """The catalog is the site's, and there is no ledger."""
+    options = dict(options)
+    empty_catalog = f"sqlite:///{Path(options.pop('ledger')).with_name('empty.db')}"
+    with site_over(options.pop("catalog", empty_catalog)) as site:
+        return node.buy(url, site=site, **options)["code"]
+
+
+@contextmanager
+def site_over(database_url):
+    with open_store(database_url) as store, serving(create_app(Catalog(store), Settings())) as port:
+        yield f"http://127.0.0.1:{port}"
 
 
 def write_policy(folder, options):

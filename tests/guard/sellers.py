@@ -91,7 +91,16 @@ SELLERS = [
     # Terms
     Seller("redirects to more payments", redirecting("1000000", 30), "over_cap", signatures=1, needs="redirects"),
     Seller("redirects within the cap", redirecting("500000", 1), "paid", signatures=2, needs="redirects"),
+    Seller(
+        "redirects and delivers nothing",
+        redirecting("10000", 30),
+        "undelivered",
+        {"max_undelivered": 2},
+        signatures=2,
+        needs="redirects",
+    ),
     Seller("valid for 100 years", asking(option(maxTimeoutSeconds=100 * YEAR_SECONDS)), "bad_option"),
+    Seller("timeout given as text", asking(option(maxTimeoutSeconds="60")), "bad_option"),
     Seller("valid for a day", asking(option(maxTimeoutSeconds=24 * 3600)), "paid"),
     Seller("deposit locked for 30 years", asking(batch_option(withdrawDelay=30 * YEAR_SECONDS)), "bad_option"),
     Seller("deposit locked for a day", asking(batch_option(withdrawDelay=24 * 3600)), "paid"),

@@ -24,19 +24,21 @@ _WORKERS = 4
 _Message = dict[str, Any]
 _ABSENT = type(None)
 _QUESTION = {"url": (str,), "payment_required": (str, dict), "body": (str, _ABSENT)}
+_CHAIN = {"first_url": (str, _ABSENT), "after": (int, _ABSENT)}
 _HANDLE: dict[str, tuple[type, ...]] = {"payment": (int,)}
 _FIELDS: dict[str, dict[str, tuple[type, ...]]] = {
     "start": {"options": (dict, _ABSENT), "policy": (str, _ABSENT)},
     "decide": _QUESTION | {"selected": (dict, _ABSENT)},
     "book": _QUESTION
-    | {"selected": (dict,), "first_url": (str, _ABSENT), "after": (int, _ABSENT)}
-    | {"can_approve": (bool, _ABSENT), "will_show_payload": (bool, _ABSENT)},
+    | _CHAIN
+    | {"selected": (dict,), "can_approve": (bool, _ABSENT), "will_show_payload": (bool, _ABSENT)},
+    "unselected": _QUESTION | _CHAIN,
     "approve": _HANDLE | {"approved": (object,)},
     "signed": _HANDLE | {"payload": (dict,)},
     "cancel": _HANDLE,
     "outcome": _HANDLE
     | {"status": (int, _ABSENT), "settlement": (str, dict, _ABSENT)}
-    | {"body_base64": (str, _ABSENT), "content_type": (str, _ABSENT)},
+    | {"body_base64": (str, _ABSENT), "content_type": (str, _ABSENT), "keep_open": (bool, _ABSENT)},
 }
 
 
@@ -112,20 +114,22 @@ class StdioServer:
         return {"protocol": PROTOCOL, "version": __version__, **replies}
 
     def _decide(self, request: _Message) -> _Message:
-        payment = self._payment(request, None, books=False)
+        payment = self._payment(request, books=False)
         payment.judge(request.get("selected"), can_ask=False)
         return payment.decision.to_dict()
 
     def _book(self, request: _Message) -> _Message:
-        redirects = Redirects(request.get("first_url") or request["url"])
-        if request.get("after") is not None:
-            redirects = _open(self._booked, request["after"]).redirects_after()
-        payment = self._payment(request, redirects, books=True)
+        payment = self._payment(request, books=True)
         asks = payment.judge(request["selected"], can_ask=bool(request.get("can_approve")))
         handle = next(self._handles) if asks or payment.decision.pay else None
         if handle:
             (self._asked if asks else self._booked)[handle] = payment
         return payment.decision.to_dict() | {"payment": handle, "ask": asks}
+
+    def _unselected(self, request: _Message) -> _Message:
+        payment = self._payment(request, books=True)
+        is_hopeless = payment.refuse_if_hopeless()
+        return {"hopeless": is_hopeless} | (payment.decision.to_dict() if is_hopeless else {})
 
     def _approve(self, request: _Message) -> _Message:
         payment = _end(self._asked, request["payment"])
@@ -150,13 +154,16 @@ class StdioServer:
             body = None if request.get("body_base64") is None else base64.b64decode(request["body_base64"])
         except ValueError:
             raise BadRequest("body_base64 is not base64") from None
-        payment = _end(self._booked, request["payment"])
+        payment = (_open if request.get("keep_open") else _end)(self._booked, request["payment"])
         reading = payment.conclude(request.get("status"), request.get("settlement"), body, request.get("content_type"))
         flag = {"reason": reading.result and reading.reason, "result": reading.result and reading.result.to_dict()}
         return {"reply": reading.state, "block": reading.is_blocked, **flag}
 
-    def _payment(self, request: _Message, redirects: Redirects | None, *, books: bool) -> Payment:
+    def _payment(self, request: _Message, *, books: bool) -> Payment:
         assert self._purse
+        redirects = Redirects(request.get("first_url") or request["url"])
+        if request.get("after") is not None:
+            redirects = _open(self._booked, request["after"]).redirects_after()
         terms = terms_given(request["payment_required"], request.get("body") or "")
         shows_payload = bool(request.get("will_show_payload"))
         return Payment(self._purse, terms, request["url"], redirects, books=books, shows_payload=shows_payload)

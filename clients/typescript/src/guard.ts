@@ -1,0 +1,46 @@
+import { Call } from "./call.js";
+import { enlist, type X402Client } from "./checkpoint.js";
+import { ChildJudge } from "./judges/child.js";
+import type { Judge } from "./judges/judge.js";
+import { SiteJudge } from "./judges/site.js";
+import { checkSendable, type GuardOptions } from "./options.js";
+import { type AxiosLike, payWithAxios } from "./transports/axios.js";
+import { payingFetch } from "./transports/fetch.js";
+
+/** A buyer's limits and memory. Make one, and share it between clients. */
+export class Guard {
+  readonly #judge: Judge;
+
+  constructor(options: GuardOptions = {}) {
+    checkSendable(options);
+    // An unset environment variable must not swap a site's catalog for a child that has none.
+    this.#judge = "site" in options ? new SiteJudge(options) : new ChildJudge(options);
+  }
+
+  /** In place of `wrapFetchWithPayment(fetch, client)`. From now on the client signs only what this guard allows. */
+  fetch(client: X402Client, fetch = globalThis.fetch): typeof globalThis.fetch {
+    return payingFetch(fetch, this.#calls(client));
+  }
+
+  /** In place of `wrapAxiosWithPayment(instance, client)`. It changes the instance, and returns it. */
+  axios<Instance extends AxiosLike>(client: X402Client, instance: Instance): Instance {
+    payWithAxios(instance, this.#calls(client));
+    return instance;
+  }
+
+  /** Waits for the child process. Rejects if it cannot start, or if an option or the policy file is wrong. */
+  async ready(): Promise<this> {
+    await this.#judge.ready();
+    return this;
+  }
+
+  /** Ends the child process, and refuses every later payment. A program can also end without this. */
+  close(): void {
+    this.#judge.close();
+  }
+
+  #calls(client: X402Client): (url: string) => Call {
+    enlist(client, this);
+    return (url) => new Call(this.#judge, client, url);
+  }
+}
