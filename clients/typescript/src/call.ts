@@ -101,7 +101,7 @@ export class Call {
   async #sign(client: X402Client, required: object): Promise<object> {
     this.#isUnanswered = false;
     try {
-      if (!this.#asked) throw new PaymentRefused("error", "The guard did not see this 402.");
+      if (!this.#asked || !required || typeof required !== "object") throw unreadable();
       const earlier = this.#sent.at(-1);
       // So that max_undelivered knows of it.
       await earlier?.payment.conclude({ ...earlier.outcome, keep_open: true });
@@ -139,6 +139,6 @@ function isLeftStreaming(contentType: string, accept: string, policy: ReplyPolic
 }
 
 /** The SDK's own message may quote the 402. */
-function unreadable(cause: unknown): PaymentRefused {
+function unreadable(cause?: unknown): PaymentRefused {
   return new PaymentRefused("error", "The x402 SDK could not read the terms of this 402.", { cause });
 }

@@ -29,7 +29,12 @@ export function payWithAxios(instance: AxiosLike, newCall: (url: string) => Call
     // Since axios 1.12 the config chooses the fetch adapter's fetch, though the types do not say so.
     const send = (sdk.getAdapter as (adapter: unknown, config: Config) => AxiosAdapter)(given, config);
     const follow = () => followed(sdk, config, url, (hop) => pay(sdk, call, send, hop));
-    return settled(sdk, await call.run(follow, String(config.headers.get("accept"))));
+    const response = await call.run(follow, String(config.headers.get("accept"))).catch((error) => {
+      // A retry sends an error's config again, and a hop's would carry its signature past the guard.
+      if (error instanceof sdk.AxiosError) error.config = config;
+      throw error;
+    });
+    return settled(sdk, response);
   };
   ownAdapters.add(adapter);
   defaults.adapter = adapter;

@@ -1,0 +1,95 @@
+"""The packed package in an empty project, with the real `tollcheck` command and the examples of docs/typescript.md."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from eth_account import Account
+
+import tollcheck
+from tests.guard.ledger.rows import rows
+from tests.guard.typescript.node import PACKAGE, needs_node
+from tests.support.command import ROOT
+from tests.support.docs import code_blocks
+from tests.support.x402_sellers import offer
+
+pytestmark = needs_node
+
+EXAMPLES = dict(zip(("fetch", "axios", "site"), code_blocks("docs/typescript.md", "ts"), strict=True))
+PEERS = ("@x402/fetch", "@x402/axios", "@x402/evm", "axios", "viem", "@types/node")
+GIVEN = f"""
+import {{ privateKeyToAccount }} from "viem/accounts";
+const signer = privateKeyToAccount("{Account.create().key.to_0x_hex()}");
+const [url = "", site = ""] = process.argv.slice(2);
+const askPerson = (question: string) => (console.log(question), true);
+"""
+
+
+def call(*command, cwd):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        command, cwd=cwd, env=os.environ | {"PATH": path}, capture_output=True, text=True, timeout=120
+    )
+
+
+def output(*command, cwd):
+    """It returns only once the child, which shares standard error, has ended too."""
+    done = call(*command, cwd=cwd)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(project, *packages):
+
+    (project / "package.json").write_text('{"type": "module"}')
+    output("npm", "install", "--offline", "--ignore-scripts", "--no-audit", "--no-package-lock", *packages, cwd=project)
+
+
+@pytest.fixture(scope="module")
+def tarball(tmp_path_factory):
+    """Packed from a copy, so that workers do not build in one folder."""
+    source = tmp_path_factory.mktemp("source")
+    shutil.copytree(PACKAGE, source, ignore=shutil.ignore_patterns("node_modules", "dist", "*.tgz"), dirs_exist_ok=True)
+    (source / "node_modules").symlink_to(PACKAGE / "node_modules")
+    output("npm", "pack", cwd=source)
+    return source / f"tollcheck-{tollcheck.__version__}.tgz"
+
+
+def test_the_examples_compile_pay_and_end(tarball, tmp_path, market, server, ledger):
+    install(tmp_path, tarball)
+    for peer in PEERS:
+        (tmp_path / "node_modules" / peer).parent.mkdir(exist_ok=True)
+        (tmp_path / "node_modules" / peer).symlink_to(PACKAGE / "node_modules" / peer)
+    for name, example in EXAMPLES.items():
+        (tmp_path / f"{name}.ts").write_text(GIVEN + example)
+    options = {"module": "nodenext", "target": "es2022", "strict": True, "skipLibCheck": True, "types": ["node"]}
+    (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    output(PACKAGE / "node_modules/.bin/tsc", cwd=tmp_path)
+
+    asked, reply = output("node", "axios.js", market.sell(offer("$0.11")), cwd=tmp_path).splitlines()
+    assert (asked.endswith("Pay $0.11?"), reply) == (True, "{ paid: true }")
+    assert output("node", "site.js", market.sell(), server, cwd=tmp_path) == "200\n"
+
+    shutil.copy(ROOT / "examples/guard/tollcheck.toml", tmp_path)
+    assert output("node", "fetch.js", market.sell(), cwd=tmp_path) == '{"paid":true}\n'
+    refusal = output("node", "fetch.js", market.sell(offer("$0.26")), cwd=tmp_path)
+    assert refusal == "over_cap It would sign for $0.26, and max_usd is $0.25.\n"
+    assert rows(ledger, "code", "reply", "settled") == [("safe", "clean", 1), ("over_cap", None, None)]
+
+
+def test_alone_it_names_what_is_missing_and_ends_quietly(tarball, tmp_path):
+    install(tmp_path, tarball)
+    program = """
+        const tollcheck = await import("tollcheck");
+        console.log(Object.keys(tollcheck).join());
+        const client = { onBeforePaymentCreation() {}, onAfterPaymentCreation() {} };
+        await new tollcheck.Guard().fetch(client)("https://127.0.0.1/").catch((error) => console.log(error.message));
+    """
+    done = call("node", "--input-type=module", "--eval", program, cwd=tmp_path)
+    exports, advice = done.stdout.splitlines()
+    assert (exports, done.returncode, done.stderr) == ("Guard,PaymentRefused,ReplyFlagged", 0, "")
+    assert advice.endswith("npm install @x402/fetch")
