@@ -11,6 +11,7 @@ from typing import Any
 from tollcheck.errors import UserError
 from tollcheck.report.files import replace_file
 from tollcheck.result import Decision, Finding, Result
+from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.scoring.verdict import rejudge
 
 
@@ -19,10 +20,14 @@ def fingerprint(result_id: str, finding: Finding) -> str:
     return _digest(result_id, finding.rule, finding.severity, finding.evidence)
 
 
+def is_known(baseline: frozenset[str], result_id: str, finding: Finding) -> bool:
+    return _baseline_key(result_id, finding.rule, finding.severity, finding.evidence) in baseline
+
+
 def read_baseline(path: Path) -> frozenset[str]:
     try:
         return frozenset(
-            _digest(result["id"], finding["rule"], finding["severity"], finding["evidence"])
+            _baseline_key(result["id"], finding["rule"], finding["severity"], finding["evidence"])
             for result in json.loads(path.read_bytes())
             for finding in result["findings"]
         )
@@ -53,6 +58,11 @@ def decision_beyond(result: Result, accepted: list[Finding]) -> Decision:
     if rejudge(result, old).decision is not result.decision:
         return result.decision
     return rejudge(result, [finding for finding in result.findings if finding not in old]).decision
+
+
+def _baseline_key(result_id: str, rule: str, severity: str, evidence: str) -> str:
+    """Text weighs more once it leaves the output example. Any other finding's severity changes only with a release."""
+    return _digest(result_id, rule, severity if rule in TEXT_RULE_IDS else "", evidence)
 
 
 def _digest(*parts: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, RawItem
 from tollcheck.listing.urls import path_of
-from tollcheck.report.baseline import baseline_entry, decision_beyond, fingerprint
+from tollcheck.report.baseline import baseline_entry, decision_beyond, is_known
 from tollcheck.report.text_report import place_of
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
@@ -55,7 +55,7 @@ class Checker:
         ignores = self._ignores_for(result)
         ignored = [finding for finding in result.findings if any(finding.rule == one.rule for one in ignores)]
         ids = (result.id, former_id or result.id) if self.baseline else ()
-        known = [found for found in result.findings if any(fingerprint(one, found) in self.baseline for one in ids)]
+        known = [found for found in result.findings if any(is_known(self.baseline, one, found) for one in ids)]
         fails = self._fails(result, [*ignored, *known])
         is_excused = bool(known) and not fails and self._fails(result, ignored)
 
