@@ -49,6 +49,15 @@ def test_filters_and_sorts(operator):
     assert names(operator, max_price_usd=Decimal("0.01"), decision=Decision.SAFE) == "a"
 
 
+def test_a_few_rows_among_many_are_sorted_as_all_are(operator):
+    dear = listing(option(amount="20000"), resource="https://x.example/e", serviceName="e")
+    operator.sync(dear, named("c", description=POISON), named("B"), *many(20), named("a", description=THEFT))
+    for sort in Sort:
+        among_all = [url for url in operator.urls(sort=sort) if "//x.example" in url]
+        assert operator.urls(sort=sort, seller="x.example") == among_all
+        assert len(among_all) == 4
+
+
 def test_pages_never_overlap_and_follow_a_sync(operator):
     operator.sync(*many(7))
     for sort in Sort:

@@ -26,6 +26,8 @@ from tollcheck.result import Decision
 _MAX_HELD_TEXT_BYTES = 4096
 _ROWS_PER_FETCH = 2000
 _MAX_HELD_ORDERS = 6
+# More rows than this are picked out of the order of all rows sooner than they are sorted.
+_SHARE_SORTED_APART = 0.2
 # A match counts half as much in a text this long, so padding a listing with words costs it rank.
 _HALVING_TEXT_BYTES = 2000
 _TESTNET_WEIGHT = 0.8
@@ -151,6 +153,12 @@ class Index:
             order = self._orders[name] = sorted(numbers, key=self._sort_key(*name))
         return order
 
+    def in_order(self, numbers: list[int], sort: Sort, network: str | None) -> list[int]:
+        """Some rows, which come in the default order."""
+        if len(numbers) < len(self._texts) * _SHARE_SORTED_APART:
+            return sorted(numbers, key=self._sort_key(sort, network))
+        return list(filter(set(numbers).__contains__, self.order(sort, network)))
+
     def _sort_key(self, sort: Sort, network: str | None) -> Callable[[int], str | int]:
         if sort is Sort.NAME:
             return self._texts.__getitem__
@@ -160,7 +168,7 @@ class Index:
             ranks = [rank_of[price] for price in prices]
         else:
             ranks = [facets.score if sort is Sort.SCORE_ASC else -facets.score for facets in self.kinds]
-        return [ranks[kind] for kind in self.kind_of_row].__getitem__
+        return lambda number: ranks[self.kind_of_row[number]]
 
     def _put(self, row: Sequence[Any]) -> None:
         number, facets, source_id, seller, host, first_seen_at, wallets, text, is_delisted = row

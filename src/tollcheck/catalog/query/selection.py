@@ -93,7 +93,7 @@ def _select_among_few(index: Index, connection: Connection, query: Query, allowe
         numbers = list(filter(index.holding(connection, query.q, allowed).__getitem__, numbers))
 
     if query.sort is not Sort.DEFAULT:
-        numbers = list(filter(set(numbers).__contains__, index.order(query.sort, network_of(query))))
+        numbers = index.in_order(numbers, query.sort, network_of(query))
     elif terms and found:
         _rank(index, numbers, Counter(found.preferred), len(terms.preferred))
     if names_one_party or not (query.per_seller or query.sort is Sort.DEFAULT):
