@@ -43,7 +43,8 @@ def _bad_parameter(request: Request, error: RequestValidationError) -> Response:
     return _problem(request, 400, f"The parameter {name} is not valid: {cause[0].lower()}{cause[1:]}.", parameter=name)
 
 
-def _refusal(request: Request, error: HTTPException) -> Response:
+async def _refusal(request: Request, error: HTTPException) -> Response:
+    # As a coroutine, so that a flood of refused checks starts no threads.
     is_bare = error.detail == HTTPStatus(error.status_code).phrase
     sentence = _SENTENCES.get(error.status_code, error.detail) if is_bare else error.detail
     return _problem(request, error.status_code, sentence, headers=error.headers)

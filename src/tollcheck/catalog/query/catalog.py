@@ -40,7 +40,8 @@ from tollcheck.listing.shapes import Surface
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _ROWS_PER_FETCH = 500
-_CHANGES_PER_READ = 25
+# Each reply in progress holds this many, and one can be 16 KB.
+_CHANGES_PER_READ = 8
 _LIST_COLUMNS = select(*listings.c["facets", "description", "withheld", "seller"], sources.c.name).join_from(
     listings, sources, sources.c.id == listings.c.source_id
 )
