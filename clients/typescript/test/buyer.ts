@@ -1,4 +1,5 @@
 // An agent for tests/guard/typescript: each line on standard input is an Order, and gets a line with what its script returned.
+import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 import { wrapAxiosWithPayment, x402Client as x402ClientOfAxios } from "@x402/axios";
 import { BatchSettlementEvmScheme } from "@x402/evm/batch-settlement/client";
@@ -55,7 +56,7 @@ async function serve({ options, via, script, given }: Order): Promise<unknown> {
 
   const scope = {
     ...{ ...tollcheck, axios, wrapAxiosWithPayment, wrapFetchWithPayment, ...given },
-    ...{ newGuard, buyer, described, newClient: newClient.bind(null, via) },
+    ...{ require: createRequire(import.meta.url), newGuard, buyer, described, newClient: newClient.bind(null, via) },
   };
   try {
     return await AsyncFunction(...Object.keys(scope), script)(...Object.values(scope));

@@ -144,6 +144,15 @@ def test_axios_keeps_its_config_interceptors_and_errors(market):
     assert "cannot call beforeRedirect" in hooked
 
 
+def test_axios_may_come_from_require(market):
+    script = """
+        const api = (await newGuard().ready()).axios(newClient(), require("axios").create());
+        const { data, headers } = await api.get(url, { headers: { "X-Trace": "1", "User-Agent": false } });
+        return [data["x-trace"], "user-agent" in data, headers.get("content-type")];
+    """
+    assert run(script, "axios", url=echoing(market)) == ["1", False, "application/json"]
+
+
 @pytest.mark.parametrize("adapter", ["http", "fetch"])
 def test_axios_pays_and_reads_whatever_the_response_type(market, adapter):
     script = """

@@ -20,7 +20,7 @@ from tests.support.x402_sellers import offer
 pytestmark = needs_node
 
 EXAMPLES = dict(zip(("fetch", "axios", "site"), code_blocks("docs/typescript.md", "ts"), strict=True))
-PEERS = ("@x402/fetch", "@x402/axios", "@x402/evm", "axios", "viem", "@types/node")
+PEERS = ("@x402/fetch", "@x402/axios", "@x402/core", "@x402/evm", "axios", "viem", "@types/node")
 GIVEN = f"""
 import {{ privateKeyToAccount }} from "viem/accounts";
 const signer = privateKeyToAccount("{Account.create().key.to_0x_hex()}");

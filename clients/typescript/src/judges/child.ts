@@ -40,7 +40,8 @@ export class ChildJudge implements Judge {
   }
 
   async ready(): Promise<void> {
-    const timer = setTimeout(() => this.#gate.end(`it was silent for ${START_SECONDS} seconds`), START_SECONDS * 1000);
+    const giveUp = () => this.#gate.end(`it was silent for ${START_SECONDS} seconds`, { isHung: true });
+    const timer = setTimeout(giveUp, START_SECONDS * 1000);
     try {
       await this.#started;
     } catch (error) {

@@ -66,11 +66,11 @@ export class GateProcess {
   }
 
   /** Fails every request from now on, with this cause. */
-  end(cause: string): void {
+  end(cause: string, { isHung = this.#overdue.size > 0 } = {}): void {
     this.#failure ??= new Error(cause);
     for (const id of this.#waiting.keys()) this.#take(id)?.reject(this.#failure);
     this.#child.stdin?.end();
-    if (this.#overdue.size > 0) this.#kill();
+    if (isHung) this.#kill();
     process.off("exit", this.#kill);
   }
 

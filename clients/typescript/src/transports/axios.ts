@@ -60,6 +60,7 @@ async function followed(
   let hop: Config = {
     ...config,
     url: firstUrl,
+    headers: new sdk.AxiosHeaders(plain(config.headers)),
     baseURL: undefined,
     params: undefined,
     maxRedirects: 0,
@@ -70,7 +71,8 @@ async function followed(
     transformResponse: [],
   };
   for (let hops = 0; ; hops++) {
-    const response = { ...(await payFor(hop)), config };
+    const paid = await payFor(hop);
+    const response = { ...paid, headers: plain(paid.headers), config };
     const reply = replyOf(response, hop);
     if (!isRedirect(reply) || maxRedirects === 0) return [response, reply];
     if (response.data instanceof Readable) response.data.destroy();
@@ -110,6 +112,11 @@ async function pay(sdk: Sdk, call: Call, send: AxiosAdapter, hop: Config): Promi
     if (last && error === demand) return last;
     throw error;
   });
+}
+
+/** A caller that uses `require` has another copy of axios, and one copy may misread the other's AxiosHeaders. */
+function plain<Headers extends object>(headers: Headers): Headers {
+  return { ...headers };
 }
 
 function replyOf(response: AxiosResponse, { url = "" }: Config): Reply {

@@ -66,7 +66,7 @@ function replyOf(response: Response, requestedUrl: string): Reply {
   };
 }
 
-/** Node cancels a response's body when its clone is collected, so each clone lives as long as its original. */
+/** Older releases of Node cancel a body when its clone is collected, so each clone lives as long as its original. */
 const clones = new WeakMap<Response, Response[]>();
 
 async function startOf(response: Response, bytes: number): Promise<Buffer> {
