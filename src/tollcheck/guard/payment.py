@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from tollcheck.guard.catalogs.finder import CatalogError, Finder
 from tollcheck.guard.cost import EXACT, NOTHING, cost_usd
@@ -41,6 +41,7 @@ from tollcheck.result import Decision
 from tollcheck.rules.changes.live_402 import LIVE_RECIPIENT_CHANGED
 
 _APPROVAL = "The approve callback"
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +113,11 @@ class Payment:
             if inspect.isawaitable(answer):
                 with self._refusing_on_error(_APPROVAL):
                     answer = await answer
-            await asyncio.to_thread(self.answer, answer)
+            await self.in_ledger(self.answer, answer)
+
+    async def in_ledger(self, step: Callable[..., _T], *arguments: object) -> _T:
+        """Runs a short step that writes to the ledger. Only one on disk is worth a trip off the event loop."""
+        return await asyncio.to_thread(step, *arguments) if self._purse.ledger.path else step(*arguments)
 
     def judge(self, selected: Mapping[str, Any] | None, *, can_ask: bool) -> bool:
         """Decides and books, or else gives True and waits for `answer`.

@@ -1,9 +1,11 @@
 """A catalog as a database or a site: overrules, and what happens when it changes or fails."""
 
+import multiprocessing
 import select
 import shutil
 import socket
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -104,6 +106,19 @@ def test_a_catalog_that_was_deleted_and_restored_is_read_anew(catalog, tmp_path)
     assert guard.decide(URL, payment_required()).code == "do_not_connect"
     catalog.file.unlink()
     assert "there is no catalog" in guard.decide(URL, payment_required()).reason
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_does_not_wait_for_its_parents_threads(catalog):
+    catalog.sync(listing())
+    guard = Guard(catalog=catalog.url, require_listed=True)
+    assert all(guard.decide(URL, payment_required()).pay for _ in range(3))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(not guard.decide(URL, payment_required()).pay)
+    )
+    child.start()
+    child.join()
+    assert child.exitcode == 0
 
 
 def test_a_locked_catalog_is_not_waited_for(catalog, monkeypatch):

@@ -1,6 +1,5 @@
 """Ties a payment to the official client's hooks, so that no route through the SDK yields an unjudged signature."""
 
-import asyncio
 import inspect
 import weakref
 from collections.abc import Iterator
@@ -77,7 +76,7 @@ def sign(client: x402ClientSync, payment: Payment, required: Required) -> Payloa
 
 async def sign_async(client: x402Client, payment: Payment, required: Required) -> Payload:
     with _requesting(payment, required) as request:
-        return await asyncio.to_thread(request.release, await client.create_payment_payload(required))
+        return await payment.in_ledger(request.release, await client.create_payment_payload(required))
 
 
 def refuse_unparsed(terms: RawItem) -> NoReturn:

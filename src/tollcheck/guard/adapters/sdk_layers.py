@@ -4,7 +4,6 @@ The SDK shows the raw 402, the requested URL and the selected option at three se
 with the parsed 402, which is one object from start to end, so nothing can leak from one request into another.
 """
 
-import asyncio
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -125,8 +124,8 @@ class AsyncLayer(x402HTTPClient):
     async def process_payment_result(
         self, payment_payload: Payload, get_header: GetHeader, status: int
     ) -> ProcessPaymentResult:
-        if call := current_call.get():
-            await asyncio.to_thread(call.note_answer, payment_payload, get_header, status)
+        if (call := current_call.get()) and call.payment:
+            await call.payment.in_ledger(call.note_answer, payment_payload, get_header, status)
         # A plain layer reads the reply to a payment: an odd 402 there must not be reported as a refusal to pay.
         return await x402HTTPClient(self._client).process_payment_result(payment_payload, get_header, status)
 

@@ -1,13 +1,13 @@
 """One way to ask either kind of catalog, with a bound on the wait."""
 
 import math
-import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from tollcheck.catalog.matches import CatalogMatch
 from tollcheck.errors import UserError
+from tollcheck.guard.catalogs.threads import run_aside
 from tollcheck.guard.policy import PolicyError
 
 CATALOG_WAIT_SECONDS = 2.5
@@ -48,7 +48,7 @@ class Finder:
             raise CatalogError(silence)
         # A lock, a silent server and a slow drip each escape some driver's own timeout. A thread can be left behind.
         answer: Future[Sequence[CatalogMatch]] = Future()
-        threading.Thread(target=self._look_up, args=(url, answer), name="tollcheck-catalog", daemon=True).start()
+        run_aside(lambda: self._look_up(url, answer))
         try:
             return answer.result(CATALOG_WAIT_SECONDS)
         except TimeoutError:
