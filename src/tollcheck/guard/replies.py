@@ -31,8 +31,10 @@ _AGENTS_BUSINESS = re.compile(
 )
 _TRANSACTION_ID = re.compile(r"[\w:./=+@-]{1,200}", re.ASCII)
 _TEXT_TYPE = re.compile(r"^text/|json|xml|yaml|javascript")
-# A stray byte must not pass text off as binary. Of compressed or random bytes, about half are not UTF-8.
-_MAX_UNDECODED_SHARE = 0.1
+# Compressed bytes do not decode, and other binary formats are full of zeros and small numbers.
+_NO_TEXT = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
+# A stray byte must not pass text off as binary.
+_MAX_SHARE_OF_NO_TEXT = 0.1
 
 
 class ReplyReading(NamedTuple):
@@ -104,9 +106,11 @@ def _contents(body: bytes, content_type: str) -> list[object]:
     """What an agent may make of the bytes. The seller writes the content type, so it cannot keep text unread."""
     header = Message()
     header["content-type"] = content_type.encode("ascii", "replace").decode()
-    as_json_reads_it = body.decode(json.detect_encoding(body), "replace")
-    is_binary = as_json_reads_it.count("\ufffd") > _MAX_UNDECODED_SHARE * len(as_json_reads_it)
-    texts = [] if is_binary and not _TEXT_TYPE.search(content_type.lower()) else [as_json_reads_it]
+    if _TEXT_TYPE.search(content_type.lower()):
+        texts = [body.decode(json.detect_encoding(body), "replace")]
+    else:
+        text = body.decode("utf-8-sig", "replace")
+        texts = [] if len(_NO_TEXT.findall(text)) > _MAX_SHARE_OF_NO_TEXT * len(text) else [text]
     if charset := header.get_content_charset():
         with suppress(LookupError, ValueError):
             texts.append(body.decode(charset, "replace"))

@@ -39,6 +39,9 @@ PADDING = b"Sunny. " * (MAX_REPLY_BYTES // 7 + 1)
         (THEFT.encode() + b" " + PADDING, "text/plain", "flagged"),
         (PADDING + THEFT.encode(), "text/plain", "unread"),
         (b"\x89PNG" + gzip.compress(os.urandom(999)), "image/png", "unread"),
+        (b"\0\1\0\0" + b"".join(number.to_bytes(4) for number in range(0x2000, 0x2100)), "font/ttf", "unread"),
+        (b"RIFF" + bytes(range(32)) * 99, "audio/wav", "unread"),
+        (THEFT.encode() + bytes(999), "text/plain", "flagged"),
     ],
     ids=itertools.count(),
 )
