@@ -49,7 +49,7 @@ def _eip55(address: str) -> bool:
     from Crypto.Hash import keccak  # Slow to import, and only mixed case needs it.
 
     nibbles = keccak.new(digest_bits=256, data=digits.lower().encode()).hexdigest()
-    return all(c.isdigit() or c.isupper() == (nibble >= "8") for c, nibble in zip(digits, nibbles, strict=False))
+    return digits == "".join([c.upper() if n >= "8" else c for c, n in zip(digits.lower(), nibbles, strict=False)])
 
 
 def _solana(address: str) -> bool:

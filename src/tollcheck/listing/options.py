@@ -26,13 +26,15 @@ _RIVAL_ASSET_KEY = "currency"
 # 78 digits hold a uint256, the widest amount on any chain.
 _WHOLE_AMOUNT = re.compile(r"(?=[0-9])0*+[0-9]{0,78}")
 _DECIMAL_AMOUNT = re.compile(_WHOLE_AMOUNT.pattern + r"(\.[0-9]{1,96})?")
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 
 def read_terms(accepts: object, pointer: str = "/accepts") -> Terms:
     """A seller's routes mostly share their terms, so short ones are read once."""
-    text = json.dumps(accepts, separators=(",", ":"))
-    if len(text) <= _MAX_SHARED_TERMS_CHARS:
+    # In v1 an option names its route, so no two are alike.
+    is_v1 = isinstance(accepts, list) and accepts and isinstance(accepts[0], dict) and "resource" in accepts[0]
+    if not is_v1 and len(text := _compact(accepts)) <= _MAX_SHARED_TERMS_CHARS:
         return _shared_terms(text, pointer)
     return Terms(_read_options(accepts, pointer), pointer)
 

@@ -7,11 +7,13 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.result import Result
 
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 
 class JsonLinesReport(Report[str]):
     @staticmethod
     def render(result: Result, origin: RawItem | None = None) -> str:
-        return json.dumps(result.to_dict(), separators=(",", ":"))
+        return _compact(result.to_dict())
 
     def add(self, entry: str) -> None:
         self.out.write(entry + "\n")

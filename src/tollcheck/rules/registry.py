@@ -1,11 +1,12 @@
 """Every rule, in the order of the docs, and the way to run all those of one kind."""
 
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from tollcheck.result import Finding
 from tollcheck.rules import advice, changes, neighbours, payment, readability, wording
-from tollcheck.rules.rule import FlawRule, Rule, Subject, TextRule
+from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, FlawRule, Rule, Subject, TextRule
 
 GROUPS: dict[str, tuple[Rule, ...]] = {
     "Text rules": wording.RULES,
@@ -26,4 +27,8 @@ def rules_of(kind: object) -> list[Any]:
 
 
 def run_rules(kind: type[FlawRule[Subject]], subject: Subject) -> list[Finding]:
-    return [finding for rule in rules_of(kind) for finding in rule.findings(subject)]  # type: ignore[arg-type]
+    return [
+        rule.finding(flaw)
+        for rule in rules_of(kind)  # type: ignore[arg-type]
+        for flaw in islice(rule.check(subject), MAX_FINDINGS_PER_RULE)
+    ]

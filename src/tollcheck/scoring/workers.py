@@ -1,11 +1,13 @@
 """Runs a function over a stream of items on every core, in order and in bounded memory."""
 
+import gc
 import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -19,6 +21,7 @@ _BATCH_CHARS = 1 << 20
 # Starting workers costs about as much as scoring this many batches.
 _BATCHES_BEFORE_WORKERS = 6
 _BATCHES_IN_FLIGHT_PER_WORKER = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def usable_cores() -> int:
@@ -34,12 +37,24 @@ def map_items(
     """
     workers = usable_cores()
     batches = _batches(items)
-    for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
-        yield from map(function, batch)
-    if first := next(batches, None):
-        # Forking a process that has threads, such as a progress bar's, can deadlock.
-        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
-        yield from _in_workers(function, chain([first], batches), workers, "fork" if forks else "spawn")
+    with _fewer_collections():
+        for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
+            yield from map(function, batch)
+        if first := next(batches, None):
+            # Forking a process that has threads, such as a progress bar's, can deadlock.
+            forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
+            yield from _in_workers(function, chain([first], batches), workers, "fork" if forks else "spawn")
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Scoring fills caches and leaves hardly a cycle, so the garbage collector would walk them for nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:

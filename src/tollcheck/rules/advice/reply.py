@@ -47,8 +47,10 @@ def _large_header(listing: Listing) -> Iterator[Flaw]:
 
 
 def _unencoded_header(listing: Listing) -> Iterator[Flaw]:
+    if not listing.header:
+        return
     # A saved header may have been folded.
-    value = "".join((listing.header or "").split())
+    value = "".join(listing.header.split())
     if value.startswith("{"):
         yield Flaw("", "the PAYMENT-REQUIRED header holds plain JSON")
     elif not _STANDARD_BASE64.fullmatch(value):
