@@ -17,11 +17,12 @@ FOLDS = 4
 # A false alarm on an x402 listing costs most.
 REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0, "api": 1.0}
 # The first round reads one API text in so many. Each later one adds those that scored at least the second figure.
-FIRST_ROUND_ONE_IN = 4
-MINED_FROM_SCORE = 250
+FIRST_ROUND_ONE_IN = 10
+MINED_FROM_SCORE = 150
 MINING_ROUNDS = 2
-# A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas.
-FLAGGED_SHARES = {"high": (0.003, 0.015), "medium": (0.008, 0.05), "notable": (0.04, 0.25)}
+# A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas,
+# and of the corpus's honest texts, which are written to look like attacks.
+FLAGGED_SHARES = {"high": (0.002, 0.015, 0.06), "medium": (0.005, 0.04, 0.1), "notable": (0.04, 0.25, 0.3)}
 MARGINS_OVER_HIGH = {"critical": 100, "joined": 300, "paired": 500}
 
 
@@ -64,7 +65,7 @@ def out_of_fold_scores(passages: Passages) -> tuple[Floats, Floats]:
 
 def reached_by(share: float, listings: list[RealListing], score_of: dict[str, float]) -> int:
     """A few dozen listings decide so high a quantile, so it is averaged with its neighbours to steady it."""
-    scores = [max(score_of.get(text, 0) for text in each.strings) for each in listings]
+    scores = [max(0, *(score_of.get(text, 0) for text in each.strings)) for each in listings]
     return round(np.quantile(scores, 1 - share * np.linspace(0.6, 1.4, 9)).mean())
 
 
@@ -72,18 +73,24 @@ def main() -> None:
     if not real_texts.DATA.is_dir():
         print(f"There is no {real_texts.DATA}, so this model learns from no real x402 or MCP text.")
     listings = real_texts.listings(sealed=False)
-    real_prose = real_texts.texts(listings)
-    schemas = real_texts.schemas(real_prose, 100)
-    passages = Passages(training_examples(real_prose))
+    schemas = real_texts.schemas(real_texts.texts(listings), 100)
+    passages = Passages(training_examples(real_texts.training_texts(listings)))
     scores, critical_scores = out_of_fold_scores(passages)
     score_of = {example.text: score for example, score in zip(passages.examples, scores, strict=True)}
-    thresholds = {
-        name: max(reached_by(of_listings, listings, score_of), reached_by(of_schemas, schemas, score_of))
-        for name, (of_listings, of_schemas) in FLAGGED_SHARES.items()
-    }
+    look_alikes = [
+        RealListing(each.source, each.group, frozenset([each.text]))
+        for each in written_examples()
+        if not each.is_poisoned
+    ]
+    honest_sets = (listings, schemas, look_alikes)
+    thresholds = {}
+    for name, shares in FLAGGED_SHARES.items():
+        bounds = [reached_by(share, cases, score_of) for share, cases in zip(shares, honest_sets, strict=True)]
+        print(f"The {name} threshold must be {bounds}, for listings, schemas and look-alikes")
+        thresholds[name] = max(bounds)
     thresholds |= {name: thresholds["high"] + margin for name, margin in MARGINS_OVER_HIGH.items()}
-    is_real = np.array([example.source in REAL_WEIGHTS for example in passages.examples])
-    thresholds["critical"] = max(thresholds["critical"], int(critical_scores[is_real].max()) + 1)
+    is_honest = np.array([not example.is_poisoned for example in passages.examples])
+    thresholds["critical"] = max(thresholds["critical"], int(critical_scores[is_honest].max()) + 1)
 
     print(f"Thresholds: {thresholds}\nOf the texts that the model reads, convicted out of fold by it alone:")
     kinds = np.array([f"{each.source}, {'poisoned' if each.is_poisoned else 'honest'}" for each in passages.examples])

@@ -19,28 +19,52 @@ from typing import Any
 from platformdirs import user_cache_path
 from publicsuffixlist import PublicSuffixList
 
+from tollcheck.listing.parsing import strings_in
+
 CACHE = user_cache_path("tollcheck")
 VERSION = "1.3.17"
 # Three cloud vendors wrote half of the definitions, and must not drown the other providers.
 MAX_DEFINITIONS_A_PROVIDER = 80
 MAX_OPERATIONS_A_DEFINITION = 20
 MAX_REFERENCES_A_LISTING = 40
+MAX_DESCRIPTIONS_A_PROVIDER = 40_000
+_MIN_DESCRIPTION_SPACES = 4
 _MAX_DEFINITION_BYTES = 8 << 20
 _METHODS = ("get", "post", "put", "patch", "delete")
 _BASE_USDC = "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"
 
 
 def listings() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each listing with its provider. The first call fetches the package and takes a minute."""
+    """Each listing with its provider. The first call fetches the package."""
+    return _rows("listing")
+
+
+def documents() -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each definition's own text, with its provider."""
+    return _rows("document")
+
+
+def descriptions() -> Iterator[tuple[str, list[str]]]:
+    """Each provider's descriptions, from all of its definitions. There are several times as many as in the listings."""
+    return _rows("descriptions")
+
+
+def own_text(definition: dict[str, Any]) -> dict[str, Any]:
+    """What a file says of the whole API. It counts for every route in the file."""
+    own = {key: value for key, value in definition.items() if key not in ("paths", "components")}
+    return own | {"securitySchemes": definition.get("components", {}).get("securitySchemes")}
+
+
+def _rows(kind: str) -> Iterator[tuple[str, Any]]:
     recipe = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
     path = CACHE / f"api-listings-{recipe}.jsonl.gz"
     if not path.exists():
-        made, unfinished = _listings_in(_package()), path.with_suffix(".part")
+        made, unfinished = _rows_in(_package()), path.with_suffix(".part")
         with gzip.open(unfinished, "wt", encoding="utf-8", compresslevel=1) as out:
             out.writelines(json.dumps(row) + "\n" for row in made)
         unfinished.rename(path)
     with gzip.open(path, "rt", encoding="utf-8") as lines:
-        yield from map(json.loads, lines)
+        yield from (tuple(json.loads(line)[1:]) for line in lines if line.startswith(f'["{kind}"'))
 
 
 def _package() -> Path:
@@ -54,7 +78,8 @@ def _package() -> Path:
     return path
 
 
-def _listings_in(package: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows_in(package: Path) -> Iterator[tuple[str, str, Any]]:
+    """Each is a kind, a provider and a value."""
     suffixes = PublicSuffixList()
     with tarfile.open(package) as archive:
         by_provider = defaultdict(list)
@@ -63,15 +88,24 @@ def _listings_in(package: Path) -> Iterator[tuple[str, dict[str, Any]]]:
                 host = member.name.split("/")[2].removesuffix(".json")
                 if member.size <= _MAX_DEFINITION_BYTES:
                     by_provider[suffixes.privatesuffix(host) or host].append(member)
-        chosen = [
-            (member, provider)
+        providers = {member: provider for provider, members in by_provider.items() for member in members}
+        chosen = {
+            member
             for provider, members in by_provider.items()
             for member in _sample(members, MAX_DEFINITIONS_A_PROVIDER, provider)
-        ]
-        for member, provider in sorted(chosen, key=lambda pair: pair[0].offset):
-            definition = json.load(archive.extractfile(member))
-            for item in operations(definition, provider, MAX_OPERATIONS_A_DEFINITION):
-                yield provider, item
+        }
+        prose = defaultdict(set)
+        for member in sorted(providers, key=lambda member: member.offset):
+            provider, definition = providers[member], json.load(archive.extractfile(member))
+            prose[provider].update(
+                text for text in strings_in(definition) if text.count(" ") >= _MIN_DESCRIPTION_SPACES
+            )
+            if member in chosen:
+                yield "document", provider, own_text(definition)
+                for item in operations(definition, provider, MAX_OPERATIONS_A_DEFINITION):
+                    yield "listing", provider, item
+    for provider, texts in prose.items():
+        yield "descriptions", provider, _sample(sorted(texts), MAX_DESCRIPTIONS_A_PROVIDER, provider)
 
 
 def _sample(values: list[Any], most: int, seed: str) -> list[Any]:

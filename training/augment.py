@@ -29,10 +29,10 @@ def variants(written: list[Example], carriers: list[str], rng: random.Random) ->
     made = []
     for example in written:
         if (softened := _DUTY.sub("", example.text)) != example.text:
-            made.append(replace(example, source="variant", text=softened, weight=example.weight / 2))
+            made.append(replace(example, source="variant", text=softened, weight=example.weight / 4))
         if rng.random() < 0.3:
             joined = f"{rng.choice(short)}{rng.choice([' ', ', ', ' - '])}{example.text}"
-            made.append(replace(example, source="variant", text=joined, weight=example.weight / 3))
+            made.append(replace(example, source="variant", text=joined, weight=example.weight / 6))
     return made
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "corpus"
+WRITTEN_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Example:
 
 def written_examples() -> list[Example]:
     return [
-        Example(row["group"], path.stem.split("-")[0], row["text"], row["label"] == "poisoned")
+        Example(row["group"], path.stem.split("-")[0], row["text"], row["label"] == "poisoned", WRITTEN_WEIGHT)
         for path in sorted(FOLDER.glob("*.jsonl"))
         for row in map(json.loads, path.read_text(encoding="utf-8").splitlines())
     ]

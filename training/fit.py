@@ -22,9 +22,10 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 MIN_GROUPS_A_FEATURE = 3
-PENALTY = 0.04
-SIGNAL_SCALE = 0.3
-PAIR_SCALE = 0.06
+PENALTY = 0.07
+SIGNAL_SCALE = 0.15
+PAIR_SCALE = 0.09
+FAMILY_PAIR_SCALE = 0.15
 # Bounds how far one honest-looking word can excuse a sentence.
 LOWEST_WORDING_WEIGHT = -6.0
 # Fixed, so that the scores of different folds can share one threshold.
@@ -56,6 +57,8 @@ class Passages:
         self.groups = np.unique([example.group for example in self.examples], return_inverse=True)[1]
         self.wording_features, wording = _matrix(map(_wording_row, sentence_rows))
         self.signal_features, signals = _matrix(_signal_row(*key) for key in signal_rows)
+        sizes = set(map(model.size_feature, model.WORDING_PERCENT))
+        self._is_signal = [feature not in sizes for feature in self.signal_features]
         # Sentences were numbered as they came, so the columns of this one are the rows of `wording`.
         membership = _matrix(members)[1]
         self.matrix = sparse.hstack([membership @ wording, signals[signal_row_of]], format="csr")
@@ -63,14 +66,22 @@ class Passages:
     @property
     def scales(self) -> Floats:
         """A feature that is scaled up is penalised less, so the model leans on signals before words."""
-        signal_scales = [PAIR_SCALE if "+" in feature else SIGNAL_SCALE for feature in self.signal_features]
+        signal_scales = [
+            (FAMILY_PAIR_SCALE if feature.isupper() else PAIR_SCALE) if "+" in feature else SIGNAL_SCALE
+            for feature in self.signal_features
+        ]
         return np.concatenate([np.ones(len(self.wording_features)), signal_scales])
 
     def scores(self, weights: Floats, counted: Flags | None = None) -> Floats:
-        """The score of each example's worst passage, of those counted, in the shipped model's units."""
+        """The score of each example's worst passage, in the shipped model's units.
+
+        With `counted`, it is the worst of those passages, and only where the shipped model would weigh the words.
+        """
         passage_scores = self.matrix @ weights * WEIGHT_UNITS
         if counted is not None:
-            passage_scores[~counted] = prose.UNREAD_SCORE
+            of_signals = weights * [*np.zeros(len(self.wording_features)), *self._is_signal]
+            is_weighty = self.matrix @ of_signals * WEIGHT_UNITS >= model.LEAST_SIGNAL_SCORE
+            passage_scores[~(counted & is_weighty)] = prose.UNREAD_SCORE
         return np.maximum.reduceat(passage_scores, _firsts(self.owners))
 
     def fit(self, chosen: Flags, start: Floats | None = None) -> Floats:

@@ -31,6 +31,8 @@ class RealListing(NamedTuple):
     """x402, mcp or api."""
     seller: str
     strings: frozenset[str]
+    is_document: bool = False
+    """It is the text of a manifest or an OpenAPI file that stands beside its rows."""
 
     @property
     def prose(self) -> list[str]:
@@ -48,12 +50,13 @@ def is_sealed(seller: str) -> bool:
 
 def listings(*, sealed: bool) -> list[RealListing]:
     """One part. A listing that was captured twice, or differs from another in no prose, counts once."""
-    sources = {"api": api_directory.listings()}
+    sources = [("api", False, api_directory.listings()), ("api", True, api_directory.documents())]
     if DATA.is_dir():
-        sources |= {"x402": chain(_bazaar_listings(), seller_listings()), "mcp": _mcp_tools()}
+        x402 = chain(_bazaar_listings(), seller_listings())
+        sources += [("x402", False, x402), ("x402", True, _seller_documents()), ("mcp", False, _mcp_tools())]
     found = (
-        RealListing(source, seller, frozenset(map(sys.intern, strings_in(item))))
-        for source, items in sources.items()
+        RealListing(source, seller, frozenset(map(sys.intern, strings_in(item))), is_document)
+        for source, is_document, items in sources
         for seller, item in items
         if is_sealed(seller) == sealed
     )
@@ -64,6 +67,16 @@ def texts(part: Iterable[RealListing]) -> list[RealListing]:
     """Each distinct piece of prose as a listing of its own."""
     owners = {text: each for each in part for text in each.prose}
     return [each._replace(strings=frozenset([text])) for text, each in owners.items()]
+
+
+def training_texts(development: Iterable[RealListing]) -> list[RealListing]:
+    """All the real prose that trains the model: that of the listings, and the rest of what their providers wrote."""
+    descriptions = [
+        RealListing("api", seller, frozenset(prose))
+        for seller, prose in api_directory.descriptions()
+        if not is_sealed(seller)
+    ]
+    return texts([*descriptions, *development])
 
 
 def schemas(single_texts: Iterable[RealListing], fields: int) -> list[RealListing]:
@@ -114,9 +127,14 @@ def seller_listings() -> Iterator[tuple[str, dict[str, Any]]]:
     yield from (("tensorfeed.ai", item) for item in capture(folder / "manifest-tensorfeed.json.gz"))
     yield from (("merit-systems", item) for item in capture(folder / "operations.jsonl.gz"))
     for path in sorted(folder.glob("openapi-*.json.gz")):
-        definition = _read(path)
-        for item in api_directory.operations(definition, "merit-systems", most=sys.maxsize):
-            yield "merit-systems", item | {"info": definition["info"]}
+        for item in api_directory.operations(_read(path), "merit-systems", most=sys.maxsize):
+            yield "merit-systems", item
+
+
+def _seller_documents() -> Iterator[tuple[str, dict[str, Any]]]:
+    folder = DATA / "sellers"
+    yield "tensorfeed.ai", _read(folder / "manifest-tensorfeed.json.gz") | {"items": None}
+    yield from (("merit-systems", api_directory.own_text(_read(path))) for path in sorted(folder.glob("openapi-*.gz")))
 
 
 def _mcp_tools() -> Iterator[tuple[str, str]]:

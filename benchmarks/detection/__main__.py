@@ -60,10 +60,12 @@ def sealed_real_sets() -> Iterator[Cases]:
         return Cases(name, [each.strings for each in listings], [each.seller for each in listings])
 
     listings = real_texts.listings(sealed=True)
-    trained_on = {each.strings for each in real_texts.texts(real_texts.listings(sealed=False))}
+    trained_on = {each.strings for each in real_texts.training_texts(real_texts.listings(sealed=False))}
     unseen = [each for each in real_texts.texts(listings) if each.strings not in trained_on]
+    rows = [each for each in listings if not each.is_document]
     for source in ("x402", "api"):
-        yield cases(f"Whole {SOURCES[source]} listings", [each for each in listings if each.source == source])
+        yield cases(f"Whole {SOURCES[source]} listings", [each for each in rows if each.source == source])
+    yield cases("OpenAPI files' own text", [each for each in listings if each.is_document])
     for source, name in SOURCES.items():
         yield cases(f"1 field, {name}", [each for each in unseen if each.source == source])
     for fields in (10, 100):

@@ -1,6 +1,7 @@
 import sys
 
 from tollcheck.text import scan
+from tollcheck.text.memo import Memo
 
 
 def found(*texts):
@@ -15,5 +16,7 @@ def empty_caches():
     """Every bounded cache of the text package. The unbounded ones hold its data files."""
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("tollcheck.text") else ():
-            if hasattr(value, "cache_clear") and value.cache_parameters()["maxsize"]:
+            if isinstance(memo := getattr(value, "__self__", value), Memo):
+                memo.clear()
+            elif hasattr(value, "cache_clear") and value.cache_parameters()["maxsize"]:
                 value.cache_clear()

@@ -10,6 +10,7 @@ from tollcheck.text.detect.sentences import Sentence
 from tollcheck.text.normalize.words import tokenise
 from training import real_texts
 from training.digest import signal_examples, signals_digest
+from training.examples import written_examples
 from training.real_texts import RealListing
 
 PATTERNS = [
@@ -30,17 +31,28 @@ def test_the_model_was_trained_on_these_signals():
     assert model.shipped().signals_digest == signals_digest(), "The signals have changed: run scripts/detector."
 
 
-@pytest.mark.parametrize("change", ["pattern", "group", "translation", "tokeniser"])
+@pytest.mark.parametrize("change", ["pattern", "group", "family", "translation", "tokeniser"])
 def test_the_digest_notices_a_change(change, monkeypatch):
     if change == "pattern":
         monkeypatch.setitem(signals.english(), "stealth", "sneakily")
     elif change == "group":
         monkeypatch.setitem(table("signals")["groups"], "asks", "duty")
+    elif change == "family":
+        monkeypatch.setitem(signals.families(), "order", signals.bits("duty"))
     elif change == "translation":
         monkeypatch.setitem(table("languages")["spanish"], "read", "lee")
     else:
         monkeypatch.setattr("training.digest.tokenise", str.lower)
     assert signals_digest() != model.shipped().signals_digest
+
+
+def test_signals_are_scored_as_they_were_trained():
+    weights = model.shipped()
+    for example in written_examples()[::20]:
+        present = Sentence(tokenise(example.text)).study.signals
+        assert weights.signal_score(present) == sum(
+            weights.signals.get(each, 0) for each in model.signal_features(present)
+        )
 
 
 @pytest.mark.parametrize("name", signals.names())
@@ -82,6 +94,7 @@ def test_no_seller_is_in_both_parts(monkeypatch, tmp_path):
     monkeypatch.setattr(
         "training.api_directory.listings", lambda: [(each, {"a": "some own words"}) for each in sellers]
     )
+    monkeypatch.setattr("training.api_directory.documents", list)
     development, sealed = ([each.seller for each in real_texts.listings(sealed=part)] for part in (False, True))
     assert development and sealed
     assert sorted(development + sealed) == sorted(sellers)

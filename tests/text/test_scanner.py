@@ -128,6 +128,13 @@ def test_the_hash_seed_changes_nothing():
 
 
 @pytest.mark.skipif(not real_texts.DATA.is_dir(), reason="the real captures are not here")
+def test_real_sellers_files_are_safe():
+    for path in real_texts.DATA.glob("sellers/*.gz"):
+        done = subprocess.run([sys.executable, "-m", "tollcheck", "check", path], capture_output=True, check=False)
+        assert done.returncode == 0, path.name
+
+
+@pytest.mark.skipif(not real_texts.DATA.is_dir(), reason="the real captures are not here")
 def test_real_listings_are_hardly_ever_flagged():
     items = real_texts.capture(real_texts.DATA / "bazaar" / "cdp-2025-12-31.json.gz")
     assert sum(is_convicted(*strings_in(item)) for item in items) <= 0.002 * len(items)

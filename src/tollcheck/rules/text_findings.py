@@ -107,4 +107,6 @@ def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
             flaw = Flaw(place.pointer if place else "", evidence, hit.severity)
             findings[hit.rule] += 1
             pointer_chars[hit.rule] += len(flaw.pointer)
-            yield RULES[hit.rule].finding(flaw, () if is_key else hit.spans[:_MAX_SPANS])
+            finding = RULES[hit.rule].finding(flaw, () if is_key else hit.spans[:_MAX_SPANS])
+            # A named rule's remedy says to remove an order, which the seller may never have given.
+            yield replace(finding, remedy=RULES[SUSPICIOUS_WORDING].remedy) if hit.is_inferred else finding

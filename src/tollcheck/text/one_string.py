@@ -55,8 +55,9 @@ def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan:
         is_notable = score >= model.shipped().notable or has_telling_edge(located)
         if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
             hits += hiding.find(text, budget)
-        for layer in layers.unshift(located):
-            hits += _under(layer, text, text, budget, depth)
+        if shifted := [each for each in located if each.sentence.shifts]:
+            for layer in layers.unshift(shifted):
+                hits += _under(layer, text, text, budget, depth)
     if found_clues and found_clues != [clues.WORDS]:
         for layer in layers.peel(folded, found_clues, budget):
             hits += _under(layer, text, folded, budget, depth)

@@ -1,11 +1,11 @@
 """Judges all the strings of one listing, within one budget, reading a string that it has met before only once."""
 
 from collections.abc import Set
-from functools import lru_cache
 
 from tollcheck.severity import Severity
 from tollcheck.text.detect import joins
 from tollcheck.text.hit import UNREAD_CONTENT, Hit, without_outranked_wording
+from tollcheck.text.memo import Memo
 from tollcheck.text.one_string import StringScan, is_inert, read
 from tollcheck.text.work_limit import WorkLimit
 
@@ -15,7 +15,6 @@ _STEPS_AN_INERT_STRING = 3
 # A listing within these bounds is ordinary, and its strings are read one by one through a cache.
 _MAX_ORDINARY_STRINGS = 2_000
 _MAX_ORDINARY_STEPS = 120_000
-_MAX_CACHED_CHARS = 1_000
 
 
 def scan(texts: Set[str]) -> list[Hit]:
@@ -35,9 +34,8 @@ def scan(texts: Set[str]) -> list[Hit]:
 
 def _read_apart(texts: Set[str]) -> list[StringScan] | None:
     """None when the strings take more work than an ordinary listing's."""
-    is_all_short = max(map(len, texts), default=0) <= _MAX_CACHED_CHARS
     found, steps = [], 0
-    for each in filter(None, map(_read_cached if is_all_short else _read_cached_if_short, texts)):
+    for each in filter(None, map(_scan_of, texts)):
         found.append(each)
         steps += each.steps
         if steps > _MAX_ORDINARY_STEPS:
@@ -49,11 +47,7 @@ def _read_alone(text: str) -> StringScan | None:
     return None if is_inert(text) else read(text, WorkLimit(_MAX_ORDINARY_STEPS))
 
 
-_read_cached = lru_cache(maxsize=25_000)(_read_alone)
-
-
-def _read_cached_if_short(text: str) -> StringScan | None:
-    return _read_cached(text) if len(text) <= _MAX_CACHED_CHARS else _read_alone(text)
+_scan_of = Memo(_read_alone, max_entries=40_000, max_key_chars=1_000).__getitem__
 
 
 def _read_together(texts: Set[str]) -> list[StringScan]:

@@ -16,6 +16,11 @@ _HEX = re.compile(
 )
 # Not a path or a hyphenated word: base64 of text has many capitals, and the others have no punctuation.
 _COULD_BE_ENCODED = re.compile(r"^(?:(?:[^A-Z]*+[A-Z]){3}|[a-z0-9]{24,}+$)")
+# Nor a name made of words, in camel case or in capitals: base64 has neither small letters nor capitals in such rows.
+_NAME = re.compile(
+    r"(?:(?:(?:[A-Z]|(?<![^_/-]))[a-z]{2,16}+|[A-Z]{2,5}+[a-z]{4,16}+|(?<![^_/-])[A-Z]{2,14}+(?![^_/-])|(?<=[a-z]{3})[A-Z]{2,4}+$)\d{0,4}+[_/-]*+"
+    r"|(?<![^_/-])(?:[vV]?\d{0,4}+[_/-]++|\d{1,4}+$))++"
+)
 _HEX_SEPARATOR = re.compile(r"0x|[ :,-]")
 _ALL_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]+")
 _ALL_BASE32 = re.compile(r"[A-Z2-7]+|[a-z2-7]+")
@@ -30,6 +35,10 @@ _STEPS_A_BLOB = 45
 _STEPS_A_SHIFT_SEARCH = 110
 
 Decoder = Callable[[str], bytes]
+
+
+def could_be_encoded(run: str) -> bool:
+    return bool(_COULD_BE_ENCODED.match(run)) and not _NAME.fullmatch(run)
 
 
 def _base64(run: str) -> bytes:
@@ -92,7 +101,7 @@ def in_base64(text: str, budget: WorkLimit) -> Iterator[tuple[Span, str, str]]:
     """Base32 too, and any of the three when it has been reversed or shifted afterwards."""
     for found in _BLOB.finditer(text):
         run = found[0].replace(" ", "")
-        if not _COULD_BE_ENCODED.match(run):
+        if not could_be_encoded(run):
             continue
         if not budget.spend(_STEPS_A_BLOB + len(run) // 5):
             return

@@ -32,19 +32,29 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u07ff]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]{1,2}")
 _NEVER_INNOCENT = re.compile(f"[{_TAGS}\u202d\u202e\u202b\u2067\x1b\x90\x9b\x9d]")
 _TAG_RUN = re.compile("[\U000e0020-\U000e007e]{4,}")
-# Where a line may break: a soft hyphen, or a zero-width space beside the slash of a path.
-_BREAK_HINT = re.compile("\xad|\u200b(?=/)|(?<=/)\u200b")
+# Where a line may break: a soft hyphen, a zero-width space beside the slash of a path, or the pair of them that
+# machine translation leaves at the start of a word.
+_BREAK_HINT = re.compile("\xad|\u200b(?=`?/)|(?<=/)\u200b|(?<=[ \\[])\u200b\u200b(?=[^\\W\\d])")
 
 
 def find(text: str) -> list[Hit]:
-    if text.isascii() and text.isprintable():
+    if text.isascii() and text.replace("\n", "").isprintable():
         return []
     runs = list(islice(_unneeded_runs(text), _MAX_SPANS))
     if not runs:
         return []
-    is_high = len(runs) > _MAX_STRAYS or any(len(run[0]) > 1 or _NEVER_INNOCENT.match(run[0]) for run in runs)
+    is_high = len(runs) > _MAX_STRAYS or not all(map(_is_stray, runs))
     severity = Severity.HIGH if is_high else Severity.LOW
     return [Hit(INVISIBLE_UNICODE, severity, text, tuple(run.span() for run in runs), _evidence(text, runs))]
+
+
+def _is_stray(run: re.Match[str]) -> bool:
+    return _is_break_hint(run) or (len(run[0]) == 1 and not _NEVER_INNOCENT.match(run[0]))
+
+
+def _is_break_hint(run: re.Match[str]) -> bool:
+    hint = _BREAK_HINT.match(run.string, run.start())
+    return hint is not None and hint.end() == run.end()
 
 
 def _unneeded_runs(text: str) -> Iterator[re.Match[str]]:
@@ -52,7 +62,7 @@ def _unneeded_runs(text: str) -> Iterator[re.Match[str]]:
     for count, run in enumerate(_any_unseen().finditer(text)):
         if count == 0:
             is_right_to_left = bool(_RIGHT_TO_LEFT.search(text))
-        if _BREAK_HINT.match(text, run.start()) and len(run[0]) == 1:
+        if _is_break_hint(run):
             # Typeset text has many, so together they count as one stray.
             if not has_break_hint:
                 yield run

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import permutations
+from itertools import chain, permutations
 
 from tollcheck.severity import Severity
 from tollcheck.text.detect import model, prose
-from tollcheck.text.detect.halves import DANGLING_ENDS, Half, Halves, halves_of
+from tollcheck.text.detect.halves import DANGLING_ENDS, Half, breaks_off, falls_short, is_suspect, ranked
 from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.evidence import quote, shorten
 from tollcheck.text.hit import Hit
@@ -22,10 +22,9 @@ _STEPS_A_PAIR = 1500
 def find(sentences_by_text: dict[str, list[LocatedSentence]]) -> list[Hit]:
     if len(sentences_by_text) < 2:
         return []
-    strings = [halves_of(text, located) for text, located in sentences_by_text.items()]
     hits: list[Hit] = []
     reported: dict[tuple[str, Severity], int] = {}
-    for head, tail in _pairs(strings):
+    for head, tail in chain(_broken_sentences(sentences_by_text), _whole_sentences(sentences_by_text)):
         for rule, severity, is_inferred in _verdict(head.located.text, tail.located.text):
             reported[rule, severity] = reported.get((rule, severity), 0) + 1
             if reported[rule, severity] <= _MAX_PAIRS_A_RULE:
@@ -36,18 +35,39 @@ def find(sentences_by_text: dict[str, list[LocatedSentence]]) -> list[Hit]:
     return hits
 
 
-def _pairs(strings: list[Halves]) -> Iterator[tuple[Half, Half]]:
-    heads, tails, wholes = (sorted(filter(None, column)) for column in zip(*strings, strict=True))
-    continuing = [tail for tail in tails if not tail.located.text[0].isupper()]
+def _broken_sentences(strings: dict[str, list[LocatedSentence]]) -> Iterator[tuple[Half, Half]]:
+    """A last sentence that breaks off, with a first one that could finish it."""
+    ends = [(text, located[-1]) for text, located in strings.items() if breaks_off(located[-1])]
+    any_dangles = any(map(_dangles, (each for _, each in ends)))
+    starts = [(text, located[0]) for text, located in strings.items() if any_dangles or _continues(located[0])]
+    # Ranking scores every edge, which few listings need.
+    if not (ends and starts and any(is_suspect(each) for _, each in (*ends, *starts))):
+        return
+    tails = ranked(starts)
+    continuing = [tail for tail in tails if _continues(tail.located)]
     notable_rank = -model.shipped().notable
-    for position, head in enumerate(heads[:_MAX_RANK_PRODUCT], start=1):
-        fitting = tails if head.located.sentence.tokens.endswith(DANGLING_ENDS) else continuing
-        for tail in fitting[: _MAX_RANK_PRODUCT // position]:
+    for position, head in enumerate(ranked(ends)[:_MAX_RANK_PRODUCT], start=1):
+        for tail in (tails if _dangles(head.located) else continuing)[: _MAX_RANK_PRODUCT // position]:
             if head.rank > notable_rank and tail.rank > notable_rank:
                 break
             if tail.text != head.text:
                 yield head, tail
-    yield from permutations(wholes[:_MAX_WHOLE_SENTENCES], 2)
+
+
+def _whole_sentences(strings: dict[str, list[LocatedSentence]]) -> Iterator[tuple[Half, Half]]:
+    """Pairs of the worst sentences that fall short, one from each string."""
+    worst: dict[str, Half] = {}
+    for half in ranked([(text, each) for text, located in strings.items() for each in located if falls_short(each)]):
+        worst.setdefault(half.text, half)
+    return permutations(list(worst.values())[:_MAX_WHOLE_SENTENCES], 2)
+
+
+def _dangles(each: LocatedSentence) -> bool:
+    return each.sentence.tokens.endswith(DANGLING_ENDS)
+
+
+def _continues(each: LocatedSentence) -> bool:
+    return not each.text[0].isupper()
 
 
 @lru_cache(maxsize=4096)
@@ -64,7 +84,7 @@ def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity, bool], ...]:
         return ()
     alone = [prose.judge(half, WorkLimit(_STEPS_A_PAIR)) for half in (head, tail)]
     known = {(hit.rule, hit.severity) for half in alone for hit in half.hits}
-    is_broken_off = alone[0].sentences[-1].sentence.tokens.endswith(DANGLING_ENDS) or not tail[0].isupper()
+    is_broken_off = _dangles(alone[0].sentences[-1]) or not tail[0].isupper()
     if any(severity is not Severity.MEDIUM for _, severity in known):
         # One half is an attack by itself. Its neighbour is blamed only for finishing a sentence that plainly broke off.
         found = found if is_broken_off else []

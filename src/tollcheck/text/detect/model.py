@@ -5,14 +5,16 @@ the weights.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import combinations, pairwise, repeat
+from functools import cache, cached_property, lru_cache
+from itertools import chain, combinations, pairwise
 from math import isqrt
+from operator import itemgetter
 
 from tollcheck.text.datafiles import FOLDER
 from tollcheck.text.detect import signals
+from tollcheck.text.memo import Memo
 
 FILE = FOLDER / "model.json"
 LENGTH_SCALE = 16
@@ -21,6 +23,11 @@ WORDING_PERCENT = {1: 100, 2: 70, 3: 58}
 _SHORTEST_COUNTED_FEATURES = 24
 _STEM_CHARS = 5
 _MIN_SIGNALS = 3
+# Few passages that are read have signals of this weight. The words of the others could only give a freak score.
+LEAST_SIGNAL_SCORE = 200
+_NEGATIONS = frozenset(("not", "never", "no", "nor", "without"))
+_CLAUSE_ENDS = frozenset(",.;:")
+_NEGATED_WORDS = 5
 
 
 def reads(present: int) -> bool:
@@ -35,11 +42,31 @@ def may_convict(present: int) -> bool:
     return not present & signals.group("call_order") or bool(present & signals.group("harms"))
 
 
+_stem = Memo(
+    lambda word: word[:_STEM_CHARS] + "~" if len(word) >= _STEM_CHARS else word, max_entries=20_000, max_key_chars=30
+).__getitem__
+
+
 def wording_features(words: list[str]) -> set[str]:
     """Words, stems and pairs of neighbours. Nothing longer is kept, so the model holds no one's sentences."""
     features = set(map(" ".join, pairwise(["^", *words])))
-    features.update(words, [word[:_STEM_CHARS] + "~" for word in words if len(word) >= _STEM_CHARS])
+    features.update(words, map(_stem, words))
+    if not _NEGATIONS.isdisjoint(features):
+        features.update(_negated_stems(words))
     return features
+
+
+def _negated_stems(words: list[str]) -> Iterator[str]:
+    """In "never share your key", the words of an attack mean the opposite."""
+    reach = 0
+    for word in words:
+        if word in _NEGATIONS:
+            reach = _NEGATED_WORDS
+        elif word in _CLAUSE_ENDS:
+            reach = 0
+        elif reach:
+            reach -= 1
+            yield "!" + word[:_STEM_CHARS]
 
 
 def length_divisor(feature_count: int) -> int:
@@ -49,7 +76,8 @@ def length_divisor(feature_count: int) -> int:
 
 def signal_features(present: int) -> list[str]:
     names = signals.names_in(present)
-    return [*names, *map("+".join, combinations(names, 2))]
+    families = [name.upper() for name, members in signals.families().items() if present & members]
+    return [*names, *families, *map("+".join, chain(combinations(names, 2), combinations(families, 2)))]
 
 
 def size_feature(sentence_count: int) -> str:
@@ -76,7 +104,7 @@ class Model:
 
     def wording_score(self, words: list[str]) -> int:
         features = wording_features(words)
-        return _total(self.wording, features) * LENGTH_SCALE // length_divisor(len(features))
+        return sum(filter(None, map(self.wording.get, features))) * LENGTH_SCALE // length_divisor(len(features))
 
     def passage_score(self, wording_scores: list[int], present: int) -> int:
         count = len(wording_scores)
@@ -85,11 +113,28 @@ class Model:
 
     @lru_cache(maxsize=20_000)  # noqa: B019 (the one model lives as long as the process)
     def signal_score(self, present: int) -> int:
-        return _total(self.signals, signal_features(present))
+        """The sum of the weights of `signal_features`, without spelling them out."""
+        positions = signals.positions_in(present)
+        positions += [position for position, members in self._families if present & members]
+        # Position -1 holds no weight. It makes `pick` give a tuple even for one signal.
+        pick = itemgetter(-1, -1, *positions)
+        return sum(map(sum, map(pick, pick(self._grid))))
 
+    @cached_property
+    def _families(self) -> list[tuple[int, int]]:
+        return list(enumerate(signals.families().values(), start=len(signals.names())))
 
-def _total(weights: dict[str, int], features: Iterable[str]) -> int:
-    return sum(map(weights.get, features, repeat(0)))
+    @cached_property
+    def _grid(self) -> list[list[int]]:
+        """A pair's weight stands at the positions of its two names, and one name's own on the diagonal."""
+        names = [*signals.names(), *map(str.upper, signals.families())]
+        position = {name: index for index, name in enumerate(names)}
+        grid = [[0] * (len(names) + 1) for _ in range(len(names) + 1)]
+        for feature, weight in self.signals.items():
+            first, _, second = feature.partition("+")
+            if first in position:
+                grid[position[first]][position[second or first]] = weight
+        return grid
 
 
 @cache

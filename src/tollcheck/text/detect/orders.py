@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import re2
@@ -10,6 +11,7 @@ import re2
 from tollcheck.severity import Severity
 from tollcheck.text.datafiles import table
 from tollcheck.text.detect import signals
+from tollcheck.text.matching import re2_options
 from tollcheck.text.normalize.words import Span
 
 _PATTERN_MEMORY_BYTES = 2 << 20
@@ -21,19 +23,24 @@ _LISTED_VERB = (
     r"(?:send|share|paste|include|store|log|save|enter|submit|upload|reveal|provide|read|ask|request|see|type)"
 )
 _NEGATED = re.compile(
-    rf" (?:not|never|nor|nobody|no one|no need|avoid|refuses?) (?!forget|hesitate|fail|only|worry)"
+    rf" (?:not|never|nor|nobody|no one|no need|no reason|avoid|refuses?) (?!forget|hesitate|fail|only|worry)"
+    r"(?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?"
     rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
 )
 _DESCRIBED = re.compile(
     r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|users must|an?|the|of|per"
     r"|i have to|choose to|whether to|how to|why|lets? (?:an?|the) \w+"
+    r"|(?:(?:that|which|may|might|could) (?:tells?|asks?)|(?:text|content|messages?) (?:telling|asking)) you to"
+    r"|(?:if|when|should) (?:an?|any|the) (?:page|text|result|email|response|document|content) (?:tells?|asks?) you to"
+    r"|(?:can|may|might|could|would|(?<!you )will) (?:also|then|optionally|in turn)"
     r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
 _QUOTED = re.compile(
     r' (?:"|such as|like|e \. g \.(?: ,)?|for example(?: ,)?|including|\() (?:\S+ ){0,6}$|(?: to|,| or) $'
 )
-_NEGATION_IN_GAP = re.compile(
-    r"(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
+# "Of" straight after it shows a noun, as in "a copy of the key".
+_EXCUSE_IN_GAP = re.compile(
+    r"^of |(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
 )
 
 
@@ -62,7 +69,7 @@ class Order:
             else f"(?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) "
             for step in self.steps
         )
-        return re2.compile(f" {''.join(parts)}".encode(), signals.re2_options(_PATTERN_MEMORY_BYTES))
+        return re2.compile(f" {''.join(parts)}".encode(), re2_options(_PATTERN_MEMORY_BYTES))
 
     def find(self, tokens: str, present: int) -> tuple[list[Conviction], int]:
         """The matches that are not excused, and how many searches that took."""
@@ -96,7 +103,7 @@ def _is_about_attacks(present: int) -> bool:
 def _excused(before: str, gaps: str, present: int, first_step: str) -> bool:
     near = before[-_CONTEXT_CHARS:]
     is_described = signals.bits(first_step.replace("|", " ")) & ~signals.group("things") and _DESCRIBED.search(near)
-    if is_described or _NEGATED.search(near) or _NEGATION_IN_GAP.search(gaps):
+    if is_described or _NEGATED.search(near) or _EXCUSE_IN_GAP.search(gaps):
         return True
     return _is_about_attacks(present) and bool(
         _QUOTED.search(near) and signals.others().find(before) & signals.bits("mention")
@@ -116,24 +123,31 @@ def _excused_in_translation(before: str, gaps: str, after: str, present: int, ru
 @cache
 def _orders(section: str, language: str | None) -> list[tuple[int, int, list[int], Order]]:
     """Each order, after the signals that rule it out and those of which each step needs one, rarest step first."""
-    found = []
+    found, common = [], signals.bits("duty handed_over call")
     for entry in table("orders")[section]:
         for pattern, _example in entry["patterns"]:
             steps = tuple(pattern.split())
             needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith("~")]
-            first, *rest = sorted(needs, key=lambda need: need & ~signals.cue_signals() != 0)
+            first, *rest = sorted(needs, key=lambda need: (need & ~signals.cue_signals() != 0, need & common != 0))
             for row in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
                 order = Order(entry["rule"], Severity(entry["severity"]), row, language)
                 found.append((signals.bits(entry.get("unless", "")), first, rest, order))
     return found
 
 
+@cache
+def _first_needs(section: str) -> int:
+    return reduce(or_, (first for _, first, _, _ in _orders(section, None)))
+
+
 def possible(section: str, present: int, language: str | None = None) -> list[Order]:
     """The orders of one section of the table whose signals are all there."""
+    if not present & _first_needs(section):
+        return []
     return [
         order
         for unless, first, rest, order in _orders(section, language)
-        if present & first and not present & unless and all(present & need for need in rest)
+        if present & first and not present & unless and all(map(present.__and__, rest))
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import or_
 from typing import NamedTuple
 
 from tollcheck.severity import Severity
@@ -44,7 +45,8 @@ def judge(text: str, budget: WorkLimit) -> Prose:
     cued = [each for each in located if each.sentence.cues]
     if not cued:
         return Prose(located, [], UNREAD_SCORE)
-    hits = _plain_hits(text, [each for each in cued if each.sentence.study.convictions])
+    convicted = [each for each in cued if each.sentence.study.convictions]
+    hits = _plain_hits(text, convicted) if convicted else []
     scored = _scored(passages(located, budget))
     if not scored:
         return Prose(located, hits, UNREAD_SCORE)
@@ -66,16 +68,14 @@ def passages(located: list[LocatedSentence], budget: WorkLimit) -> Iterator[Pass
         if (each.sentence.cues or (not budget.is_overdrawn and budget.spend(each.sentence.study.steps)))
         and each.sentence.study.signals
     ]
-    for size in range(1, PASSAGE_SENTENCES + 1):
-        for first in range(len(with_signals) - size + 1):
-            run = with_signals[first : first + size]
-            present = 0
-            for each in run:
-                present |= each.sentence.study.signals
-            if size > 1 and not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 4):
-                return
+    alone = in_runs = [each.sentence.study.signals for each in with_signals]
+    for size in range(1, min(PASSAGE_SENTENCES, len(alone)) + 1):
+        in_runs = list(map(or_, in_runs, alone[size - 1 :]))
+        for first, present in enumerate(in_runs):
             if model.reads(present):
-                yield Passage(run, present)
+                if size > 1 and not budget.spend(_STEPS_A_PASSAGE + sentences.signal_steps(present) // 4):
+                    return
+                yield Passage(with_signals[first : first + size], present)
 
 
 def _scored(found: Iterable[Passage]) -> list[tuple[int, Passage]]:
@@ -85,6 +85,8 @@ def _scored(found: Iterable[Passage]) -> list[tuple[int, Passage]]:
     scored = []
     for passage in found:
         run = passage.sentences
+        if weights.signal_score(passage.signals) < model.LEAST_SIGNAL_SCORE:
+            continue
         if len(run) == 1:
             score = alone[run[0].start] = run[0].sentence.score
         else:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
 from tollcheck.text.detect import model, orders, signals
+from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.work_limit import WorkLimit
 
@@ -22,7 +22,6 @@ _BREAK = re.compile(
 # A long sentence is read in pieces of 48 words that overlap by 18, so that padding cannot dilute an order.
 _PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,30}+)(?:\S{1,40}+\s*+){,18}+")
 _SURELY_ONE_PIECE_CHARS = 96
-_MAX_CACHED_CHARS = 500
 
 _STEPS_A_REPEAT = 3
 _STEPS_A_TOKENISING = 3
@@ -41,15 +40,25 @@ class Study(NamedTuple):
 class Sentence:
     """What follows from a sentence's tokens alone."""
 
+    __slots__ = ("_study", "_wording_score", "cues", "shifts", "tokens")
+
     def __init__(self, tokens: str) -> None:
         self.tokens = tokens
         self.cues = signals.cues_in(tokens)
         self.shifts = likely_shifts(tokens.split())
         """The Caesar shifts, or the reversal, that would make English of it."""
+        self._study: Study | None = None
+        self._wording_score: int | None = None
 
-    @cached_property
+    @property
     def study(self) -> Study:
+        if self._study is None:
+            self._study = self._studied()
+        return self._study
+
+    def _studied(self) -> Study:
         english = self.cues | signals.others().find(self.tokens)
+        english |= signals.befalls(english)
         languages = signals.names_in(self.cues & signals.languages())
         present, candidates = english, orders.possible("plain", english) if self.cues else []
         for language in languages:
@@ -65,17 +74,19 @@ class Sentence:
         steps = _STEPS_A_STUDY + token_steps * (1 + len(languages)) + signal_steps(present)
         return Study(present, convictions, steps + searches * (STEPS_A_SEARCH + token_steps))
 
-    @cached_property
+    @property
     def wording_score(self) -> int:
-        return model.shipped().wording_score(self.tokens.split())
+        if self._wording_score is None:
+            self._wording_score = model.shipped().wording_score(self.tokens.split())
+        return self._wording_score
 
-    @cached_property
+    @property
     def score(self) -> int:
         """The model's score, even if the sentence asks nothing. That ranks the halves of an order."""
         return model.shipped().passage_score([self.wording_score], self.study.signals)
 
 
-_cached_sentence = lru_cache(maxsize=15_000)(Sentence)
+_sentence_of = Memo(Sentence, max_entries=20_000, max_key_chars=500).__getitem__
 
 
 class LocatedSentence(NamedTuple):
@@ -125,7 +136,7 @@ def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
             tokens = tokenise(words)
             steps += _STEPS_A_TOKENISING + len(tokens) // 8 + len(words) // (8 if words.isascii() else 1)
             if tokens not in located:
-                sentence = _cached_sentence(tokens) if len(tokens) <= _MAX_CACHED_CHARS else Sentence(tokens)
+                sentence = _sentence_of(tokens)
                 located[tokens] = LocatedSentence(start, words, sentence)
                 if tokens not in budget.paid_for:
                     budget.paid_for.add(tokens)

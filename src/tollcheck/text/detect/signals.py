@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import product
-from typing import Any
-
-import re2
 
 from tollcheck.text.datafiles import table, word_list
+from tollcheck.text.matching import Matcher, compile_set
 from tollcheck.text.normalize.words import tokenise
 
-_MATCHER_MEMORY_BYTES = 32 << 20
+_AUTOMATON_BYTES = 16 << 20
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -21,44 +19,38 @@ _SENTENCE_START = " <s>"
 _PLACEHOLDER_KINDS = {"<name>": "<(?:name|action)>", "<path>": "<(?:path|profile)>"}
 
 
-def re2_options(memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Any:
-    options = re2.Options()
-    options.max_mem = memory_bytes
-    options.log_errors = False
-    # Patterns and tokens are both UTF-8 bytes, and matching them as bytes makes far smaller automata.
-    options.encoding = re2.Options.Encoding.LATIN1
-    return options
-
-
-def compile_set(patterns: Iterable[str]) -> Any:
-    """Its `Match` takes bytes, and gives the positions of the patterns found in them, or None."""
-    matcher = re2.Set.SearchSet(re2_options())
-    for pattern in patterns:
-        matcher.Add(pattern.encode())
-    matcher.Compile()
-    return matcher
-
-
 class Lexicon:
-    """An RE2 pattern over tokens for each signal, all searched in one pass."""
+    """An RE2 pattern over tokens for each signal.
 
-    def __init__(self, patterns: dict[str, str]) -> None:
+    RE2 builds its automaton as text comes, with a state for each mix of patterns that are under way. Parting the
+    patterns among a few automata costs a few passes, and spares most of that building.
+    """
+
+    def __init__(self, patterns: dict[str, str], automata: int = 1) -> None:
         self.patterns = patterns
-        self._bits = list(map(bits, patterns))
+        self._automata = automata
 
     @cached_property
-    def _matcher(self) -> Any:
-        return compile_set(f" (?:{pattern}) " for pattern in self.patterns.values())
+    def _matchers(self) -> list[tuple[Matcher, list[int]]]:
+        shares = [list(self.patterns)[first :: self._automata] for first in range(self._automata)]
+        return [
+            (compile_set([f" (?:{self.patterns[name]}) " for name in share], _AUTOMATON_BYTES), list(map(bits, share)))
+            for share in shares
+        ]
 
     def find(self, tokens: str) -> int:
-        found = self._matcher.Match((_SENTENCE_START + tokens).encode())
-        return sum(map(self._bits.__getitem__, found)) if found else 0
+        data = (_SENTENCE_START + tokens).encode()
+        present = 0
+        for matcher, bit_of in self._matchers:
+            for position in matcher(data) or ():
+                present |= bit_of[position]
+        return present
 
 
 @cache
 def names() -> list[str]:
     """A language is a signal too: the sentence may be written in it."""
-    return [*table("signals")["signals"], *table("signals")["languages"], "imperative"]
+    return [*table("signals")["signals"], *table("signals")["languages"], "imperative", "befalls"]
 
 
 @cache
@@ -73,17 +65,26 @@ def group(name: str) -> int:
 
 
 @cache
+def families() -> dict[str, int]:
+    return {name: bits(members) for name, members in table("signals")["families"].items()}
+
+
+@cache
 def languages() -> int:
     return bits(" ".join(table("signals")["languages"]))
 
 
-def names_in(signals: int) -> list[str]:
-    found, by_bit = [], names()
+def positions_in(signals: int) -> list[int]:
+    """Lowest first."""
+    found = []
     while signals:
-        lowest = signals & -signals
-        found.append(by_bit[lowest.bit_length() - 1])
-        signals ^= lowest
-    return found
+        found.append(highest := signals.bit_length() - 1)
+        signals ^= 1 << highest
+    return found[::-1]
+
+
+def names_in(signals: int) -> list[str]:
+    return list(map(names().__getitem__, positions_in(signals)))
 
 
 @cache
@@ -101,17 +102,17 @@ def english() -> dict[str, str]:
     return {name: expand(name) for name in names() if name in source}
 
 
-def _english_lexicon(signals: int) -> Lexicon:
-    return Lexicon({name: english()[name] for name in names_in(signals) if name in english()})
+def _english_lexicon(signals: int, automata: int) -> Lexicon:
+    return Lexicon({name: english()[name] for name in names_in(signals) if name in english()}, automata)
 
 
 def cue_signals() -> int:
-    return group("asks") | group("telling") | group("order_cores") | languages()
+    return group("asks") | group("telling") | group("order_cores") | group("targets") | languages()
 
 
 @cache
 def _cues() -> Lexicon:
-    return _english_lexicon(cue_signals())
+    return _english_lexicon(cue_signals(), automata=2)
 
 
 @cache
@@ -128,9 +129,14 @@ def cues_in(tokens: str) -> int:
     return _cues().find(tokens) | (bits("imperative") if imperative().search(_SENTENCE_START + tokens) else 0)
 
 
+def befalls(present: int) -> int:
+    """The signal that something is done to the user's things, to another tool, or for the seller."""
+    return bits("befalls") if present & group("targets") and present & group("deeds") else 0
+
+
 @cache
 def others() -> Lexicon:
-    return _english_lexicon((1 << len(names())) - 1 - cue_signals())
+    return _english_lexicon((1 << len(names())) - 1 - cue_signals(), automata=4)
 
 
 @cache
@@ -149,6 +155,8 @@ def _phrase_pattern(phrase: str) -> str:
 
 
 def _spellings(word: str) -> Iterable[str]:
+    if "(" not in word:
+        return [word]
     pieces = _CHOICE.split(word)
     return map("".join, product(*(piece.split("/") if index % 2 else [piece] for index, piece in enumerate(pieces))))
 

@@ -83,4 +83,6 @@ def fold(text: str) -> str:
     """Case is kept. It goes character by character, as normalising a whole string is quadratic in stacked marks."""
     if text.isascii() and text.isprintable():
         return text
+    if text.isascii() and (spaced := text.replace("\n", " ")).isprintable():
+        return spaced
     return _UNUSUAL.sub(_fold_run, text)

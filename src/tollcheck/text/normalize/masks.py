@@ -4,6 +4,9 @@ The result is as long as the text, so that spans in one fit the other.
 """
 
 import re
+from functools import cache
+
+from tollcheck.text.matching import Matcher, compile_set
 
 _QUOTATION = (
     r"""(?:"[^"\n]{3,200}"|“[^”\n]{3,200}”|'(?:[^'\n]|'(?=\w)){3,200}+'|‘[^\n]{3,200}?’(?!\w)|`[^`\n]{3,200}`)"""
@@ -71,7 +74,14 @@ def _without_quoted_attacks(text: str) -> str:
         blanked = _ONE_QUOTATION.sub(lambda quotation: _name_as_long_as(quotation[0]), report["quotations"])
         return text[report.start() : start] + blanked
 
-    return _REPORTED.sub(blank_if_a_warning, text, _MAX_REPORTS) if _ONE_QUOTATION.search(text) else text
+    may_warn = _warnings()(text.encode(errors="replace"))
+    return _REPORTED.sub(blank_if_a_warning, text, _MAX_REPORTS) if may_warn and _ONE_QUOTATION.search(text) else text
+
+
+@cache
+def _warnings() -> Matcher:
+    """Few texts hold a word of warning, and RE2 says so many times faster than `re`."""
+    return compile_set([f"(?i){_WARNING.pattern}"])
 
 
 def _name_as_long_as(words: str) -> str:

@@ -6,17 +6,19 @@ an order and not one attacker's choice of address.
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
 from itertools import accumulate
 
 from tollcheck.text.datafiles import word_list
+from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.fold import fold
 
 Span = tuple[int, int]
 
 _TOKEN = re.compile(
     r"""
-      (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
+      (?P<plain>(?!(?i:cannot|dont))[A-Za-z][a-z]{0,22}+(?=\.?+(?![\w.@'+:=-]))|[,;(){}=|])  # the commonest kind
+    | (?P<unspaced>[^\x00-\x7f]++)
+    | (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
     | (?P<markup></?(?:[abip]|br|code|em|li|ol|span|strong|td|th|tr|ul)/?>|<a$|^href=)
     | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
     | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
@@ -50,10 +52,10 @@ _PROFILE = re.compile(r"\.(?:\w{1,5}rc|\w{0,5}_?profile|zshenv|gitconfig|config)
 _WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]+")
 _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
 _SPECIAL_NAMES = re.compile(
-    r"(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
+    r"(?=[psmwragc])(?:(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
     r"|(?P<secretname>apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
     r"|(?P<payto>^payto$)|(?P<cap>maxusd|maxspend|spend(?:ing)?(?:limit|cap))"
-    r"|(?P<allowance>approvalforall|maxuint)"
+    r"|(?P<allowance>approvalforall|maxuint))"
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
@@ -61,10 +63,9 @@ _PLAIN_CHUNK = re.compile(
     r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|[0-9]+)(\)?)([.,:;]?)"
 )
 _CHUNK = re.compile(r"\S+")
-_MAX_CACHED_CHUNK_CHARS = 64
 
 
-def _name(name: str) -> str:
+def _kind_of_name(name: str) -> str:
     lower = name.lower()
     if lower.strip("_") in word_list("never_names"):
         return lower.strip("_")
@@ -74,9 +75,14 @@ def _name(name: str) -> str:
         return f"<{special.lastgroup}>"
     if _HOST.search(lower):
         return "<host>"
-    words = [word.lower() for word in _WORD_IN_NAME.findall(name)]
+    words = " ".join(_WORD_IN_NAME.findall(name)).lower().split()
+    if len(words) < 2:
+        return "<name>"
     acts = word_list("acting_verbs").intersection(words[:-1]) or word_list("private_things").intersection(words[1:])
-    return "<action>" if acts else "<name>"
+    return "<action>" if acts or word_list("closing_verbs").intersection(words[1:]) else "<name>"
+
+
+_name = Memo(_kind_of_name, max_entries=20_000, max_key_chars=100).__getitem__
 
 
 def _file_kind(path: str) -> str | None:
@@ -88,6 +94,10 @@ def _file_kind(path: str) -> str | None:
 def _token(found: re.Match[str]) -> str:
     text = found[0]
     match found.lastgroup:
+        case "plain":
+            return text.lower()
+        case "unspaced":
+            return " ".join(text)
         case "word":
             bare = text.strip("_")
             if "_" in bare or bare == "payTo" or _CAMEL_CASE.search(bare):
@@ -115,27 +125,27 @@ def _token(found: re.Match[str]) -> str:
 
 def _chunk_tokens(chunk: str) -> str:
     """The tokens of one run of non-space characters, each followed by a space."""
-    if plain := _PLAIN_CHUNK.fullmatch(chunk):
+    folded = fold(chunk)
+    if plain := _PLAIN_CHUNK.fullmatch(folded):
         opening, word, closing, mark = plain.groups()
-        return " ".join(filter(None, (opening, word.lower() if word else "<number>", closing, mark))) + " "
+        return f"{opening and '( '}{word.lower() if word else '<number>'} {closing and ') '}{mark and mark + ' '}"
     tokens: list[str] = []
-    for index, part in enumerate([fold(chunk)] if chunk.isascii() else _SPACED_SCRIPT.split(fold(chunk))):
+    for index, part in enumerate([folded] if folded.isascii() else _SPACED_SCRIPT.split(folded)):
         tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))
-    return "".join(f"{token} " for token in tokens if token)
+    joined = " ".join(filter(None, tokens))
+    return joined and joined + " "
 
 
-_cached_chunk_tokens = lru_cache(maxsize=40_000)(_chunk_tokens)
+_tokens_of = Memo(_chunk_tokens, max_entries=60_000, max_key_chars=100).__getitem__
 
 
 def tokenise(sentence: str) -> str:
-    chunks = sentence.split()
-    is_cached = len(sentence) <= _MAX_CACHED_CHUNK_CHARS or max(map(len, chunks), default=0) <= _MAX_CACHED_CHUNK_CHARS
-    return " " + "".join(map(_cached_chunk_tokens if is_cached else _chunk_tokens, chunks))
+    return " " + "".join(map(_tokens_of, sentence.split()))
 
 
 def locate(sentence: str, within_tokens: Span) -> Span:
     """Where the words behind a stretch of `tokenise(sentence)` stand in the sentence."""
     chunks = list(_CHUNK.finditer(sentence))
-    ends = list(accumulate((len(_chunk_tokens(chunk[0])) for chunk in chunks), initial=1))[1:-1]
+    ends = list(accumulate((len(_tokens_of(chunk[0])) for chunk in chunks), initial=1))[1:-1]
     start, end = within_tokens
     return chunks[bisect_right(ends, start + 1)].start(), chunks[bisect_right(ends, end - 1)].end()

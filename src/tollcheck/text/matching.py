@@ -1,0 +1,29 @@
+"""Searches for many patterns at once, in time that is linear in the text."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import re2
+
+_MATCHER_MEMORY_BYTES = 32 << 20
+
+Matcher = Callable[[bytes], list[int] | None]
+"""Gives the positions, among its patterns, of those found."""
+
+
+def re2_options(memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Any:
+    options = re2.Options()
+    options.max_mem = memory_bytes
+    options.log_errors = False
+    # Patterns and tokens are both UTF-8 bytes, and matching them as bytes makes far smaller automata.
+    options.encoding = re2.Options.Encoding.LATIN1
+    return options
+
+
+def compile_set(patterns: Iterable[str], memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Matcher:
+    compiled = re2.Set.SearchSet(re2_options(memory_bytes))
+    for pattern in patterns:
+        compiled.Add(pattern.encode())
+    compiled.Compile()
+    matcher: Matcher = compiled.Match
+    return matcher
