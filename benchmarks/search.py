@@ -21,21 +21,26 @@ from tollcheck.catalog.records import ROWS_PER_SELLER, Query
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
 
-# Each query, and the starts of the ids of the listings that fit it. They are model-labelled.
-_LINES = (Path(__file__).parent / "data" / "search-queries.tsv").read_text().splitlines()
-FITTING = {query: ids.split() for query, _, ids in (line.partition("\t") for line in _LINES)}
+
+def labelled_queries(name: str) -> dict[str, list[str]]:
+    """Each query, and the starts of the ids of the listings that fit it. They are model-labelled."""
+    lines = (Path(__file__).parent / "data" / name).read_text("utf-8").splitlines()
+    return {query: ids.split() for query, _, ids in (line.partition("\t") for line in lines)}
+
+
+FITTING = labelled_queries("search-queries.tsv")
 CRAWL = SHARED / "data" / "bazaar" / "cdp-2025-12-31.json.gz"
 _REQUESTS_PER_KIND = 60
 
 
-def missed_queries(catalog: Catalog) -> list[str]:
+def missed_queries(catalog: Catalog, queries: dict[str, list[str]] = FITTING) -> list[str]:
     """Those without a fitting listing among the first five."""
 
     def first_five(words: str) -> set[str]:
         query = Query(surface="x402", search=words, per_seller=ROWS_PER_SELLER, limit=5)
         return {row.result.id[:8] for row in catalog.search(query).rows}
 
-    return [words for words, fitting in FITTING.items() if first_five(words).isdisjoint(fitting)]
+    return [words for words, fitting in queries.items() if first_five(words).isdisjoint(fitting)]
 
 
 def paths(client: httpx.Client) -> dict[str, list[str]]:
@@ -84,8 +89,9 @@ def literal_search_costs() -> list[list[str]]:
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/crawl.db") as store:
         sync_sources(store, [str(CRAWL)])
-        missed = missed_queries(Catalog(store))
-    print(f"{len(FITTING) - len(missed)} of {len(FITTING)} queries find a fitting listing. Missed: {', '.join(missed)}")
+        for queries in FITTING, labelled_queries("search-queries-second.tsv"):
+            missed = missed_queries(Catalog(store), queries)
+            print(f"{len(queries) - len(missed)} of {len(queries)} find a fitting listing. Missed: {', '.join(missed)}")
     for kind, _ in each_large_store(arguments):
         rows = []
         with serving() as (client, server):

@@ -1,7 +1,6 @@
 """What rows are filtered, counted and sorted by, held in memory and topped up from the rows that changed.
 
-The database finds words. It is too slow for a literal substring, or for an exact total under several filters:
-docs/search.md has the figures.
+The database finds words. docs/search.md says why the rest is here.
 """
 
 import sys
