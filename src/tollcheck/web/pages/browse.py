@@ -6,6 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from tollcheck.catalog import records
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import ROWS_PER_SELLER, Overview
 from tollcheck.chains.networks import find_network
 from tollcheck.web.pages.destinations import page_of_pasted
@@ -15,6 +17,7 @@ from tollcheck.web.parameters import ListParameters
 from tollcheck.web.site import ThisSite
 
 _NO_FILTERS = {"surface", "sort", "limit", "offset"}
+_MAX_WORDS_TO_SHORTEN = 5
 
 router = APIRouter()
 
@@ -31,19 +34,31 @@ def browse(site: ThisSite, request: Request, asked: Annotated[ListParameters, Qu
     if not names_surface and (not tools.read or asked.seller or asked.pay_to):
         asked.surface = "x402"
     asked.network = asked.network and find_network(asked.network).id
+    query = replace(asked.query(), per_seller=ROWS_PER_SELLER if asked.search else None)
+    page = site.catalog.search(query)
     return render(
         site,
         "browse/page.html",
         asked=asked,
         is_home=is_home,
         is_narrowed=bool(asked.chosen().keys() - _NO_FILTERS),
-        page=site.catalog.search(replace(asked.query(), per_seller=ROWS_PER_SELLER if asked.search else None)),
+        page=page,
+        shorter_searches=[] if page.total else _shorter_searches(site.catalog, query),
         rows_per_seller=ROWS_PER_SELLER,
         x402=x402,
         tools=tools,
         networks=_network_choices(x402, asked.network),
         linked_filters=_linked_filters(asked),
     )
+
+
+def _shorter_searches(catalog: Catalog, query: records.Query) -> list[str]:
+    """Those that find something with one word left out. A row must hold every word, so one synonym empties a search."""
+    words = list(dict.fromkeys(query.search.split()))
+    if not 2 <= len(words) <= _MAX_WORDS_TO_SHORTEN:
+        return []
+    shorter = (" ".join(other for other in words if other != word) for word in reversed(words))
+    return [one for one in shorter if catalog.search_lazily(replace(query, search=one)).total]
 
 
 def _network_choices(x402: Overview, chosen: str | None) -> list[str]:
