@@ -219,9 +219,7 @@ def test_a_mark_can_be_overruled_and_withholding_hides_nothing_from_the_rules(ca
 def test_only_changed_sellers_and_their_neighbours_are_looked_at(catalog, monkeypatch):
     marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR])
     looked_at, outdated_marks = [], marking._outdated_marks
-    monkeypatch.setattr(
-        marking, "_outdated_marks", lambda store, sellers: looked_at.append(sellers) or outdated_marks(store, sellers)
-    )
+    monkeypatch.setattr(marking, "_outdated_marks", lambda *given: looked_at.append(given[1]) or outdated_marks(*given))
     marks_after(catalog, [ORIGINAL, IMPOSTOR], [offer("weather.example", description="Rain."), IMPOSTOR])
     assert looked_at == [{"weather.example", "weathr.example"}]
 

@@ -13,6 +13,7 @@ from sqlalchemy import false, func, select
 from tollcheck.catalog.neighbours.recollection import recollected_sightings
 from tollcheck.catalog.neighbours.sightings import (
     add_sightings,
+    has_other_sync,
     record_sightings,
     sellers_sharing_a_change,
     sightings_with,
@@ -66,7 +67,7 @@ def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
     if seen_revision != _NOTHING_SEEN:  # Otherwise every seller is among them already.
         with store.read() as connection:
             changed |= sellers_sharing_a_change(connection, changed, stamp)
-    for batch in in_batches(_outdated_marks(store, changed)):
+    for batch in in_batches(_outdated_marks(store, changed, sync)):
         with edit_rows(store, dict(batch), cause) as edit:
             for listing_id, marks in batch:
                 edit.rows[listing_id].marks = marks
@@ -86,17 +87,19 @@ def _seen_revision(store: Store) -> int:
     return _NOTHING_SEEN
 
 
-def _outdated_marks(store: Store, sellers: Collection[str]) -> Iterator[tuple[str, list[Mark]]]:
+def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterator[tuple[str, list[Mark]]]:
     """A delisted row keeps its marks, since the guard still asks for it."""
 
     def fetch(keys: Collection[str]) -> list[Sighting]:
         with store.read() as connection:
             return list(sightings_with(connection, keys))
 
-    around = Neighbourhood(fetch)
+    with store.read() as connection:
+        around = Neighbourhood(fetch, has_past=has_other_sync(connection, sync))
     for batch in in_batches(sorted(sellers)):
         by_seller = _listed_rows(store, batch)
-        around.prepare({trait.key for rows in by_seller.values() for row in rows for trait in row.traits.all()})
+        if around.has_past:
+            around.prepare({trait.key for rows in by_seller.values() for row in rows for trait in row.traits.all()})
         for seller, rows in by_seller.items():
             stamped = stamped_wordings([row.traits.wording for row in rows])
             for row in rows:

@@ -19,6 +19,10 @@ def sightings_with(connection: Connection, keys: Iterable[str]) -> Iterator[Sigh
     return map(Sighting._make, _where_in(connection, _COLUMNS, sightings.c.key, keys))
 
 
+def has_other_sync(connection: Connection, sync: int) -> bool:
+    return connection.scalar(select(sightings.c.sync).where(sightings.c.sync != sync).limit(1)) is not None
+
+
 def wallet_sightings(connection: Connection, addresses: Iterable[str]) -> dict[str, dict[str, str]]:
     """When each seller first named each of these canonical addresses, by address and seller. "" is no seller."""
     wanted = {address_trait(storable_address(address)): address for address in addresses}

@@ -64,6 +64,8 @@ class Edit:
         """Filled when the edit is saved."""
         self._cause = cause
         self._stored_entries: dict[tuple[str, int], Entry] = {}
+        self._searched: dict[str, tuple[str, bool]] = {}
+        """The listing that a row's stored words came from, and whether it was withheld."""
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
         connection.execute(next_revision)
         self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
@@ -112,7 +114,8 @@ class Edit:
                 continue
             columns = listing_columns(row, shown) | _neighbour_columns(row, shown) | {"revision": self._revision}
             number = next(numbers) if row.number is None else row.number
-            terms[number] = searched_terms(row, shown)
+            if self._searched.get(row.id) != (shown.entry.digest, row.withheld):
+                terms[number] = searched_terms(row, shown)
             if row.number is None:
                 inserts[listings].append(columns | {"number": number})
             else:
@@ -153,8 +156,10 @@ class Edit:
             row.recipient_changed_at = one.recipient_changed_at
             row.marks = list(map(Mark._make, json.loads(one.marks)))
             row.past = _shown(row, stored_result(one.result), one.source_id)
-            if one.rules_version == rules_version() and not (row.withheld or row.overrules):
-                row.scored = row.past.entry.digest, findings_of_listing(row.past.result)
+            if one.rules_version == rules_version():
+                self._searched[one.id] = row.past.entry.digest, row.withheld
+                if not (row.withheld or row.overrules):
+                    row.scored = row.past.entry.digest, findings_of_listing(row.past.result)
 
     def _parts(self, table: Table) -> Iterable[Any]:
         return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))

@@ -60,7 +60,7 @@ def _copies(listing: Neighbours) -> Iterator[Flaw]:
 
 
 def _had_by_others_first(listing: Neighbours, key: str) -> Holders | None:
-    if listing.seller == NO_SELLER:
+    if listing.seller == NO_SELLER or not listing.around.has_past:
         return None
     holders = listing.around.holders(key)
     return holders if holders.earliest_first[0].sync < holders.by_seller[listing.seller].sync else None

@@ -80,7 +80,9 @@ class Holders:
 class Neighbourhood:
     """The catalog's sightings, fetched as they are needed."""
 
-    def __init__(self, fetch: Callable[[Collection[str]], Iterable[Sighting]]) -> None:
+    def __init__(self, fetch: Callable[[Collection[str]], Iterable[Sighting]], *, has_past: bool) -> None:
+        self.has_past = has_past
+        """False in a first sync: nothing is earlier than anything else, so nothing needs to be fetched."""
         self._fetch = fetch
         self._shared: dict[str, Holders] = {}
         self._unshared: dict[str, Holders] = {}

@@ -10,6 +10,8 @@ from tollcheck.severity import Severity
 
 
 def _look_alikes(listing: Neighbours) -> Iterator[Flaw]:
+    if not listing.around.has_past:
+        return
     flaws = []
     for address, pointer in listing.traits.recipients.items():
         holders = listing.around.holders(address_trait(address).key)
