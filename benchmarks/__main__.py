@@ -1,12 +1,12 @@
-"""Every speed benchmark of `check`, the catalog and the guard, in about an hour: python -m benchmarks"""
+"""Every speed benchmark but the weekly run's, in about an hour: python -m benchmarks"""
 
-from benchmarks import catalog, check, guard, load, real_listings, search
+from benchmarks import catalog, check, guard, load, neighbours, openapi, real_listings, search, typescript
 
 if __name__ == "__main__":
     real_listings.main()
     check.main(list(check.SIZES))
-    catalog.main(["sqlite", *map(str, check.SIZES)])
-    catalog.main([])
-    search.main([])
-    load.main([])
-    guard.main(guard.CATALOG_SIZE)
+    openapi.main()
+    for of_both_databases in catalog, neighbours, search, load:
+        of_both_databases.main([])
+    guard.main()
+    typescript.main()

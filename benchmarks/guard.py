@@ -18,7 +18,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -122,18 +123,32 @@ async def measure(is_async: bool, in_memory: bool, listings: list[Any], catalog:
     return [*case, f"{sum(paid):,} of {len(listings):,}", *figures, f"{os.getloadavg()[0]:.1f}"]
 
 
-def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
-    """`folder` holds catalog.jsonl, synced into catalog.db."""
-    logging.getLogger("tollcheck.guard").addHandler(logging.NullHandler())
+def sampled_listings(folder: Path, size: int, count: int, ledger_rows: int) -> list[Any]:
+    """Of the folder's catalog, in no order. It also fills the folder's ledger with payments to their sellers."""
     shuffle, ledger = random.Random(0), folder / "ledger.db"
-    chosen = set(shuffle.sample(range(size), min(size, 4 * PAYMENTS_PER_CASE)))
+    chosen = set(shuffle.sample(range(size), min(size, count)))
     with (folder / "catalog.jsonl").open() as lines:
         listings = [json.loads(line) for number, line in enumerate(lines) if number in chosen]
     shuffle.shuffle(listings)
     if not ledger.exists():
-        fill_ledger(
-            ledger, ledger_rows, sorted({registrable_domain(site_of(one["resource"]).host) for one in listings})
-        )
+        domains = {registrable_domain(site_of(one["resource"]).host) for one in listings}
+        fill_ledger(ledger, ledger_rows, sorted(domains))
+    return listings
+
+
+@contextmanager
+def synced_folder(size: int) -> Iterator[Path]:
+    """It holds catalog.jsonl, synced into catalog.db."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = grow_catalog(size, Path(folder) / "catalog.jsonl")
+        environment = os.environ | {"TOLLCHECK_DATABASE_URL": f"sqlite:///{folder}/catalog.db"}
+        subprocess.run([*TOLLCHECK, "sync", "--source", source], env=environment, check=True)
+        yield Path(folder)
+
+
+def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
+    logging.getLogger("tollcheck.guard").addHandler(logging.NullHandler())
+    listings, ledger = sampled_listings(folder, size, 4 * PAYMENTS_PER_CASE, ledger_rows), folder / "ledger.db"
     cases = [(is_async, in_memory) for in_memory in (True, False) for is_async in (False, True)]
     catalog = f"sqlite:///{folder}/catalog.db"
     rows = [asyncio.run(measure(*case, listings[n::4], catalog, ledger)) for n, case in enumerate(cases)]
@@ -142,11 +157,8 @@ def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
 
 
 def main(size: int = CATALOG_SIZE, ledger_rows: int = LEDGER_ROWS) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        source = grow_catalog(size, Path(folder) / "catalog.jsonl")
-        environment = os.environ | {"TOLLCHECK_DATABASE_URL": f"sqlite:///{folder}/catalog.db"}
-        subprocess.run([*TOLLCHECK, "sync", "--source", source], env=environment, check=True)
-        measure_all(Path(folder), size, ledger_rows)
+    with synced_folder(size) as folder:
+        measure_all(folder, size, ledger_rows)
 
 
 if __name__ == "__main__":

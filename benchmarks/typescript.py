@@ -11,15 +11,12 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.guard import CATALOG_SIZE, LEDGER_ROWS, LIMITS, fill_ledger, reply_of
-from benchmarks.measuring import TOLLCHECK, grow_catalog, print_table
+from benchmarks.guard import CATALOG_SIZE, LEDGER_ROWS, LIMITS, reply_of, sampled_listings, synced_folder
+from benchmarks.measuring import TOLLCHECK, print_table
 from tollcheck.listing.options import object_at
-from tollcheck.listing.urls import site_of
-from tollcheck.net.hosts import registrable_domain
 
 PACKAGE = Path(__file__).resolve().parent.parent / "clients" / "typescript"
 PAYMENTS_PER_CASE = 2_000
@@ -66,15 +63,8 @@ def measure(via: str, options: dict[str, Any], listings: list[Any], replies: lis
 
 
 def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
-    """`folder` holds catalog.jsonl, synced into catalog.db."""
     shuffle, ledger = random.Random(0), folder / "ledger.db"
-    chosen = set(shuffle.sample(range(size), min(size, len(CASES) * PAYMENTS_PER_CASE)))
-    with (folder / "catalog.jsonl").open() as lines:
-        listings = [json.loads(line) for number, line in enumerate(lines) if number in chosen]
-    shuffle.shuffle(listings)
-    if not ledger.exists():
-        domains = {registrable_domain(site_of(one["resource"]).host) for one in listings}
-        fill_ledger(ledger, ledger_rows, sorted(domains))
+    listings = sampled_listings(folder, size, len(CASES) * PAYMENTS_PER_CASE, ledger_rows)
     rows = []
     for number, (via, is_on_disk, is_long) in enumerate(CASES):
         own = listings[number :: len(CASES)]
@@ -86,11 +76,8 @@ def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
 
 
 def main(size: int = CATALOG_SIZE, ledger_rows: int = LEDGER_ROWS) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        source = grow_catalog(size, Path(folder) / "catalog.jsonl")
-        environment = os.environ | {"TOLLCHECK_DATABASE_URL": f"sqlite:///{folder}/catalog.db"}
-        subprocess.run([*TOLLCHECK, "sync", "--source", source], env=environment, check=True)
-        measure_all(Path(folder), size, ledger_rows)
+    with synced_folder(size) as folder:
+        measure_all(folder, size, ledger_rows)
 
 
 if __name__ == "__main__":
