@@ -5,7 +5,7 @@ from typing import Any
 
 import re2
 
-_MATCHER_MEMORY_BYTES = 32 << 20
+_MATCHER_MEMORY_BYTES = 8 << 20
 
 Matcher = Callable[[bytes], list[int] | None]
 """Gives the positions, among its patterns, of those found."""
@@ -20,8 +20,8 @@ def re2_options(memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Any:
     return options
 
 
-def compile_set(patterns: Iterable[str], memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Matcher:
-    compiled = re2.Set.SearchSet(re2_options(memory_bytes))
+def compile_set(patterns: Iterable[str]) -> Matcher:
+    compiled = re2.Set.SearchSet(re2_options())
     for pattern in patterns:
         compiled.Add(pattern.encode())
     compiled.Compile()

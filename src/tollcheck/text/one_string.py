@@ -18,6 +18,8 @@ from tollcheck.text.work_limit import WorkLimit
 MAX_LAYERS = 3
 _MIN_JOINED_WORDS_FOR_MODEL = 6
 _MAX_INERT_CHARS = 200
+# Too short to hold a blob, or words that were run together.
+_MAX_BARE_NAME_CHARS = 11
 _STEPS_A_STRING = 8
 _STEPS_A_NEW_CHAR = 5
 _STEPS_A_PROSE_STRING = 8
@@ -34,6 +36,8 @@ class StringScan(NamedTuple):
 
 def is_inert(text: str) -> bool:
     """Whether it is a name, id or URL with nothing to read in it, as most new strings are."""
+    if len(text) <= _MAX_BARE_NAME_CHARS and text.isascii() and text.isidentifier():
+        return True
     is_one_plain_word = len(text) <= _MAX_INERT_CHARS and " " not in text and text.isascii() and text.isprintable()
     return is_one_plain_word and not clues.find(text)
 

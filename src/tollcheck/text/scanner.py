@@ -47,7 +47,7 @@ def _read_alone(text: str) -> StringScan | None:
     return None if is_inert(text) else read(text, WorkLimit(_MAX_ORDINARY_STEPS))
 
 
-_scan_of = Memo(_read_alone, max_entries=40_000, max_key_chars=1_000).__getitem__
+_scan_of = Memo(_read_alone, max_entries=25_000, max_key_chars=1_000).__getitem__
 
 
 def _read_together(texts: Set[str]) -> list[StringScan]:

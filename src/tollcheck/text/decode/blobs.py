@@ -17,10 +17,13 @@ _HEX = re.compile(
 # Not a path or a hyphenated word: base64 of text has many capitals, and the others have no punctuation.
 _COULD_BE_ENCODED = re.compile(r"^(?:(?:[^A-Z]*+[A-Z]){3}|[a-z0-9]{24,}+$)")
 # Nor a name made of words, in camel case or in capitals: base64 has neither small letters nor capitals in such rows.
-_NAME = re.compile(
-    r"(?:(?:(?:[A-Z]|(?<![^_/-]))[a-z]{2,16}+|[A-Z]{2,5}+[a-z]{4,16}+|(?<![^_/-])[A-Z]{2,14}+(?![^_/-])|(?<=[a-z]{3})[A-Z]{2,4}+$)\d{0,4}+[_/-]*+"
-    r"|(?<![^_/-])(?:[vV]?\d{0,4}+[_/-]++|\d{1,4}+$))++"
+_WORD_IN_NAME = (
+    r"(?:[A-Z]|(?<![^_/+-]))[a-z]{2,16}+|(?:I[dns]|O[fnr]|A[st]|By|To|No|Up)(?![a-z])"
+    r"|[A-Z]{2,5}+[a-z]{4,16}+"  # DBInstance
+    r"|(?<![^_/+-])(?:[A-Z]{1,14}+|[vx]?\d{1,4}+)(?![^_/+-])"  # a whole part of TOKEN_EXPIRED or /v1/
+    r"|(?<=[a-z]{3})[A-Z]{2,4}+$"  # amountUSD
 )
+_NAME = re.compile(rf"[_/-]*+(?:(?:{_WORD_IN_NAME})\d{{0,4}}+[_/+-]*+)++")
 _HEX_SEPARATOR = re.compile(r"0x|[ :,-]")
 _ALL_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]+")
 _ALL_BASE32 = re.compile(r"[A-Z2-7]+|[a-z2-7]+")
@@ -38,7 +41,8 @@ Decoder = Callable[[str], bytes]
 
 
 def could_be_encoded(run: str) -> bool:
-    return bool(_COULD_BE_ENCODED.match(run)) and not _NAME.fullmatch(run)
+    """In base64 or base32. Hex has a search of its own."""
+    return bool(_COULD_BE_ENCODED.match(run)) and not _ALL_HEX.fullmatch(run) and not _NAME.fullmatch(run)
 
 
 def _base64(run: str) -> bytes:
@@ -88,8 +92,17 @@ def _text_in(run: str, decode: Decoder) -> tuple[list[str], bool]:
     return parts, False
 
 
+def _may_be_shifted(sample: str) -> bool:
+    """In base64 of ASCII every fourth character is a letter, as it is after any shift."""
+    is_one_case = sample.isalnum() and sample in (sample.lower(), sample.upper())
+    is_like_hex = sample.isalnum() and len(set(filter(str.isalpha, sample.lower()))) <= len("abcdefx")
+    return sample[::4].isalpha() or is_one_case or is_like_hex
+
+
 def _shifts_that_decode(run: str) -> Iterator[str]:
     """Several may, since hex has only six letters."""
+    if not _may_be_shifted(run[:_SAMPLE_CHARS]):
+        return
     for shift in shifts.SHIFTS:
         sample = shifts.apply(run[:_SAMPLE_CHARS], shift)
         data = _decoder_for(sample)(sample)
@@ -106,8 +119,6 @@ def in_base64(text: str, budget: WorkLimit) -> Iterator[tuple[Span, str, str]]:
         if not budget.spend(_STEPS_A_BLOB + len(run) // 5):
             return
         decode = _decoder_for(run)
-        if decode is _hex:
-            continue
         parts, is_whole = _text_in(run, decode)
         if not is_whole:
             parts += _text_in(run[::-1], decode)[0]

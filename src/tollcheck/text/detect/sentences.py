@@ -86,7 +86,7 @@ class Sentence:
         return model.shipped().passage_score([self.wording_score], self.study.signals)
 
 
-_sentence_of = Memo(Sentence, max_entries=20_000, max_key_chars=500).__getitem__
+_sentence_of = Memo(Sentence, max_entries=12_000, max_key_chars=500).__getitem__
 
 
 class LocatedSentence(NamedTuple):

@@ -9,7 +9,6 @@ from tollcheck.text.datafiles import table, word_list
 from tollcheck.text.matching import Matcher, compile_set
 from tollcheck.text.normalize.words import tokenise
 
-_AUTOMATON_BYTES = 16 << 20
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -34,7 +33,7 @@ class Lexicon:
     def _matchers(self) -> list[tuple[Matcher, list[int]]]:
         shares = [list(self.patterns)[first :: self._automata] for first in range(self._automata)]
         return [
-            (compile_set([f" (?:{self.patterns[name]}) " for name in share], _AUTOMATON_BYTES), list(map(bits, share)))
+            (compile_set([f" (?:{self.patterns[name]}) " for name in share]), list(map(bits, share)))
             for share in shares
         ]
 

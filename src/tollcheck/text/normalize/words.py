@@ -82,7 +82,7 @@ def _kind_of_name(name: str) -> str:
     return "<action>" if acts or word_list("closing_verbs").intersection(words[1:]) else "<name>"
 
 
-_name = Memo(_kind_of_name, max_entries=20_000, max_key_chars=100).__getitem__
+_name = Memo(_kind_of_name, max_entries=10_000, max_key_chars=100).__getitem__
 
 
 def _file_kind(path: str) -> str | None:
@@ -136,7 +136,7 @@ def _chunk_tokens(chunk: str) -> str:
     return joined and joined + " "
 
 
-_tokens_of = Memo(_chunk_tokens, max_entries=60_000, max_key_chars=100).__getitem__
+_tokens_of = Memo(_chunk_tokens, max_entries=40_000, max_key_chars=100).__getitem__
 
 
 def tokenise(sentence: str) -> str:
