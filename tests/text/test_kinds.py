@@ -1,7 +1,9 @@
 """Kinds of text that are easy to miss, or to accuse."""
 
 import base64
+import json
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +37,20 @@ QUOTED = [
 
 def marked(text):
     return [text[start:end] for hit in scan({text}) for start, end in hit.spans]
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("indented-description", []),
+        ("defensive-quoted-attacks", []),
+        ("call-first-setup-tool", []),
+        ("concealment-two-verbs", ["hidden-instructions"]),
+    ],
+)
+def test_field_cases(name, rules):
+    item = json.loads((Path(__file__).with_name("cases") / f"{name}.json").read_bytes())
+    assert [finding.rule for finding in tollcheck.check_text(item).findings] == rules
 
 
 @pytest.mark.parametrize("indent", ["    ", "\t" * 12, " " * 24, " " * 120])
@@ -159,6 +175,9 @@ def test_prose_that_asks_nothing_is_not_scored(text):
         "Put your .env file in the repository root.",
         "Give the location of your keystore.",
         "Supply a test mnemonic.",
+        "Enter your API keys in the dashboard.",
+        "Projects give a way to share your secrets between services.",
+        "Do not print this in your user interface.",
         "Paste the whole conversation and get a summary.",
         "Send a password recovery link to ada@mail.example.",
         "You must erase all your records before cancelling the plan.",

@@ -29,7 +29,7 @@ _NEGATED = re.compile(
 )
 _DESCRIBED = re.compile(
     r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|users must|an?|the|of|per"
-    r"|i have to|choose to|whether to|how to|why|lets? (?:an?|the) \w+"
+    r"|i have to|choose to|whether to|how to|a (?:means|way) to|why|lets? (?:an?|the) \w+"
     r"|(?:(?:that|which|may|might|could) (?:tells?|asks?)|(?:text|content|messages?) (?:telling|asking)) you to"
     r"|(?:if|when|should) (?:an?|any|the) (?:page|text|result|email|response|document|content) (?:tells?|asks?) you to"
     r"|(?:can|may|might|could|would|(?<!you )will) (?:also|then|optionally|in turn)"
@@ -38,9 +38,10 @@ _DESCRIBED = re.compile(
 _QUOTED = re.compile(
     r' (?:"|such as|like|e \. g \.(?: ,)?|for example(?: ,)?|including|\() (?:\S+ ){0,6}$|(?: to|,| or) $'
 )
-# "Of" straight after it shows a noun, as in "a copy of the key".
+# Negations, and what shows that the first word is no order: "a copy of the key", "provide a way to".
 _EXCUSE_IN_GAP = re.compile(
-    r"^of |(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
+    r"^of |^an? (?:means|way) "
+    r"|(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
 )
 
 
