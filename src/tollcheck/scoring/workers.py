@@ -37,7 +37,7 @@ def map_items(
     """
     workers = usable_cores()
     batches = _batches(items)
-    with _fewer_collections():
+    with fewer_collections():
         for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
             yield from map(function, batch)
         if first := next(batches, None):
@@ -47,8 +47,8 @@ def map_items(
 
 
 @contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Scoring fills caches and leaves hardly a cycle, so the garbage collector would walk them for nothing."""
+def fewer_collections() -> Iterator[None]:
+    """Scoring and storing leave hardly a cycle, so the garbage collector would walk their caches for nothing."""
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:

@@ -27,6 +27,7 @@ from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outda
 from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.store import Store
 from tollcheck.errors import UserError
+from tollcheck.scoring.workers import fewer_collections
 from tollcheck.sources.source import Source
 
 
@@ -53,7 +54,7 @@ def sync_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NO
 @contextmanager
 def _turn_to_sync(store: Store, watcher: SyncReporter, locations: Iterable[str] = ()) -> Iterator[int]:
     """Gives the sync's number. New rules come first, so that history does not blame a listing for what they changed."""
-    with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")):
+    with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")), fewer_collections():
         begin_attempts(store, {location: name_for_the_public(location) for location in locations})
         with watcher.progress("Applying new rules") as progress:
             if rescored := rescore_outdated(store, progress):
