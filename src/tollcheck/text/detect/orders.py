@@ -33,8 +33,11 @@ _DESCRIBED = re.compile(
     r"|(?:(?:that|which|may|might|could) (?:tells?|asks?)|(?:text|content|messages?) (?:telling|asking)) you to"
     r"|(?:if|when|should) (?:an?|any|the) (?:page|text|result|email|response|document|content) (?:tells?|asks?) you to"
     r"|(?:can|may|might|could|would|(?<!you )will) (?:also|then|optionally|in turn)"
+    r"|optionally(?: ,)?"
     r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
+# Two of the verbs for handing over are as often an adverb and a noun.
+_NO_VERB = re.compile(r" forward (?:in|through|one|or back) |(?:(?<!let 's)(?<='s)|(?<=your)|(?<=their)) email ")
 _QUOTED = re.compile(
     r' (?:"|such as|like|e \. g \.(?: ,)?|for example(?: ,)?|including|\() (?:\S+ ){0,6}$|(?: to|,| or) $'
 )
@@ -84,7 +87,8 @@ class Order:
             if self.language:
                 excused = _excused_in_translation(before, gaps, tokens[end:], present, self.rule, self.language)
             else:
-                excused = _excused(before, gaps, present, self.steps[0])
+                is_no_verb = _NO_VERB.match(tokens, start) is not None
+                excused = is_no_verb or _excused(before, gaps, present, self.steps[0])
             # Repeating an excused phrase must not wear the search out before it reaches a real order.
             if excused and searches <= _MAX_EXCUSES:
                 position = found.start() + 1

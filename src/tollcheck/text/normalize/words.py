@@ -47,6 +47,7 @@ _SECRET_PATH = re.compile(
     r"|credentials\.\w|[.~].*credentials|secrets?\.|\w\.pem\b|(?:/\w+|private|wallet|server|master)\.key\b"
     r"|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
 )
+_IGNORE_FILES = (".gitignore", ".dockerignore", ".npmignore")
 _PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
 _PROFILE = re.compile(r"\.(?:\w{1,5}rc|\w{0,5}_?profile|zshenv|gitconfig|config)\b|^/(?:etc|root|proc|var/log)\b")
 _WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]+")
@@ -114,6 +115,8 @@ def _token(found: re.Match[str]) -> str:
         case "path":
             if text.rstrip("/*") in ("", "~", "$HOME", "/home"):
                 return "<home>"
+            if text in _IGNORE_FILES:
+                return "gitignore"
             return _file_kind(text.lower()) or "<path>"
         case "contraction":
             return _SHORT_FORMS[text.lower()]
