@@ -30,28 +30,31 @@ def row(name: str, items: list[dict[str, Any]], folder: Path) -> list[str]:
     whole, first = folder / "whole.jsonl", folder / "first.jsonl"
     whole.write_text("".join(json.dumps(item) + "\n" for item in items))
     first.write_text(json.dumps(items[0]))
-    # YARA gets each listing's strings ready-made and as one text, which is the cheapest way to run it.
-    joined = [["\n".join(dict.fromkeys(strings_in(item)))] for item in items]
+    # YARA gets each listing's distinct strings ready-made: one by one, and as one text, which is the cheapest way.
+    apart = [list(dict.fromkeys(strings_in(item))) for item in items]
+    joined = [["\n".join(strings)] for strings in apart]
     runs = [
         (
             cost_of_check(whole).cpu_seconds,
             cost_of_check(first).cpu_seconds,
-            cisco.run(joined)[1],
+            cisco.run(apart).cpu_seconds,
+            cisco.run(joined).cpu_seconds,
             parsing_seconds(whole),
         )
         for _ in range(RUNS)
     ]
     # A slow spell of the machine during the baseline would flatter a ratio, so each takes its best run.
-    seconds, start_up, yara, parsing = map(min, zip(*runs, strict=True))
+    seconds, start_up, *yara, parsing = map(min, zip(*runs, strict=True))
     working = seconds - start_up
-    ratios = f"{working / parsing:.0f}", f"{yara / parsing:.0f}"
+    ratios = [f"{each / parsing:.0f}" for each in (working, *yara)]
     return [name, f"{len(items):,}", f"{1000 * working / len(items):.2f} ms", *ratios]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         rows = [row(name, items, Path(temporary)) for name, items in sources()]
-    print_table(["Listings", "Count", "CPU a listing", "Over `json.loads`", "Cisco YARA, the same"], rows)
+    header = ["Listings", "Count", "CPU a listing", "Over `json.loads`", "Cisco YARA, by string", "As one text"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":
