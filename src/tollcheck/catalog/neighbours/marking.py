@@ -96,6 +96,8 @@ def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterat
 
     with store.read() as connection:
         around = Neighbourhood(fetch, has_past=has_other_sync(connection, sync))
+    if around.has_past:
+        around.prepare_sellers(sellers)
     for batch in in_batches(sorted(sellers)):
         by_seller = _listed_rows(store, batch)
         if around.has_past:

@@ -133,11 +133,17 @@ class Catalog:
             return {"mcp": index.overview("mcp").read, "x402": index.overview("x402").read}
 
     def sellers(
-        self, q: str = "", sort: SellerSort = SellerSort.LISTINGS, offset: int = 0, limit: int = 50
+        self,
+        q: str = "",
+        sort: SellerSort = SellerSort.LISTINGS,
+        offset: int = 0,
+        limit: int = 50,
+        *,
+        with_wallets: bool = True,
     ) -> Page[Seller]:
-        """Those that list something now, and whose domain holds `q`."""
+        """Those that list something now, and whose domain holds `q`. Their wallets cost a query each."""
         with self._index.current() as (index, connection):
-            return seller_page(index, connection, q, sort, offset, limit)
+            return seller_page(index, connection, q, sort, offset, limit, with_wallets)
 
     def seller(self, domain: str) -> Seller | None:
         """By its domain, or any host or URL under it. One whose rows are all delisted too."""

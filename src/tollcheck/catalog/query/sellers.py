@@ -41,7 +41,7 @@ class _Tally(NamedTuple):
 
 
 def seller_page(
-    index: Index, connection: Connection, q: str, sort: SellerSort, offset: int, limit: int
+    index: Index, connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, with_wallets: bool
 ) -> Page[Seller]:
     part = q.strip().lower()
     found = [pair for pair in index.sellers.items() if pair[1].listed and part in pair[0]]
@@ -53,10 +53,10 @@ def seller_page(
     }
     first = heapq.nlargest if sort is SellerSort.NEWEST else heapq.nsmallest
     domains = [domain for domain, _ in first(offset + limit, found, key=keys[sort])[offset:]]
-    return Page(sellers_named(index, connection, domains), len(found))
+    return Page(sellers_named(index, connection, domains, with_wallets), len(found))
 
 
-def sellers_named(index: Index, connection: Connection, domains: list[str]) -> list[Seller]:
+def sellers_named(index: Index, connection: Connection, domains: list[str], with_wallets: bool = True) -> list[Seller]:
     of_recipients = (
         select(listings.c.seller, func.count(), func.max(changes.c.at))
         .join_from(changes, listings, listings.c.id == changes.c.listing_id)
@@ -69,15 +69,14 @@ def sellers_named(index: Index, connection: Connection, domains: list[str]) -> l
         rows = index.sellers[domain]
         tally: _Tally = rows.tally or _tally(index, rows)
         rows.tally = tally
-        if undated := [address for address, _, _ in tally.wallets if address not in tally.first_named]:
+        wallets = tally.wallets if with_wallets else []
+        if undated := [address for address, _, _ in wallets if address not in tally.first_named]:
             tally.first_named.update(_first_named(connection, domain, undated))
         recipient_changes, changed_at = changed.get(domain, (0, None))
         sellers.append(
             Seller(
                 domain=domain,
-                wallets=[
-                    _wallet_use(index, domain, *wallet, tally.first_named.get(wallet[0])) for wallet in tally.wallets
-                ],
+                wallets=[_wallet_use(index, domain, *wallet, tally.first_named.get(wallet[0])) for wallet in wallets],
                 recipient_changes=recipient_changes,
                 recipient_changed_at=changed_at,
                 **tally.fields,

@@ -40,7 +40,8 @@ def _original(listing: Neighbours, holders: Holders) -> Sighting | None:
         for other in holders.domains.resembling(listing.seller)
         if holders.by_seller[other].sync < own.sync and around.first_seen(other).sync < arrival
     ]
-    earliest = [one for one in earlier if one.sync == min(earlier).sync]
+    first_sync = min((one.sync for one in earlier), default=None)
+    earliest = [one for one in earlier if one.sync == first_sync]
     if not earliest or not _pays_a_stranger(listing, holders.first_sellers, {one.seller for one in earliest}):
         return None
     return next((one for one in earliest if one.listed), None)

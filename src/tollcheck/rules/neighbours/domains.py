@@ -35,6 +35,8 @@ class DomainIndex:
         return sorted(other for other in near if other != domain and looks_like(domain, other))
 
 
+# A seller's name and each of its descriptions ask of the same pairs.
+@lru_cache(maxsize=4096)
 def looks_like(domain: str, other: str) -> bool:
     return any(_is_at_most_a_slip(*pair) for pair in product(_readings(domain), _readings(other)))
 

@@ -93,6 +93,10 @@ class Neighbourhood:
         self._unshared.clear()
         self._load([key for key in keys if key not in self._shared])
 
+    def prepare_sellers(self, sellers: Iterable[str]) -> None:
+        """Fetches at one go when each was first seen."""
+        self._domains |= {one.seller: one for one in self._fetch([domain_trait(seller).key for seller in sellers])}
+
     def holders(self, key: str) -> Holders:
         if key not in self._shared and key not in self._unshared:
             self._load([key])

@@ -30,7 +30,7 @@ router = APIRouter()
 
 @router.get("/sellers")
 def seller_list(site: ThisSite, asked: Annotated[SellerParameters, Query()]) -> Response:
-    page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit)
+    page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit, with_wallets=False)
     if not page.total and (pasted := page_of_pasted(site, asked.q)):
         return RedirectResponse(pasted, 303)
     return render(site, "sellers/list.html", asked=asked, page=page, orders=_ORDERS)
