@@ -29,9 +29,9 @@ create_venv() {
 }
 
 prepare() {
-    local stamp="$venv/.installed-$1" wanted log
+    local stamp="$venv/.installed-${1//\//-}" wanted log
     # The checkout's path is part of it, because a virtual environment does not survive a move.
-    wanted=$({ echo "$root"; cat "$root"/requirements*.txt "$root/pyproject.toml"; } | cksum)
+    wanted=$({ echo "$root"; cat "$root"/requirements*.txt "$root/$1" "$root/pyproject.toml"; } | cksum)
     if [ -x "$venv/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
         return
     fi
