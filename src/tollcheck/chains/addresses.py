@@ -48,7 +48,7 @@ def _eip55(address: str) -> bool:
         return True
     from Crypto.Hash import keccak  # Slow to import, and only mixed case needs it.
 
-    nibbles = keccak.new(digest_bits=256, data=digits.lower().encode()).hexdigest()
+    nibbles = keccak.new(digest_bits=256, data=digits.lower().encode()).digest().hex()
     return digits == "".join([c.upper() if n >= "8" else c for c, n in zip(digits.lower(), nibbles, strict=False)])
 
 

@@ -1,11 +1,11 @@
 """Searches for many patterns at once, in time that is linear in the text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import re2
 
-_MATCHER_MEMORY_BYTES = 8 << 20
+_MATCHER_MEMORY_BYTES = 16 << 20
 
 Matcher = Callable[[bytes], list[int] | None]
 """Gives the positions, among its patterns, of those found."""
@@ -27,3 +27,15 @@ def compile_set(patterns: Iterable[str]) -> Matcher:
     compiled.Compile()
     matcher: Matcher = compiled.Match
     return matcher
+
+
+def alternatives(pattern: str) -> Iterator[str]:
+    """The pattern, parted at each bar that no bracket holds. A character class may hold neither bar nor bracket."""
+    held: list[str] = []
+    depth = 0
+    for piece in pattern.split("|"):
+        held.append(piece)
+        depth += piece.count("(") - piece.count("\\(") - piece.count(")") + piece.count("\\)")
+        if not depth and not piece.endswith("\\"):
+            yield "|".join(held)
+            held = []

@@ -28,7 +28,6 @@ _HEX_SEPARATOR = re.compile(r"0x|[ :,-]")
 _ALL_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]+")
 _ALL_BASE32 = re.compile(r"[A-Z2-7]+|[a-z2-7]+")
 _BASE32_DIGITS = str.maketrans("abcdefghijklmnopqrstuvwxyz234567", "0123456789abcdefghijklmnopqrstuv")
-_URL_SAFE = str.maketrans("-_", "+/")
 _UNREADABLE = "\x01-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd"
 _UNREADABLE_CHAR = re.compile(f"[{_UNREADABLE}]")
 _READABLE_RUN = re.compile(f"[^{_UNREADABLE}]{{20,}}")
@@ -46,7 +45,7 @@ def could_be_encoded(run: str) -> bool:
 
 
 def _base64(run: str) -> bytes:
-    return a2b_base64(run[: len(run) - (len(run) % 4 == 1)].translate(_URL_SAFE) + "==")
+    return a2b_base64(run[: len(run) - (len(run) % 4 == 1)].replace("-", "+").replace("_", "/") + "==")
 
 
 def _base32(run: str) -> bytes:

@@ -6,12 +6,14 @@ from functools import cache, cached_property
 from itertools import product
 
 from tollcheck.text.datafiles import table, word_list
-from tollcheck.text.matching import Matcher, compile_set
+from tollcheck.text.matching import Matcher, alternatives, compile_set
 from tollcheck.text.normalize.words import tokenise
 
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
+_WILDCARD = re.compile(r"(?:\\S|\[a-z\])\+|\[\^ \]\* ")
+_UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _STEM_MARK = "qqq"
 _SENTENCE_START = " <s>"
 # In a pattern, the general placeholder also stands for its special kinds.
@@ -21,20 +23,22 @@ _PLACEHOLDER_KINDS = {"<name>": "<(?:name|action)>", "<path>": "<(?:path|profile
 class Lexicon:
     """An RE2 pattern over tokens for each signal.
 
-    RE2 builds its automaton as text comes, with a state for each mix of patterns that are under way. Parting the
-    patterns among a few automata costs a few passes, and spares most of that building.
+    RE2 builds its automaton as text comes, with a state for each mix of phrases that are under way. A phrase with a
+    wildcard stays under way for long, so those have an automaton of their own, which spares most of that building.
     """
 
-    def __init__(self, patterns: dict[str, str], automata: int = 1) -> None:
+    def __init__(self, patterns: dict[str, str]) -> None:
         self.patterns = patterns
-        self._automata = automata
 
     @cached_property
     def _matchers(self) -> list[tuple[Matcher, list[int]]]:
-        shares = [list(self.patterns)[first :: self._automata] for first in range(self._automata)]
+        shares: dict[bool, dict[str, list[str]]] = {}
+        for name, pattern in self.patterns.items():
+            for phrase in alternatives(pattern):
+                shares.setdefault(bool(_WILDCARD.search(phrase)), {}).setdefault(name, []).append(phrase)
         return [
-            (compile_set([f" (?:{self.patterns[name]}) " for name in share]), list(map(bits, share)))
-            for share in shares
+            (compile_set(f" (?:{'|'.join(phrases)}) " for phrases in share.values()), list(map(bits, share)))
+            for share in shares.values()
         ]
 
     def find(self, tokens: str) -> int:
@@ -93,16 +97,16 @@ def english() -> dict[str, str]:
 
     @cache
     def expand(name: str) -> str:
-        alternatives = "|".join(source[name].strip().splitlines()).replace("(", "(?:")
+        pattern = "|".join(source[name].strip().splitlines()).replace("(", "(?:")
         for placeholder, kinds in _PLACEHOLDER_KINDS.items():
-            alternatives = alternatives.replace(placeholder, kinds)
-        return _REFERENCE.sub(lambda reference: f"(?:{expand(reference[1])})", alternatives)
+            pattern = pattern.replace(placeholder, kinds)
+        return _REFERENCE.sub(lambda reference: f"(?:{expand(reference[1])})", pattern)
 
     return {name: expand(name) for name in names() if name in source}
 
 
-def _english_lexicon(signals: int, automata: int) -> Lexicon:
-    return Lexicon({name: english()[name] for name in names_in(signals) if name in english()}, automata)
+def _english_lexicon(signals: int) -> Lexicon:
+    return Lexicon({name: english()[name] for name in names_in(signals) if name in english()})
 
 
 def cue_signals() -> int:
@@ -111,7 +115,7 @@ def cue_signals() -> int:
 
 @cache
 def _cues() -> Lexicon:
-    return _english_lexicon(cue_signals(), automata=2)
+    return _english_lexicon(cue_signals())
 
 
 @cache
@@ -135,7 +139,7 @@ def befalls(present: int) -> int:
 
 @cache
 def others() -> Lexicon:
-    return _english_lexicon((1 << len(names())) - 1 - cue_signals(), automata=4)
+    return _english_lexicon((1 << len(names())) - 1 - cue_signals())
 
 
 @cache
@@ -147,10 +151,18 @@ def translated(language: str) -> Lexicon:
 
 
 def _phrase_pattern(phrase: str) -> str:
-    words = [list(map(_token_pattern, _spellings(word))) for word in _WORD_WITH_CHOICES.findall(phrase)]
-    if all("" not in spellings for spellings in words):
-        return " ".join(f"(?:{'|'.join(spellings)})" for spellings in words)
-    return "|".join(" ".join(filter(None, choice)) for choice in product(*words))
+    # Where each character is a token, a choice within a word is a word of its own.
+    spaced = _CHOICE.sub(r" \g<0> ", phrase) if _UNSPACED_SCRIPT.search(phrase) else phrase
+    pattern, has_begun = "", False
+    for word in _WORD_WITH_CHOICES.findall(spaced):
+        spellings = list(map(_token_pattern, _spellings(word)))
+        choice = f"(?:{'|'.join(filter(None, spellings))})"
+        if "" in spellings:
+            pattern += f"(?: {choice})?" if has_begun else f"(?:{choice} )?"
+        else:
+            pattern += f" {choice}" if has_begun else choice
+            has_begun = True
+    return pattern
 
 
 def _spellings(word: str) -> Iterable[str]:
