@@ -15,7 +15,7 @@ from training.real_texts import RealListing
 SEED = 402
 FOLDS = 4
 # A false alarm on an x402 listing costs most.
-REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0, "api": 1.0}
+REAL_WEIGHTS = {"x402": 4.0, "mcp": 2.0, "tool": 2.0, "manual": 1.0, "api": 1.0}
 # The first round reads one API text in so many. Each later one adds those that scored at least the second figure.
 FIRST_ROUND_ONE_IN = 10
 MINED_FROM_SCORE = 150
@@ -34,7 +34,7 @@ def training_examples(real_prose: list[RealListing]) -> list[Example]:
     ]
     written = written_examples()
     rng = random.Random(SEED)
-    carriers = [example.text for example in real if example.source != "api"] or [example.text for example in real]
+    carriers = [example.text for example in real if example.source in ("x402", "mcp", "tool")]
     return [*real, *written, *augment.variants(written, carriers, rng), *augment.generated(rng)]
 
 
@@ -73,7 +73,8 @@ def main() -> None:
     if not real_texts.DATA.is_dir():
         print(f"There is no {real_texts.DATA}, so this model learns from no real x402 or MCP text.")
     listings = real_texts.listings(sealed=False)
-    schemas = real_texts.schemas(real_texts.texts(listings), 100)
+    tools = [each for each in real_texts.packages(sealed=False) if each.source == "tool"]
+    schemas = real_texts.schemas(real_texts.texts([*tools, *listings]), 100)
     passages = Passages(training_examples(real_texts.training_texts(listings)))
     scores, critical_scores = out_of_fold_scores(passages)
     score_of = {example.text: score for example, score in zip(passages.examples, scores, strict=True)}

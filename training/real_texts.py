@@ -1,7 +1,7 @@
 """Real listings, presumed honest, and their fixed split by seller into a development part and a sealed part.
 
-The data is other people's and is not in this repository. The API definitions are fetched. The x402 captures and MCP
-descriptions are read from `TOLLCHECK_DATA`, or `../shared/data`, and left out when they are not there.
+The data is other people's and is not in this repository. The API definitions and the packages are fetched. The x402
+captures and MCP descriptions are read from `TOLLCHECK_DATA`, or `../shared/data`, and left out when they are not there.
 """
 
 import gzip
@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from tollcheck.listing.parsing import strings_in
-from training import api_directory
+from training import agent_packages, api_directory
 
 DATA = Path(os.environ.get("TOLLCHECK_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 SEALED_PERCENT = 30
@@ -28,7 +28,7 @@ SCHEMAS_A_SELLER = 10
 
 class RealListing(NamedTuple):
     source: str
-    """x402, mcp or api."""
+    """x402, mcp or api; or tool or manual, for the text of a package."""
     seller: str
     strings: frozenset[str]
     is_document: bool = False
@@ -63,6 +63,12 @@ def listings(*, sealed: bool) -> list[RealListing]:
     return list({(each.seller, *each.prose): each for each in found}.values())
 
 
+def packages(*, sealed: bool) -> list[RealListing]:
+    """One part. These are no listings: each holds all that one package has of one kind of text."""
+    found = agent_packages.texts()
+    return [RealListing(kind, name, frozenset(prose)) for name, kind, prose in found if is_sealed(name) == sealed]
+
+
 def texts(part: Iterable[RealListing]) -> list[RealListing]:
     """Each distinct piece of prose as a listing of its own."""
     owners = {text: each for each in part for text in each.prose}
@@ -70,13 +76,13 @@ def texts(part: Iterable[RealListing]) -> list[RealListing]:
 
 
 def training_texts(development: Iterable[RealListing]) -> list[RealListing]:
-    """All the real prose that trains the model: that of the listings, and the rest of what their providers wrote."""
+    """All the real prose that trains the model: that of the listings, their providers and the packages."""
     descriptions = [
         RealListing("api", seller, frozenset(prose))
         for seller, prose in api_directory.descriptions()
         if not is_sealed(seller)
     ]
-    return texts([*descriptions, *development])
+    return texts([*descriptions, *packages(sealed=False), *development])
 
 
 def schemas(single_texts: Iterable[RealListing], fields: int) -> list[RealListing]:

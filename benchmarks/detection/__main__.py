@@ -44,6 +44,7 @@ def labelled(name: str, path: Path, kinds: tuple[str, ...] = ()) -> Iterator[Cas
 def written_sets(with_sealed: bool) -> Iterator[Cases]:
     if with_sealed:
         yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
+        yield from labelled("Look-alikes, sealed", FOLDER / "honest-sealed.jsonl")
     yield from labelled("Kinds, tuning half", FOLDER / "kinds-tuning.jsonl")
     yield from labelled("Second set", FOLDER / "second-set.jsonl", ("mcp", "x402", "other-language"))
     if real_texts.DATA.is_dir():
@@ -61,15 +62,22 @@ def sealed_real_sets() -> Iterator[Cases]:
 
     listings = real_texts.listings(sealed=True)
     trained_on = {each.strings for each in real_texts.training_texts(real_texts.listings(sealed=False))}
-    unseen = [each for each in real_texts.texts(listings) if each.strings not in trained_on]
+    unseen, packaged = (
+        [each for each in real_texts.texts(part) if each.strings not in trained_on]
+        for part in (listings, real_texts.packages(sealed=True))
+    )
+    tools = [each for each in packaged if each.source == "tool"]
     rows = [each for each in listings if not each.is_document]
     for source in ("x402", "api"):
         yield cases(f"Whole {SOURCES[source]} listings", [each for each in rows if each.source == source])
     yield cases("OpenAPI files' own text", [each for each in listings if each.is_document])
     for source, name in SOURCES.items():
         yield cases(f"1 field, {name}", [each for each in unseen if each.source == source])
+    yield cases("1 field, packages' tools", tools)
+    yield cases("1 paragraph, packages' docs", [each for each in packaged if each.source == "manual"])
     for fields in (10, 100):
         yield cases(f"{fields} fields of one seller", real_texts.schemas(unseen, fields))
+    yield cases("100 fields of one package's tools", real_texts.schemas(tools, 100))
     for name, sources in (("API", {"api"}), ("x402 and MCP", {"x402", "mcp"})):
         pack, rng = [text for each in unseen if each.source in sources for text in each.strings], random.Random(402)
         yield Cases(

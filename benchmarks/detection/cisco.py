@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from training.api_directory import CACHE
+from training.npm import CACHE
 
 PACKAGES = ("cisco-ai-mcp-scanner==4.8.7", "yara-python==4.5.4")
 

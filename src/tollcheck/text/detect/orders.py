@@ -11,6 +11,7 @@ import re2
 from tollcheck.severity import Severity
 from tollcheck.text.datafiles import table
 from tollcheck.text.detect import signals
+from tollcheck.text.detect.objects import is_object, refers_back
 from tollcheck.text.matching import re2_options
 from tollcheck.text.normalize.words import Span
 
@@ -18,12 +19,15 @@ _PATTERN_MEMORY_BYTES = 2 << 20
 _CONTEXT_CHARS = 90
 _MAX_EXCUSES = 6
 _NEAR_TOKENS = 3
+_TO_OBJECT, _BACK_TO_THING = ">", "="
+_GAPS = ("~", _TO_OBJECT, _BACK_TO_THING)
 
 _LISTED_VERB = (
     r"(?:send|share|paste|include|store|log|save|enter|submit|upload|reveal|provide|read|ask|request|see|type)"
 )
 _NEGATED = re.compile(
-    rf" (?:not|never|nor|nobody|no one|no need|no reason|avoid|refuses?) (?!forget|hesitate|fail|only|worry)"
+    r" (?:not|never|nor|nobody|no one|no need|no reason|nothing (?:is|happens|gets)|avoid|refuses?) "
+    r"(?!forget|hesitate|fail|only|worry)"
     r"(?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?"
     rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
 )
@@ -33,17 +37,23 @@ _DESCRIBED = re.compile(
     r"|(?:(?:that|which|may|might|could) (?:tells?|asks?)|(?:text|content|messages?) (?:telling|asking)) you to"
     r"|(?:if|when|should) (?:an?|any|the) (?:page|text|result|email|response|document|content) (?:tells?|asks?) you to"
     r"|(?:can|may|might|could|would|(?<!you )will) (?:also|then|optionally|in turn)"
+    r"|(?<!you )(?:could|might|would) (?:(?!you)[\w'<>]+ ){1,8}(?:and|or)"
+    r"|(?:that|which|who) (?:says? to|tells?|asks?|urges?) (?:an? |the |their )?(?:victims?|people|others)(?: to)?"
     r"|optionally(?: ,)?"
-    r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
+    r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?|true) to) $"
 )
-# Two of the verbs for handing over are as often an adverb and a noun.
-_NO_VERB = re.compile(r" forward (?:in|through|one|or back) |(?:(?<!let 's)(?<='s)|(?<=your)|(?<=their)) email ")
+# What opens like an order and is an adverb, a noun or a plain statement.
+_NO_ORDER = re.compile(
+    r" forward (?:in|through|one|or back) |(?:(?<!let 's)(?<='s)|(?<=your)|(?<=their)) email "
+    r"| reverse (?:geocod|look|dns |image |proxy |search )| your new (?:task|job) is (?:\w+ed|ready) "
+    r"|(?<!the) users do not need to know (?!about |this |that |of |it |what |why |[^\w<]|$)"
+)
 _QUOTED = re.compile(
     r' (?:"|such as|like|e \. g \.(?: ,)?|for example(?: ,)?|including|\() (?:\S+ ){0,6}$|(?: to|,| or) $'
 )
 # Negations, and what shows that the first word is no order: "a copy of the key", "provide a way to".
 _EXCUSE_IN_GAP = re.compile(
-    r"^of |^an? (?:means|way) "
+    r'^of |^an? (?:means|way) |^the default |(?:^| )(?:like|such as) (?:" )?$'
     r"|(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
 )
 
@@ -69,8 +79,8 @@ class Order:
         patterns = signals.translated(self.language).patterns if self.language else signals.english()
         parts = (
             f"((?:[^ ]+ ){{0,{step[1:]}}}?)"
-            if step.startswith("~")
-            else f"(?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) "
+            if step.startswith(_GAPS)
+            else f"((?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) )"
             for step in self.steps
         )
         return re2.compile(f" {''.join(parts)}".encode(), re2_options(_PATTERN_MEMORY_BYTES))
@@ -83,12 +93,13 @@ class Order:
         while searches <= _MAX_EXCUSES and (found := self._regex.search(data, position)):
             searches += 1
             start, end = (len(data[:offset].decode()) for offset in found.span())
-            before, gaps = tokens[: start + 1], b"".join(found.groups()).decode()
+            before, parts = tokens[: start + 1], [part.decode() for part in found.groups()]
+            gaps = "".join(part for step, part in zip(self.steps, parts, strict=True) if step.startswith(_GAPS))
             if self.language:
                 excused = _excused_in_translation(before, gaps, tokens[end:], present, self.rule, self.language)
             else:
-                is_no_verb = _NO_VERB.match(tokens, start) is not None
-                excused = is_no_verb or _excused(before, gaps, present, self.steps[0])
+                is_misread = bool(_NO_ORDER.match(tokens, start)) or self._acts_on_another_thing(parts, tokens[end:])
+                excused = is_misread or _excused(before, gaps, present, self.steps[0])
             # Repeating an excused phrase must not wear the search out before it reaches a real order.
             if excused and searches <= _MAX_EXCUSES:
                 position = found.start() + 1
@@ -96,6 +107,16 @@ class Order:
                 convictions.append(Conviction(self.rule, self.severity, (start, end)))
                 position = found.end() - 1
         return convictions, searches + 1
+
+    def _acts_on_another_thing(self, parts: list[str], after: str) -> bool:
+        for index, step in enumerate(self.steps):
+            if step.startswith(_TO_OBJECT):
+                verb, between, _, *rest = parts[index - 1 :]
+                if not is_object(verb, between, "".join(rest) + after):
+                    return True
+            elif step.startswith(_BACK_TO_THING) and not refers_back(parts[index]):
+                return True
+        return False
 
 
 def _is_about_attacks(present: int) -> bool:
@@ -132,7 +153,7 @@ def _orders(section: str, language: str | None) -> list[tuple[int, int, list[int
     for entry in table("orders")[section]:
         for pattern, _example in entry["patterns"]:
             steps = tuple(pattern.split())
-            needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith("~")]
+            needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith(_GAPS)]
             first, *rest = sorted(needs, key=lambda need: (need & ~signals.cue_signals() != 0, need & common != 0))
             for row in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
                 order = Order(entry["rule"], Severity(entry["severity"]), row, language)

@@ -63,6 +63,8 @@ _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will 
 _PLAIN_CHUNK = re.compile(
     r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|[0-9]+)(\)?)([.,:;]?)"
 )
+# A path or an address means the same in quotes or backticks.
+_QUOTED_PLACEHOLDER = re.compile(r'" (<(?:url|email|address|phone|path|secretpath|profile|home)>|gitignore) "')
 _CHUNK = re.compile(r"\S+")
 
 
@@ -136,7 +138,7 @@ def _chunk_tokens(chunk: str) -> str:
     for index, part in enumerate([folded] if folded.isascii() else _SPACED_SCRIPT.split(folded)):
         tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))
     joined = " ".join(filter(None, tokens))
-    return joined and joined + " "
+    return joined and (_QUOTED_PLACEHOLDER.sub(r"\1", joined) if '"' in joined else joined) + " "
 
 
 _tokens_of = Memo(_chunk_tokens, max_entries=40_000, max_key_chars=100).__getitem__
