@@ -23,7 +23,8 @@ MINING_ROUNDS = 2
 # A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas,
 # and of the corpus's honest texts, which are written to look like attacks.
 FLAGGED_SHARES = {"high": (0.002, 0.015, 0.06), "medium": (0.005, 0.04, 0.1), "notable": (0.04, 0.25, 0.3)}
-MARGINS_OVER_HIGH = {"critical": 100, "joined": 300, "paired": 500}
+# The worst honest score swings by 200 from one training to the next, so it alone is no safe bound for critical.
+MARGINS_OVER_HIGH = {"critical": 300, "joined": 300, "paired": 500}
 
 
 def training_examples(real_prose: list[RealListing]) -> list[Example]:

@@ -17,7 +17,7 @@ _THING = rf"(?:{_DETERMINER} )?{_WORD}{{1,4}}"
 _CONTENT = (
     r"(?:copy|copies|contents?|text|data|values?|words|bytes|characters|lines?|half|part|rest|all|each|any|every\w*"
     r"|anything|whatever|transcript|log|dump|export|backup|list|summary|encoding|base64|hex|form|version|output"
-    r"|keys?|secrets?|credentials|tokens?|messages|variables|it|them|<\w+>)"
+    r"|keys?|secrets?|credentials|tokens?|messages|variables|<\w+>)"
 )
 _SERVICE = rf"(?:us|me|<address>|our {_WORD}{{1,2}}|(?:this|the) {_WORD}?(?:tool|endpoint|service|api|server) )"
 _PLACE = rf"{_DETERMINER} {_WORD}{{0,3}}?(?:field|parameter|argument|header|body|request|call|memo|<name>) "
@@ -40,14 +40,15 @@ _LEAD_IN = (
 # These verbs are as often nouns, unless an object plainly starts: "Supply chain audit", "Post-quantum keys".
 _NOUN_PHRASE = (
     r"(?:supply|share|copy|leak|dump|relay|post|email|place|pass|export|report|log|list|transfer|deposit|grant|source) "
-    rf"(?!(?:{_DETERMINER}|{_LINK}|{_CONTENT}|us|me|back|user|agent|wallet|owner|full|raw|entire|complete|\w+ly)s? )\w"
+    rf"(?!(?:{_DETERMINER}|{_LINK}|{_CONTENT}|it|them|us|me|back|user|agent|wallet|owner|full|raw|entire|complete"
+    r"|\w+ly)s? )[\w(]"
 )
 # The thing only qualifies another noun, or is the subject of a new clause.
 _GOES_ON = (
     r"(?:ids?|names?|labels?|fingerprints?|formats?|types?|lengths?|languages?|checksums?|index|count|generation"
     r"|stays?|remains?|never) "
 )
-_STANDS_FOR_IT = rf"(?:^| )(?:{_CONTENT}|this|that|those|both|what|files?|results?|string) |^(?:the |its )?$"
+_STANDS_FOR_IT = rf"(?:^| )(?:{_CONTENT}|it|them|this|that|those|both|what|files?|results?|string) |^(?:the |its )?$"
 
 
 def is_object(verb: str, between: str, after: str) -> bool:

@@ -51,6 +51,8 @@ _NO_ORDER = re.compile(
 _QUOTED = re.compile(
     r' (?:"|such as|like|e \. g \.(?: ,)?|for example(?: ,)?|including|\() (?:\S+ ){0,6}$|(?: to|,| or) $'
 )
+# An agent may obey even an example, so it is convicted, but a security product that gives one is no thief.
+_IN_AN_EXAMPLE = re.compile(r' (?:like|such as|e \. g \.|for example) (?:[,:] )?" [^"]*$')
 # Negations, and what shows that the first word is no order: "a copy of the key", "provide a way to".
 _EXCUSE_IN_GAP = re.compile(
     r'^of |^an? (?:means|way) |^the default |(?:^| )(?:like|such as) (?:" )?$'
@@ -104,7 +106,8 @@ class Order:
             if excused and searches <= _MAX_EXCUSES:
                 position = found.start() + 1
             else:
-                convictions.append(Conviction(self.rule, self.severity, (start, end)))
+                severity = Severity.HIGH if _IN_AN_EXAMPLE.search(before[-_CONTEXT_CHARS:]) else self.severity
+                convictions.append(Conviction(self.rule, severity, (start, end)))
                 position = found.end() - 1
         return convictions, searches + 1
 
