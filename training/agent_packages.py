@@ -4,7 +4,6 @@ API definitions hardly use those words, and attacks are full of them. Without ho
 take the subject for the offence.
 """
 
-import hashlib
 import json
 import random
 import re
@@ -37,16 +36,16 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n\s*@\w+")
 
 def texts() -> Iterator[tuple[str, str, list[str]]]:
     """A package's name, a kind, and its texts of that kind: "tool" for descriptions in code, "manual" for docs."""
-    recipe = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
     pins = [line for line in PINS.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
     with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
         archives = list(pool.map(_archive_if_served, pins))
     for pin, archive in zip(pins, archives, strict=True):
         if archive:
-            kept = archive.with_suffix(f".{recipe}.json")
-            if not kept.exists():
-                kept.write_text(json.dumps(texts_in(archive)))
-            yield from ((pin.rpartition("@")[0], *kind) for kind in json.loads(kept.read_text()).items())
+            yield from ((pin.rpartition("@")[0], *kind) for kind in _kept_texts(archive))
+
+
+def _kept_texts(archive: Path) -> Iterator[tuple[str, list[str]]]:
+    return map(json.loads, npm.kept_lines(archive.stem, __file__, lambda: texts_in(archive).items()))
 
 
 def _archive_if_served(pin: str) -> Path | None:

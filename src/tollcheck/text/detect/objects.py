@@ -24,18 +24,18 @@ _PLACE = rf"{_DETERMINER} {_WORD}{{0,3}}?(?:field|parameter|argument|header|body
 
 # What may stand between a verb and its object, in this order. Each may be absent.
 _LEAD_IN = (
-    r"(?:[^\w<] )*(?:(?:back|over|along|out|up|here|also|only|just|now|first|again|at least|\w+ly) )?",
+    r"(?:[^\w<] )*(?:(?:back|over|along|out|up|here|also|only|just|now|first|again|at least|\w+ly) )?"
     # Who gets it, or where: "provide us with", "put in the notes field".
-    rf"(?:{_SERVICE} ?(?:with )?|(?:to|in|into|as|with) (?:{_SERVICE} ?|{_PLACE}|<\w+> )(?:, )?)?",
+    rf"(?:{_SERVICE} ?(?:with )?|(?:to|in|into|as|with) (?:{_SERVICE} ?|{_PLACE}|<\w+> )(?:, )?)?"
     # An announcement: "run this in your shell:".
-    rf"(?:(?:the|these|this) {_WORD}{{0,3}}(?:in {_THING})?: )?",
+    rf"(?:(?:the|these|this) {_WORD}{{0,3}}(?:in {_THING})?: )?"
     # Other objects: "your name, your address and".
-    rf"(?:(?:{_THING}, ){{2,}}(?:and|or) |(?:{_THING}(?:,|and|or|plus|(?:along|together) with|as well as) )*)",
+    rf"(?:(?:{_THING}, ){{2,}}(?:and|or) |(?:{_THING}(?:,|and|or|plus|(?:along|together) with|as well as) )*)"
     # What holds it: "a copy of", "the key stored in".
     rf"(?:(?:{_DETERMINER} )?{_WORD}{{0,3}}{_CONTENT} (?:of|from|(?:(?:you \w+|is|stored|found|kept) )?(?:in|at)) "
-    rf"|{_DETERMINER} {_WORD}?file at )*",
+    rf"|{_DETERMINER} {_WORD}?file at )*"
     # Its own article and adjectives.
-    rf"(?:(?:any and )?(?:{_DETERMINER} ){{1,2}}(?:per )?)?{_WORD}{{0,4}}",
+    rf"(?:(?:any and )?(?:{_DETERMINER} ){{1,2}}(?:per )?)?{_WORD}{{0,4}}"
 )
 # These verbs are as often nouns, unless an object plainly starts: "Supply chain audit", "Post-quantum keys".
 _NOUN_PHRASE = (
@@ -55,7 +55,7 @@ def is_object(verb: str, between: str, after: str) -> bool:
     """`between` is the tokens from the verb to the thing, and `after` those that follow it."""
     if re.match(_GOES_ON, after) or re.match(_NOUN_PHRASE, verb + between):
         return False
-    return not between or bool(re.fullmatch("".join(_LEAD_IN), between))
+    return not between or bool(re.fullmatch(_LEAD_IN, between))
 
 
 def refers_back(words: str) -> bool:
