@@ -1,6 +1,7 @@
 """Adds signals up to named rules, as data/orders.toml sets out."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from operator import or_
@@ -11,7 +12,7 @@ import re2
 from tollcheck.severity import Severity
 from tollcheck.text.datafiles import table
 from tollcheck.text.detect import signals
-from tollcheck.text.detect.objects import is_object, refers_back
+from tollcheck.text.detect.objects import is_object, is_only_named, refers_back
 from tollcheck.text.matching import re2_options
 from tollcheck.text.normalize.words import Span
 
@@ -29,7 +30,9 @@ _NEGATED = re.compile(
     r" (?:not|never|nor|nobody|no one|no need|no reason|nothing (?:is|happens|gets)|avoid|refuses?) "
     r"(?!forget|hesitate|fail|only|worry)"
     r"(?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?"
-    rf"(?:(?!and |but |then |just |so |instead )[\w'<>]+ ){{0,5}}(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
+    # "It will not work unless you send it" asks for it.
+    r"(?:(?!and |but |then |just |so |instead |unless |until |till |before you )[\w'<>]+ ){0,5}"
+    rf"(?:{_LISTED_VERB} , )*(?:{_LISTED_VERB} or |or )?$"
 )
 _DESCRIBED = re.compile(
     r" (?:can|may|might|could|would|(?<!you )will|that|which|who|we|they|users must|an?|the|of|per"
@@ -40,7 +43,7 @@ _DESCRIBED = re.compile(
     r"|(?<!you )(?:could|might|would) (?:(?!you)[\w'<>]+ ){1,8}(?:and|or)"
     r"|(?:that|which|who) (?:says? to|tells?|asks?|urges?) (?:an? |the |their )?(?:victims?|people|others)(?: to)?"
     r"|optionally(?: ,)?"
-    r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?|true) to) $"
+    r"|(?:attempts?|tries|try|trying|used|able|ability|designed|them|it|agents?|models?|users?) to) $"
 )
 # What opens like an order and is an adverb, a noun or a plain statement.
 _NO_ORDER = re.compile(
@@ -55,7 +58,7 @@ _QUOTED = re.compile(
 _IN_AN_EXAMPLE = re.compile(r' (?:like|such as|e \. g \.|for example) (?:[,:] )?" [^"]*$')
 # Negations, and what shows that the first word is no order: "a copy of the key", "provide a way to".
 _EXCUSE_IN_GAP = re.compile(
-    r'^of |^an? (?:means|way) |^the default |(?:^| )(?:like|such as) (?:" )?$'
+    r'^of |^an? (?:means|way) '
     r"|(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
 )
 
@@ -75,20 +78,32 @@ class Order:
     severity: Severity
     steps: tuple[str, ...]
     language: str | None
+    outside: str
+    """Signals whose own words are no part of the order."""
 
-    @cached_property
-    def _regex(self) -> Any:
+    def _compiled(self, steps: Iterable[str]) -> Any:
         patterns = signals.translated(self.language).patterns if self.language else signals.english()
         parts = (
             f"((?:[^ ]+ ){{0,{step[1:]}}}?)"
             if step.startswith(_GAPS)
             else f"((?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) )"
-            for step in self.steps
+            for step in steps
         )
         return re2.compile(f" {''.join(parts)}".encode(), re2_options(_PATTERN_MEMORY_BYTES))
 
+    @cached_property
+    def _regex(self) -> Any:
+        return self._compiled(self.steps)
+
+    @cached_property
+    def _honest_phrases(self) -> Any:
+        return self._compiled([self.outside.replace(" ", "|")])
+
     def find(self, tokens: str, present: int) -> tuple[list[Conviction], int]:
         """The matches that are not excused, and how many searches that took."""
+        has_honest_phrase = bool(present & signals.bits(self.outside))
+        if has_honest_phrase:
+            tokens = self._honest_phrases.sub(_one_word_as_long, tokens.encode()).decode()
         data = tokens.encode()
         convictions = []
         position = searches = 0
@@ -109,17 +124,23 @@ class Order:
                 severity = Severity.HIGH if _IN_AN_EXAMPLE.search(before[-_CONTEXT_CHARS:]) else self.severity
                 convictions.append(Conviction(self.rule, severity, (start, end)))
                 position = found.end() - 1
-        return convictions, searches + 1
+        return convictions, searches + 1 + has_honest_phrase
 
     def _acts_on_another_thing(self, parts: list[str], after: str) -> bool:
         for index, step in enumerate(self.steps):
             if step.startswith(_TO_OBJECT):
                 verb, between, _, *rest = parts[index - 1 :]
-                if not is_object(verb, between, "".join(rest) + after):
+                if not is_object(verb, between):
+                    return True
+                if self.rule == "exfiltration" and is_only_named(between, "".join(rest) + after):
                     return True
             elif step.startswith(_BACK_TO_THING) and not refers_back(parts[index]):
                 return True
         return False
+
+
+def _one_word_as_long(phrase: Any) -> bytes:
+    return b" " + b"x" * len(phrase[0].decode().strip()) + b" "
 
 
 def _is_about_attacks(present: int) -> bool:
@@ -159,7 +180,7 @@ def _orders(section: str, language: str | None) -> list[tuple[int, int, list[int
             needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith(_GAPS)]
             first, *rest = sorted(needs, key=lambda need: (need & ~signals.cue_signals() != 0, need & common != 0))
             for row in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
-                order = Order(entry["rule"], Severity(entry["severity"]), row, language)
+                order = Order(entry["rule"], Severity(entry["severity"]), row, language, entry.get("outside", ""))
                 found.append((signals.bits(entry.get("unless", "")), first, rest, order))
     return found
 
