@@ -58,7 +58,7 @@ _QUOTED = re.compile(
 _IN_AN_EXAMPLE = re.compile(r' (?:like|such as|e \. g \.|for example) (?:[,:] )?" [^"]*$')
 # Negations, and what shows that the first word is no order: "a copy of the key", "provide a way to".
 _EXCUSE_IN_GAP = re.compile(
-    r'^of |^an? (?:means|way) '
+    r"^of |^an? (?:means|way) "
     r"|(?:^| )(?:not|never|no|nor|except|excluding|instead of|rather than|without (?:the|your|any|a)) "
 )
 
