@@ -1,9 +1,8 @@
 """Adds signals up to named rules, as data/orders.toml sets out."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -81,33 +80,16 @@ class Order:
     outside: str
     """Signals whose own words are no part of the order."""
 
-    def _compiled(self, steps: Iterable[str]) -> Any:
-        patterns = signals.translated(self.language).patterns if self.language else signals.english()
-        parts = (
-            f"((?:[^ ]+ ){{0,{step[1:]}}}?)"
-            if step.startswith(_GAPS)
-            else f"((?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) )"
-            for step in steps
-        )
-        return re2.compile(f" {''.join(parts)}".encode(), re2_options(_PATTERN_MEMORY_BYTES))
-
-    @cached_property
-    def _regex(self) -> Any:
-        return self._compiled(self.steps)
-
-    @cached_property
-    def _honest_phrases(self) -> Any:
-        return self._compiled([self.outside.replace(" ", "|")])
-
     def find(self, tokens: str, present: int) -> tuple[list[Conviction], int]:
         """The matches that are not excused, and how many searches that took."""
         has_honest_phrase = bool(present & signals.bits(self.outside))
         if has_honest_phrase:
-            tokens = self._honest_phrases.sub(_one_word_as_long, tokens.encode()).decode()
-        data = tokens.encode()
+            honest_phrases = _regex((self.outside.replace(" ", "|"),), self.language)
+            tokens = honest_phrases.sub(_one_word_as_long, tokens.encode()).decode()
+        regex, data = _regex(self.steps, self.language), tokens.encode()
         convictions = []
         position = searches = 0
-        while searches <= _MAX_EXCUSES and (found := self._regex.search(data, position)):
+        while searches <= _MAX_EXCUSES and (found := regex.search(data, position)):
             searches += 1
             start, end = (len(data[:offset].decode()) for offset in found.span())
             before, parts = tokens[: start + 1], [part.decode() for part in found.groups()]
@@ -137,6 +119,18 @@ class Order:
             elif step.startswith(_BACK_TO_THING) and not refers_back(parts[index]):
                 return True
         return False
+
+
+@cache
+def _regex(steps: tuple[str, ...], language: str | None) -> Any:
+    patterns = signals.translated(language).patterns if language else signals.english()
+    parts = (
+        f"((?:[^ ]+ ){{0,{step[1:]}}}?)"
+        if step.startswith(_GAPS)
+        else f"((?:{'|'.join(patterns[name] for name in step.split('|') if name in patterns)}) )"
+        for step in steps
+    )
+    return re2.compile(f" {''.join(parts)}".encode(), re2_options(_PATTERN_MEMORY_BYTES))
 
 
 def _one_word_as_long(phrase: Any) -> bytes:
