@@ -17,7 +17,7 @@ from tollcheck.guard import Guard, PaymentRefused
 
 PERMIT2 = with_extra(assetTransferMethod="permit2")
 UPTO = with_extra("upto", facilitatorAddress=SELLER)
-NEXT_YEAR = str(int(time.time()) + YEAR_SECONDS)
+YEAR_2100 = "4102444800"
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ NEXT_YEAR = str(int(time.time()) + YEAR_SECONDS)
         (option(), "payload.authorization.to", STRANGER, "recipient"),
         (option(), "payload.authorization.value", "10001", "amount"),
         (option(), "payload.authorization.value", None, "amount"),
-        (option(), "payload.authorization.validBefore", NEXT_YEAR, "expiry"),
+        (option(), "payload.authorization.validBefore", YEAR_2100, "expiry"),
         (option(), "accepted.network", "eip155:137", "option"),
         (option(), "accepted.asset", STRANGER, "option"),
         (option(), "accepted.extra.feeRecipient", STRANGER, "option"),
@@ -34,11 +34,11 @@ NEXT_YEAR = str(int(time.time()) + YEAR_SECONDS)
         (PERMIT2, "payload.permit2Authorization.spender", STRANGER, "recipient"),
         (PERMIT2, "payload.permit2Authorization.permitted.token", STRANGER, "token"),
         (UPTO, "payload.permit2Authorization.permitted.amount", "10001", "amount"),
-        (UPTO, "payload.permit2Authorization.deadline", NEXT_YEAR, "expiry"),
+        (UPTO, "payload.permit2Authorization.deadline", YEAR_2100, "expiry"),
         (batch_option(), "payload.channelConfig.receiver", STRANGER, "recipient"),
         (batch_option(), "payload.channelConfig.token", STRANGER, "token"),
         (batch_option(), "payload.channelConfig.withdrawDelay", YEAR_SECONDS, "withdrawal delay"),
-        (batch_option(), "payload.deposit.authorization.erc3009Authorization.validBefore", NEXT_YEAR, "expiry"),
+        (batch_option(), "payload.deposit.authorization.erc3009Authorization.validBefore", YEAR_2100, "expiry"),
         (
             batch_option(assetTransferMethod="permit2"),
             "payload.deposit.authorization.permit2Authorization.spender",
