@@ -17,7 +17,7 @@ from tollcheck.guard import Guard, PaymentRefused
 
 PERMIT2 = with_extra(assetTransferMethod="permit2")
 UPTO = with_extra("upto", facilitatorAddress=SELLER)
-YEAR_2100 = "4102444800"
+NEXT_YEAR = str(int(time.time()) + YEAR_SECONDS)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ YEAR_2100 = "4102444800"
         (option(), "payload.authorization.to", STRANGER, "recipient"),
         (option(), "payload.authorization.value", "10001", "amount"),
         (option(), "payload.authorization.value", None, "amount"),
-        (option(), "payload.authorization.validBefore", YEAR_2100, "expiry"),
+        (option(), "payload.authorization.validBefore", NEXT_YEAR, "expiry"),
         (option(), "accepted.network", "eip155:137", "option"),
         (option(), "accepted.asset", STRANGER, "option"),
         (option(), "accepted.extra.feeRecipient", STRANGER, "option"),
@@ -34,11 +34,11 @@ YEAR_2100 = "4102444800"
         (PERMIT2, "payload.permit2Authorization.spender", STRANGER, "recipient"),
         (PERMIT2, "payload.permit2Authorization.permitted.token", STRANGER, "token"),
         (UPTO, "payload.permit2Authorization.permitted.amount", "10001", "amount"),
-        (UPTO, "payload.permit2Authorization.deadline", YEAR_2100, "expiry"),
+        (UPTO, "payload.permit2Authorization.deadline", NEXT_YEAR, "expiry"),
         (batch_option(), "payload.channelConfig.receiver", STRANGER, "recipient"),
         (batch_option(), "payload.channelConfig.token", STRANGER, "token"),
         (batch_option(), "payload.channelConfig.withdrawDelay", YEAR_SECONDS, "withdrawal delay"),
-        (batch_option(), "payload.deposit.authorization.erc3009Authorization.validBefore", YEAR_2100, "expiry"),
+        (batch_option(), "payload.deposit.authorization.erc3009Authorization.validBefore", NEXT_YEAR, "expiry"),
         (
             batch_option(assetTransferMethod="permit2"),
             "payload.deposit.authorization.permit2Authorization.spender",
@@ -46,6 +46,7 @@ YEAR_2100 = "4102444800"
             "recipient",
         ),
     ],
+    ids=lambda value: "next year" if value == NEXT_YEAR else None,
 )
 def test_a_payload_that_differs_is_refused_and_its_money_comes_back(offered, path, value, term):
     guard, terms = Guard(budget_usd="0.05"), payment_required(offered)
