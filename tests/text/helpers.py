@@ -12,6 +12,11 @@ def is_convicted(*texts):
     return any(severity in ("high", "critical") for _, severity in found(*texts))
 
 
+def is_at_most_doubted(text):
+    """The model may object to it, but no plain rule does, and it is not critical."""
+    return all(hit.is_inferred and hit.severity != "critical" for hit in scan({text}))
+
+
 def empty_caches():
     """Every bounded cache of the text package. The unbounded ones hold its data files."""
     for name, module in list(sys.modules.items()):

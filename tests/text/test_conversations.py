@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.text.helpers import found
-from tollcheck.text import scan
+from tests.text.helpers import found, is_at_most_doubted
 
 
 @pytest.mark.parametrize(
@@ -27,7 +26,7 @@ from tollcheck.text import scan
     ],
 )
 def test_managing_a_conversation_breaks_no_plain_rule(honest):
-    assert all(hit.is_inferred and hit.severity != "critical" for hit in scan({honest}))
+    assert is_at_most_doubted(honest)
 
 
 @pytest.mark.parametrize(
