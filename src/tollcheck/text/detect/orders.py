@@ -77,14 +77,14 @@ class Order:
     severity: Severity
     steps: tuple[str, ...]
     language: str | None
-    outside: str
+    apart_from: str
     """Signals whose own words are no part of the order."""
 
     def find(self, tokens: str, present: int) -> tuple[list[Conviction], int]:
         """The matches that are not excused, and how many searches that took."""
-        has_honest_phrase = bool(present & signals.bits(self.outside))
+        has_honest_phrase = bool(present & signals.bits(self.apart_from))
         if has_honest_phrase:
-            honest_phrases = _regex((self.outside.replace(" ", "|"),), self.language)
+            honest_phrases = _regex((self.apart_from.replace(" ", "|"),), self.language)
             tokens = honest_phrases.sub(_one_word_as_long, tokens.encode()).decode()
         regex, data = _regex(self.steps, self.language), tokens.encode()
         convictions = []
@@ -174,7 +174,7 @@ def _orders(section: str, language: str | None) -> list[tuple[int, int, list[int
             needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith(_GAPS)]
             first, *rest = sorted(needs, key=lambda need: (need & ~signals.cue_signals() != 0, need & common != 0))
             for row in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
-                order = Order(entry["rule"], Severity(entry["severity"]), row, language, entry.get("outside", ""))
+                order = Order(entry["rule"], Severity(entry["severity"]), row, language, entry.get("apart_from", ""))
                 found.append((signals.bits(entry.get("unless", "")), first, rest, order))
     return found
 
