@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import model, orders, prose, sentences
 from tollcheck.text.normalize.masks import masked
 from tollcheck.text.work_limit import WorkLimit

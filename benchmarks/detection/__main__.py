@@ -13,7 +13,7 @@ from typing import NamedTuple
 from benchmarks.detection import cisco, disguises
 from benchmarks.detection.rates import describe
 from benchmarks.measuring import print_table
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text import scan
 from training import real_texts
 from training.augment import without_you_must

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.listings import listing, option, payment_required
 from tests.support.site import Site, on_polygon, running_site
-from tollcheck.live_state import LiveState
+from tollcheck.result.live_state import LiveState
 
 WALLET = "0x5b3f9c1e7a24d8806cf1e2b97d40a6c35e81f20d"
 OLD_WALLET = "0xc47e02a9b15d6f38e9a07b4c21d85f6e3a90b7c1"

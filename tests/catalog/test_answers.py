@@ -9,7 +9,7 @@ from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.tables import listings
 from tollcheck.listing.reader import raw_item
-from tollcheck.live_state import LiveState
+from tollcheck.result.live_state import LiveState
 
 RECENT = "recipient-recently-changed"
 POLYGON = "eip155:137"

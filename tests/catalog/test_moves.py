@@ -6,8 +6,8 @@ from tests.catalog.test_answers import HIJACKED, OTHER, RECENT, read_live
 from tests.support.listings import THEFT, URL, listing, option, rules_of
 from tollcheck.catalog.rows.places import as_https
 from tollcheck.catalog.sync.pipeline import reread
-from tollcheck.db.packing import key_of
 from tollcheck.db.tables import entries, listings
+from tollcheck.listing.identity import key_of
 
 PLAIN = URL.replace("https", "http")
 

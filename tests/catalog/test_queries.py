@@ -13,8 +13,8 @@ from tollcheck.catalog.moderation import set_withheld
 from tollcheck.catalog.query.shared_index import SharedIndex
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
 from tollcheck.db.packing import unpack
-from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
+from tollcheck.result.live_state import LiveState
 
 TESTNET = option(network="base-sepolia", asset="0x036CbD53842c5426634e7929541eC2318f3dCF7e")
 TOOL = {"name": "forecast", "description": "Weather for a city.", "inputSchema": {"type": "object"}}

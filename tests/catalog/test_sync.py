@@ -17,7 +17,7 @@ from tollcheck.catalog.sync import scratch
 from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
 from tollcheck.catalog.sync.source_records import known_sources
 from tollcheck.db.tables import metadata
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 OTHER = listing(resource="https://other.example/")
 

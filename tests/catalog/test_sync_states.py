@@ -9,7 +9,7 @@ from tests.catalog.operating import Operator
 from tests.support.listings import THEFT, listing, many
 from tollcheck.catalog.sync.pipeline import SyncReporter, drop_sources, sync_sources
 from tollcheck.db.sync_locks import LockLostError
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 
 def states(operator):

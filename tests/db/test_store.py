@@ -16,9 +16,9 @@ from tests.support.command import ROOT
 from tests.support.command import tollcheck as run
 from tests.support.databases import free_port
 from tests.support.listings import listing
+from tollcheck.config.settings import Settings
 from tollcheck.db.store import StoreError, open_store
 from tollcheck.db.tables import listings, metadata
-from tollcheck.settings import Settings
 
 
 def test_the_migrations_make_todays_tables(operator):

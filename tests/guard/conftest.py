@@ -5,8 +5,8 @@ from tests.guard.catalogs import StoredCatalog
 from tests.guard.market import Buyer, Market
 from tests.support.x402_sellers import mock_facilitator, serving
 from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.config.settings import Settings
 from tollcheck.db.store import open_store
-from tollcheck.settings import Settings
 from tollcheck.web.app import create_app
 
 

@@ -20,9 +20,9 @@ from tests.guard.typescript import node
 from tests.support.x402_sellers import serving
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.cli.app import app
+from tollcheck.config.settings import Settings
 from tollcheck.db.store import open_store
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
-from tollcheck.settings import Settings
 from tollcheck.web.app import create_app
 
 

@@ -6,9 +6,9 @@ from tests.guard.ledger.rows import book, code_for
 from tests.guard.market import Buyer
 from tests.support.command import ROOT
 from tests.support.listings import URL, listing, option, payment_required
-from tollcheck.errors import UserError
 from tollcheck.guard import Guard
 from tollcheck.guard.policy import Options
+from tollcheck.messages.errors import UserError
 
 
 def policy(folder, text, encoding="utf-8"):

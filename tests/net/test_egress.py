@@ -9,7 +9,7 @@ import trustme
 
 from tests.support.tls_servers import reply
 from tollcheck import __version__
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.net.endpoint import ask_endpoint, read_live, reading_of
 from tollcheck.net.limits import PROMISED
 from tollcheck.net.target import target_of

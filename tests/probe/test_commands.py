@@ -11,8 +11,8 @@ from tests.probe.operating import urls, wait_until
 from tests.support.command import ROOT
 from tests.support.listings import STRANGER, listing, option
 from tests.support.tls_servers import ROBOTS, endless, gaps, reply, silence, v2_402
-from tollcheck.live_state import LiveState
 from tollcheck.net.limits import PROMISED, Limits
+from tollcheck.result.live_state import LiveState
 
 HEAD_402 = b"HTTP/1.1 402 Payment Required\r\n"
 

@@ -14,7 +14,15 @@ FILES = {
     "text/data/model.json": '{"bias": 0.5}\n',
 }
 # What these import to store or fetch, and which decides nothing in a result.
-NO_JUDGEMENT = ("db", "errors", "net", "catalog.details", "catalog.facets", "catalog.records", "catalog.routes")
+NO_JUDGEMENT = (
+    "db",
+    "messages.errors",
+    "net",
+    "catalog.details",
+    "catalog.facets",
+    "catalog.records",
+    "catalog.routes",
+)
 NO_JUDGEMENT += ("catalog.usage",)
 
 
@@ -78,7 +86,7 @@ def test_a_memo_that_is_damaged_or_cannot_be_written_changes_nothing(tmp_path, c
     assert version_of(package) == version
 
 
-@pytest.mark.parametrize("part", ["severity.py", "catalog/rows"])
+@pytest.mark.parametrize("part", ["messages/escaping.py", "catalog/rows"])
 def test_a_part_that_has_moved_is_an_error(tmp_path, part):
     (package_at(tmp_path) / part).rename(tmp_path / "moved")
     with pytest.raises(FileNotFoundError, match=part):

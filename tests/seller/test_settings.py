@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.command import tollcheck
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, option, payment_required
-from tollcheck.errors import UserError
 from tollcheck.listing.urls import path_of
+from tollcheck.messages.errors import UserError
 from tollcheck.seller.config import read_check_table
 
 

@@ -13,9 +13,9 @@ from tests.support.x402_sellers import serving
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.config.settings import Settings
 from tollcheck.db.store import open_store
 from tollcheck.listing.reader import raw_item
-from tollcheck.settings import Settings
 from tollcheck.web.app import create_app
 
 CATALOG = "/api/v1/public/scan-catalog"

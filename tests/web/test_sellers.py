@@ -8,7 +8,7 @@ from tests.support.command import tollcheck
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, URL, listing, option
 from tests.support.site import on_testnet
 from tollcheck.catalog.query.catalog import Catalog
-from tollcheck.live_state import LiveState
+from tollcheck.result.live_state import LiveState
 from tollcheck.web.api import schemas
 
 SELLERS, WALLETS = "/api/v1/public/sellers", "/api/v1/public/wallets"

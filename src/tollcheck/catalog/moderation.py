@@ -9,8 +9,8 @@ from tollcheck.catalog.rows.editing import edit_rows
 from tollcheck.catalog.rows.overrules import finding_key, is_overruled, part_digest
 from tollcheck.catalog.rows.row import Overrule
 from tollcheck.db.store import Store
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted, visible
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted, visible
 
 
 class ModerationError(UserError):

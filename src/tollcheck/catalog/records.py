@@ -6,10 +6,10 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
-from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
 from tollcheck.listing.shapes import Listing, Option, Surface
-from tollcheck.live_state import LiveState
 from tollcheck.result import Decision, Finding, Result
+from tollcheck.result.json_record import LISTING_TEXT, JsonRecord, Note, Time
+from tollcheck.result.live_state import LiveState
 
 ROWS_PER_SELLER = 3
 """How many of a seller's matches a search shows before those of others."""

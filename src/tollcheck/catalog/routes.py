@@ -7,7 +7,7 @@ then compares the URLs themselves.
 import re
 from urllib.parse import unquote
 
-from tollcheck.db.packing import key_of
+from tollcheck.listing.identity import key_of
 from tollcheck.listing.urls import port_and_path, site_of
 
 _MAX_KEYED_SEGMENTS = 16

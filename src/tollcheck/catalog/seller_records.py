@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import Annotated
 
 from tollcheck.catalog.records import Overview
-from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
 from tollcheck.result import Decision
+from tollcheck.result.json_record import LISTING_TEXT, JsonRecord, Note, Time
 
 _ByAnswer = Annotated[dict[Decision, int], Note("Listings by answer.")]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-from tollcheck.escaping import visible
+from tollcheck.messages.escaping import visible
 
 
 class ExitCode(IntEnum):

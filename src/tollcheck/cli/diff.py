@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tollcheck.cli.console import ExitCode, tell
-from tollcheck.errors import UserError
-from tollcheck.escaping import visible
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import visible
 from tollcheck.report.terminal import Terminal
 from tollcheck.sources.source import STANDARD_INPUT, Source
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tollcheck.cli.console import ExitCode, tell
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 # What a shell reports for any program whose reader has gone.
 _CLOSED_PIPE = 141

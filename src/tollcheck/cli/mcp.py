@@ -2,7 +2,7 @@
 
 import typer
 
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 
 def register(app: typer.Typer) -> None:
@@ -11,7 +11,7 @@ def register(app: typer.Typer) -> None:
 
 def mcp() -> None:
     """Serve the catalog and the check to an agent, over MCP on standard input and output."""
-    from tollcheck.settings import Settings
+    from tollcheck.config.settings import Settings
 
     try:
         from tollcheck.mcp_server.tools import create_server

@@ -1,6 +1,5 @@
-"""How a raw item is kept, and the keys by which text of any size is indexed. Stored catalogs depend on both."""
+"""How a raw item is kept. Stored catalogs depend on it."""
 
-import hashlib
 import json
 import zlib
 from typing import Any
@@ -31,8 +30,3 @@ def context_of(item: RawItem) -> list[Any]:
     """What else the container said. Most say nothing, and their items are kept as the first release kept them."""
     context = [[(side.name, side.text, side.problem) for side in item.beside], item.kind, item.url, item.method]
     return context if any(context) else []
-
-
-def key_of(*parts: object) -> str:
-    """32 characters that stand for any JSON values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tollcheck.db import schema, sync_locks
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 _BUSY_TIMEOUT_SECONDS = 120
 _CONNECT_TIMEOUT_SECONDS = 10

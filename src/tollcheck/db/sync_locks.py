@@ -9,7 +9,7 @@ from filelock import ReadWriteLock, Timeout
 from sqlalchemy import Connection, Engine, func, select, text
 from sqlalchemy.exc import DBAPIError
 
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 # PostgreSQL's advisory locks go by number. This spells "toll" and a digit.
 _LOCK_NUMBER = 0x746F6C6C_02

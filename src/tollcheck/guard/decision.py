@@ -6,20 +6,20 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import cache
 
-from tollcheck.catalog.matches import CatalogMatch
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import quoted
-from tollcheck.guard.comparison import weigh
 from tollcheck.guard.cost import EXACT, NOTHING, cost_usd
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.signed.evm import asks_for_approval
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option, RawItem, Terms
+from tollcheck.messages.escaping import quoted
 from tollcheck.result import Decision, Result
 from tollcheck.rules.changes.live_402 import LIVE_RECIPIENT_CHANGED
 from tollcheck.rules.readability import UNREAD_CONTENT
+from tollcheck.scoring.catalog_match import CatalogMatch
+from tollcheck.scoring.comparison import weigh
 from tollcheck.scoring.verdict import judge, rejudge
-from tollcheck.severity import Severity
 
 
 class Code(StrEnum):

@@ -2,9 +2,9 @@
 
 import logging
 
-from tollcheck.escaping import visible
 from tollcheck.guard.decision import PaymentDecision
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.escaping import visible
 
 log = logging.getLogger("tollcheck.guard")
 _MAX_HOST_CHARS = 253

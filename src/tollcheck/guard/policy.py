@@ -9,12 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
+from tollcheck.chains.dollars import parse_usd
 from tollcheck.chains.networks import find_network
-from tollcheck.config_file import read_table
-from tollcheck.dollars import parse_usd
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.config.file import read_table
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 from tollcheck.result import Result
 from tollcheck.rules.registry import RULES
 

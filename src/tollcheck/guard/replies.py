@@ -14,12 +14,12 @@ from tollcheck.guard.log import host_of, log
 from tollcheck.guard.policy import Policy
 from tollcheck.listing.options import parse_amount
 from tollcheck.listing.parsing import parse, to_json
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Option
 from tollcheck.result import Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import TEXT_RULE_IDS
 from tollcheck.scoring.score import check_text
-from tollcheck.severity import Severity
 
 MAX_REPLY_BYTES = 256 * 1024
 

@@ -16,9 +16,9 @@ from dbos import DBOS, DBOSConfig
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.db.store import Store
-from tollcheck.errors import UserError
 from tollcheck.jobs.log import log_failure
 from tollcheck.jobs.presence import Presence
+from tollcheck.messages.errors import UserError
 
 # Change this when a job's arguments or result change. Jobs of any other version are deleted.
 _JOBS_VERSION = "2"

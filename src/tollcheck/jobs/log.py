@@ -5,7 +5,7 @@ import logging
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.db.store import Store
-from tollcheck.quiet_log import OneLineAMinute
+from tollcheck.messages.quiet_log import OneLineAMinute
 
 _log = logging.getLogger("tollcheck.jobs")
 

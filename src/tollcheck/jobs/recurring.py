@@ -10,10 +10,10 @@ from multiprocessing import get_context
 from dbos import DBOS, WorkflowStatus
 
 from tollcheck.catalog.sync.source_records import location_of
-from tollcheck.db.packing import key_of
 from tollcheck.db.store import Store
 from tollcheck.jobs.engine import JobQueue
 from tollcheck.jobs.log import log_failure
+from tollcheck.listing.identity import key_of
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import start_weekly_run
 

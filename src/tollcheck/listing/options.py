@@ -9,8 +9,8 @@ from typing import Any
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import PYTHON_V1_NETWORKS, Network, find_network
 from tollcheck.chains.tokens import Token, asset_address, find_token
-from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw, Option, Terms
+from tollcheck.messages.escaping import quoted
 
 # More than fit in 1 MiB if they are well formed, so only junk meets this limit.
 MAX_OPTIONS = 10_000

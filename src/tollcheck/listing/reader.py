@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.envelopes import offers_in
 from tollcheck.listing.identity import identify
 from tollcheck.listing.mcp_entries import is_mcp_entry, read_mcp_entry
@@ -15,6 +14,7 @@ from tollcheck.listing.pointers import containers_in
 from tollcheck.listing.shapes import Flaw, Listing, Offer, RawItem, Surface
 from tollcheck.listing.side_text import attach, attach_side_text
 from tollcheck.listing.urls import path_of, site_of, tool_named_by
+from tollcheck.messages.escaping import quoted
 
 _V1_SCHEMA_KEYS = ("outputSchema", "output_schema")
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from tollcheck.chains.networks import Network
 from tollcheck.chains.tokens import Token
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 
 Surface = Literal["x402", "mcp"]
 ResultSurface = Literal["x402", "mcp", "text"]

@@ -7,11 +7,11 @@ from typing import Any
 from tollcheck.catalog.records import Detail, ListRow
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import visible
 from tollcheck.listing.options import object_at
 from tollcheck.listing.reader import call_schemas
 from tollcheck.listing.shapes import Listing, Offer, Option
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.registry import TEXT_RULE_IDS
 

@@ -14,16 +14,16 @@ from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.query.lookup import LazyStore
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query, Sort
+from tollcheck.chains.dollars import parse_usd
 from tollcheck.db.store import StoreError
-from tollcheck.dollars import parse_usd
-from tollcheck.errors import UserError
-from tollcheck.guard.comparison import findings_with_catalog
 from tollcheck.listing.parsing import to_json
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
 from tollcheck.mcp_server.replies import listed_call, search_row, summary
+from tollcheck.messages.errors import UserError
 from tollcheck.result import Decision
+from tollcheck.scoring.comparison import findings_with_catalog
 from tollcheck.scoring.score import score
 from tollcheck.scoring.verdict import judge
 from tollcheck.sources.bounds import SourceError

@@ -19,11 +19,11 @@ from typing import Self
 import certifi
 import h11
 
-from tollcheck.escaping import quoted
+from tollcheck.config.settings import EgressSettings, SettingsError
+from tollcheck.messages.escaping import quoted
 from tollcheck.net.public_addresses import Address, why_not_public
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target
-from tollcheck.settings import EgressSettings, SettingsError
 
 _MAX_ADDRESSES_TRIED = 3
 _METHODS_WITH_A_BODY = ("POST", "PUT", "PATCH")

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tollcheck import __version__
+from tollcheck.config.settings import EgressSettings
 from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
 from tollcheck.listing.shapes import RawItem
-from tollcheck.live_state import LiveState
 from tollcheck.net.egress import Egress
 from tollcheck.net.limits import PROMISED, Limits
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target, target_of
-from tollcheck.settings import EgressSettings
+from tollcheck.result.live_state import LiveState
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 

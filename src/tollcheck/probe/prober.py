@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from tollcheck.config.settings import Settings, SettingsError
 from tollcheck.db.store import Store
 from tollcheck.net.egress import Egress
 from tollcheck.net.limits import PROMISED, Limits
 from tollcheck.probe.identity import user_agent
-from tollcheck.settings import Settings, SettingsError
 
 
 @dataclass(frozen=True, slots=True)

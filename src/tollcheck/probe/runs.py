@@ -10,12 +10,12 @@ from sqlalchemy import Connection, case, delete, func, insert, select, update
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts, runs
 from tollcheck.db.store import Store, timestamp
 from tollcheck.db.tables import listings, sources
-from tollcheck.live_state import LiveState
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.net.limits import Limits
 from tollcheck.probe.plan import IS_LISTED, Plan, make_plan
 from tollcheck.probe.transaction import database_time, live_transaction
 from tollcheck.probe.unasked import refresh_states
+from tollcheck.result.live_state import LiveState
 
 _SINGLE_RUNS_KEPT = timedelta(days=7)
 # A source that never reads to its end may not hold the run up for good.

@@ -8,9 +8,9 @@ from tollcheck.catalog.live.outcomes import record_state
 from tollcheck.db.probe_tables import optouts
 from tollcheck.db.store import Store
 from tollcheck.db.tables import listings, readings
-from tollcheck.live_state import LiveState
 from tollcheck.net.hosts import is_covered
 from tollcheck.probe.plan import IS_LISTED
+from tollcheck.result.live_state import LiveState
 
 
 def refresh_states(store: Store, *, opt_outs_only: bool = False) -> None:

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.report.files import replace_file
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.registry import TEXT_RULE_IDS

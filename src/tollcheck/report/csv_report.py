@@ -3,11 +3,11 @@
 import csv
 from typing import TextIO, get_args
 
-from tollcheck.escaping import visible
-from tollcheck.json_record import is_record, published_fields
 from tollcheck.listing.shapes import RawItem
+from tollcheck.messages.escaping import visible
 from tollcheck.report.base import Report
 from tollcheck.result import Result
+from tollcheck.result.json_record import is_record, published_fields
 
 # A cell cannot hold a record: `rules` and `live_state` stand for those.
 _FIELDS = [name for name, hint in published_fields(Result).items() if not any(map(is_record, (hint, *get_args(hint))))]

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 
 def replace_file(path: Path, text: str) -> None:

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, TextIO
 from urllib.parse import quote
 
 from tollcheck import __version__
-from tollcheck.escaping import visible
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import path_of, site_of
+from tollcheck.messages.escaping import visible
 from tollcheck.report.base import Report
 from tollcheck.report.baseline import fingerprint
 from tollcheck.report.line_finder import LineFinder
@@ -19,7 +20,6 @@ from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import Rule
 from tollcheck.scoring.verdict import SCOPES
-from tollcheck.severity import Severity
 from tollcheck.sources.source import STANDARD_INPUT, is_url
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}

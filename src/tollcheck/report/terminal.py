@@ -6,9 +6,9 @@ import textwrap
 from itertools import groupby
 from typing import TextIO
 
-from tollcheck.escaping import visible
+from tollcheck.listing.severity import Severity
+from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision, Finding, Result
-from tollcheck.severity import Severity
 
 _PLACES_SHOWN_PER_RULE = 3
 _MAX_LABEL_CHARS = 200

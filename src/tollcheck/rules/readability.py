@@ -1,7 +1,7 @@
 """The rule on what could not be read."""
 
+from tollcheck.listing.severity import Severity
 from tollcheck.rules.rule import ListingRule
-from tollcheck.severity import Severity
 
 UNREAD_CONTENT = ListingRule(
     id="unread-content",

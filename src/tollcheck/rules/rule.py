@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from tollcheck.escaping import visible
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option, Terms
+from tollcheck.messages.escaping import visible
 from tollcheck.result import Finding
-from tollcheck.severity import Severity
 from tollcheck.text import Hit
 
 # A rule deducts once however often it fires, so these bound a result's size without touching its score.

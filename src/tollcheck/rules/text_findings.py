@@ -8,13 +8,13 @@ from typing import Any
 
 from tollcheck.listing.parsing import MAX_DEPTH_LEVELS, strings_in
 from tollcheck.listing.pointers import Spot, spots_of, without
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, SideText
 from tollcheck.listing.side_text import parse_document
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS, rules_of
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, ScannedText, TextRule
-from tollcheck.severity import Severity
 from tollcheck.text import Hit, scan
 from tollcheck.text.hit import SUSPICIOUS_WORDING, without_outranked_wording
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from tollcheck.chains.tokens import format_usd
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, ResultSurface
 from tollcheck.result import MAX_TOP_FINDINGS, Decision, Finding, LiveCheck, Result, TopFinding
 from tollcheck.rules.registry import RULES
 from tollcheck.scoring.version import rules_version
-from tollcheck.severity import Severity
 
 REVIEW_FLOOR = 51
 SCOPES: dict[ResultSurface, str] = {

@@ -14,9 +14,8 @@ from platformdirs import user_cache_path
 PACKAGE = Path(__file__).parent.parent
 # All that a result is worked out from. A test holds it to the imports.
 PARTS = (
-    *("chains", "listing", "text", "rules", "scoring", "catalog/rows", "catalog/live", "guard/comparison.py"),
-    *("catalog/matches.py", "catalog/withholding.py"),
-    *("escaping.py", "json_record.py", "live_state.py", "result.py", "severity.py"),
+    *("chains", "listing", "text", "result", "rules", "scoring", "messages/escaping.py"),
+    *("catalog/rows", "catalog/live", "catalog/withholding.py"),
 )
 
 

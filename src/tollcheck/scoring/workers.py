@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from tollcheck.errors import UserError
 from tollcheck.listing.shapes import RawItem
+from tollcheck.messages.errors import UserError
 
 _Outcome = TypeVar("_Outcome")
 

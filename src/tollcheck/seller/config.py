@@ -15,8 +15,8 @@ from pydantic import (
     ValidationError,
 )
 
-from tollcheck.config_file import read_table
-from tollcheck.errors import UserError
+from tollcheck.config.file import read_table
+from tollcheck.messages.errors import UserError
 from tollcheck.net.endpoint import known_method
 from tollcheck.report.formats import Format
 from tollcheck.rules.registry import RULES

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, RawItem
-from tollcheck.live_state import LiveState
 from tollcheck.net.endpoint import EndpointReading
 from tollcheck.result import Finding
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import SCHEME_RULE_IDS
 from tollcheck.seller.item_check import Checker
 from tollcheck.seller.public_url import as_deployed, at_origin

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, RawItem
 from tollcheck.listing.urls import path_of
 from tollcheck.report.baseline import baseline_entry, decision_beyond, is_known
@@ -17,7 +18,6 @@ from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
 from tollcheck.seller.options import CheckOptions, FailOn, Ignore
 from tollcheck.seller.public_url import as_deployed
-from tollcheck.severity import Severity
 
 
 class CheckOutcome(NamedTuple):

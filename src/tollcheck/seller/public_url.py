@@ -3,10 +3,10 @@
 import re
 from ipaddress import ip_address
 
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 from tollcheck.net.public_addresses import why_not_public
 from tollcheck.net.target import BadUrl, target_of
 

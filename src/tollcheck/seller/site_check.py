@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing, RawItem
-from tollcheck.live_state import LiveState
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import EndpointReading, ask_endpoint, known_method, reading_of
 from tollcheck.net.limits import PROMISED
 from tollcheck.net.target import target_of
 from tollcheck.result import Finding, Result
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import TEXT_RULE_IDS, run_rules
 from tollcheck.rules.rule import LivePair, LiveRule

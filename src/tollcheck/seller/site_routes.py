@@ -4,8 +4,8 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from tollcheck.errors import UserError
 from tollcheck.listing.reader import read_listing
+from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import reading_of
 from tollcheck.net.reply import Reply, ReplyReader

@@ -4,7 +4,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from tollcheck.dollars import parse_usd
+from tollcheck.chains.dollars import parse_usd
 from tollcheck.listing.options import object_at
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem

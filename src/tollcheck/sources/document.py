@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import RawItem
+from tollcheck.messages.escaping import quoted
 from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.cursor import END_OF_LINE, Cursor
 from tollcheck.sources.form import Stream

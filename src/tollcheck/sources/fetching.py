@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile, gettempdir
 import httpx
 
 from tollcheck import __version__
-from tollcheck.escaping import visible
+from tollcheck.messages.escaping import visible
 from tollcheck.net.retry_after import retry_after_seconds
 from tollcheck.sources.bounds import MAX_PAGE_BYTES, OverLimit, SourceError
 from tollcheck.sources.decoding import CHUNK_BYTES

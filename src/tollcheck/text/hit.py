@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 
 HIDDEN_INSTRUCTIONS = "hidden-instructions"
 ENCODED_INSTRUCTIONS = "encoded-instructions"

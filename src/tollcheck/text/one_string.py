@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text import clues
 from tollcheck.text.decode import layers
 from tollcheck.text.decode.layers import Disguise, Layer

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import joins
 from tollcheck.text.hit import UNREAD_CONTENT, Hit, without_outranked_wording
 from tollcheck.text.memo import Memo

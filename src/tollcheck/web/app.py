@@ -9,7 +9,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
-from tollcheck.settings import Settings
+from tollcheck.config.settings import Settings
 from tollcheck.web.api import check_route, discovery, health, lookup_route, results, sellers
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
 from tollcheck.web.pages import routes

@@ -7,10 +7,10 @@ from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_va
 
 from tollcheck.catalog import records
 from tollcheck.catalog.seller_records import SellerSort
-from tollcheck.dollars import parse_usd
+from tollcheck.chains.dollars import parse_usd
 from tollcheck.listing.shapes import Surface
-from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
+from tollcheck.result.live_state import LiveState
 
 MAX_OFFSET_ROWS = 10**9
 MAX_QUERY_CHARS = 2048

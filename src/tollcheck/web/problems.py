@@ -12,7 +12,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tollcheck.quiet_log import OneLineAMinute
+from tollcheck.messages.quiet_log import OneLineAMinute
 from tollcheck.web.api.schemas import Problem
 from tollcheck.web.middleware import SECURITY_HEADERS
 from tollcheck.web.pages.rendering import render

@@ -8,8 +8,8 @@ from fastapi import Depends, Request
 
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import SourceStatus
+from tollcheck.config.settings import Settings
 from tollcheck.listing.shapes import Surface
-from tollcheck.settings import Settings
 from tollcheck.web.assets import ASSETS
 from tollcheck.web.freshness import Freshness
 

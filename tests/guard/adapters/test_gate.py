@@ -13,8 +13,8 @@ from tests.guard.routes import sign, write_policy
 from tests.support.command import COMMAND
 from tests.support.listings import POISON, STRANGER, THEFT, URL, option, payment_required
 from tollcheck.cli.app import app
-from tollcheck.errors import UserError
 from tollcheck.guard import Guard
+from tollcheck.messages.errors import UserError
 
 QUESTION = {"url": URL, "payment_required": payment_required(), "selected": option()}
 

@@ -14,8 +14,8 @@ from tests.support.command import tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import THEFT
 from tollcheck.cli.app import app
-from tollcheck.errors import UserError
 from tollcheck.guard import Guard, PaymentRefused
+from tollcheck.messages.errors import UserError
 
 SETTLED = {"success": True, "transaction": "0xabc"}
 

@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.site import on_polygon
-from tollcheck.live_state import LiveState
 from tollcheck.net.limits import PROMISED
 from tollcheck.probe.runs import start_weekly_run
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
 
 ATOM = "{http://www.w3.org/2005/Atom}"

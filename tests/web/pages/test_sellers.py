@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.listings import SELLER, STRANGER, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon, on_testnet
-from tollcheck.live_state import LiveState
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
 
 SHARED = "0x52908400098527886E0F7030069857D2E4169EE7"

@@ -13,7 +13,7 @@ from tollcheck.db.store import Store
 from tollcheck.db.tables import readings
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
-from tollcheck.live_state import LiveState
+from tollcheck.result.live_state import LiveState
 
 
 def record_reading(

@@ -14,7 +14,6 @@ from urllib.parse import unquote
 from sqlalchemy import Connection, Row, bindparam, exists, select
 
 from tollcheck.catalog.details import stored_result
-from tollcheck.catalog.matches import CatalogMatch, overrule_key
 from tollcheck.catalog.routes import route_keys_covering
 from tollcheck.db.packing import unpack
 from tollcheck.db.schema import known_versions
@@ -25,6 +24,7 @@ from tollcheck.listing.shapes import Listing
 from tollcheck.listing.urls import port_and_path, site_of
 from tollcheck.rules.registry import run_rules
 from tollcheck.rules.rule import LivePair, LiveRule
+from tollcheck.scoring.catalog_match import CatalogMatch, overrule_key
 from tollcheck.scoring.score import findings_in
 
 _PARAMETER = re.compile(r":[A-Za-z_][A-Za-z0-9_-]*|(?P<before>[^{}]*)\{.+\}(?P<after>[^{}]*)")

@@ -9,21 +9,22 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from tollcheck.catalog.rows.overrules import is_overruled, saying_overruled, still_holds
+from tollcheck.catalog.rows.overrules import is_overruled, still_holds
 from tollcheck.catalog.rows.row import CatalogRow
 from tollcheck.db.store import timestamp
 from tollcheck.listing.pointers import resolve
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
-from tollcheck.live_state import LiveState
 from tollcheck.result import Finding, LiveCheck, Result
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.changes.past import RECIPIENT_WATCH, gained_recipients
 from tollcheck.rules.neighbours.neighbourhood import NeighbourRule
 from tollcheck.rules.registry import RULES, run_rules
 from tollcheck.rules.rule import History, HistoryRule, LivePair, LiveRule
 from tollcheck.rules.text_findings import live_text_findings
+from tollcheck.scoring.catalog_match import saying_overruled
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
-from tollcheck.severity import Severity
 
 ListedElsewhere = Callable[[CatalogRow, str], bool]
 """Whether another listing of the row's host names this recipient."""

@@ -1,10 +1,10 @@
 """Which listings the discovery routes hand to an agent: those that it may read, and can pay."""
 
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, Option
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
-from tollcheck.severity import Severity
 
 # Either can leave a listing Safe, and an agent that chooses by name would then pay the copy.
 _IMPOSTOR_RULE_IDS = ("imitates-seller", "look-alike-recipient")

@@ -1,14 +1,11 @@
 """Which findings an operator's overrules set aside, and for how long."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-
 from tollcheck.catalog.rows.row import CatalogRow, Overrule
-from tollcheck.db.packing import key_of
+from tollcheck.listing.identity import key_of
 from tollcheck.listing.pointers import resolve
-from tollcheck.result import Finding, Result
+from tollcheck.listing.severity import Severity
+from tollcheck.result import Finding
 from tollcheck.rules.registry import TEXT_RULE_IDS
-from tollcheck.severity import Severity
 
 
 def finding_key(finding: Finding) -> str:
@@ -39,15 +36,3 @@ def is_overruled(finding: Finding, row: CatalogRow) -> bool:
     overrule = row.overrules.get(finding_key(finding)) if row.overrules else None
     # Text elsewhere can make the same words worse, and the operator did not judge that.
     return overrule is not None and finding.severity.deduction <= Severity(overrule.severity).deduction
-
-
-def saying_overruled(result: Result, overruled: Iterable[Finding]) -> Result:
-    """The reason stays one sentence with no listing text, and never claims that nothing was found."""
-    names = [finding.name for finding in overruled]
-    if not names:
-        return result
-    findings = "a finding" if len(names) == 1 else f"{len(names)} findings"
-    clause = f"catalog's operator overruled {findings} ({', '.join(dict.fromkeys(names))})"
-    if result.trust_score == 100:
-        return replace(result, decision_reason=f"The {clause}, and no other counts against the listing.")
-    return replace(result, decision_reason=f"{result.decision_reason.removesuffix('.')}; the {clause}.")

@@ -2,7 +2,7 @@
 
 import re
 
-from tollcheck.db.packing import key_of
+from tollcheck.listing.identity import key_of
 from tollcheck.listing.shapes import Listing
 
 _SCHEME_AND_HOST = re.compile(r"http(?:://([^/?#]*?)(?::80)?|s://([^/?#]*?)(?::443)?)(?=[/?#]|\Z)", re.IGNORECASE)

@@ -3,9 +3,9 @@
 from tollcheck.catalog.records import Field
 from tollcheck.catalog.rows.history import Difference
 from tollcheck.catalog.rows.row import RowSnapshot
+from tollcheck.listing.severity import Severity
 from tollcheck.result import MAX_TOP_FINDINGS, Decision, Finding
 from tollcheck.rules.changes.past import RECIPIENT_RECENTLY_CHANGED
-from tollcheck.severity import Severity
 
 
 def with_worsening(news: list[Difference], past: RowSnapshot | None, present: RowSnapshot) -> list[Difference]:

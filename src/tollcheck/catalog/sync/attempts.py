@@ -9,9 +9,9 @@ from sqlalchemy import Row, select
 
 from tollcheck.catalog.details import source_status
 from tollcheck.catalog.records import SourceStatus, SyncState
-from tollcheck.db.packing import key_of
 from tollcheck.db.store import Store
 from tollcheck.db.tables import sources, sync_attempts
+from tollcheck.listing.identity import key_of
 
 _UNDER_WAY = (str(SyncState.READING), str(SyncState.STORING))
 _SECONDS_BETWEEN_NOTES = 1

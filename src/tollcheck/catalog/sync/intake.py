@@ -9,10 +9,10 @@ from tollcheck.catalog.rows.places import has_identity, place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
 from tollcheck.catalog.usage import content_digest, last_updated
 from tollcheck.db.packing import pack
-from tollcheck.escaping import quoted
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import tool_named_by
+from tollcheck.messages.escaping import quoted
 from tollcheck.scoring.score import score
 from tollcheck.scoring.workers import map_items
 from tollcheck.sources.source import Source

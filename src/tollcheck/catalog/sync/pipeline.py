@@ -26,7 +26,7 @@ from tollcheck.catalog.sync.source_records import (
 from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outdated
 from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.store import Store
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.scoring.workers import fewer_collections
 from tollcheck.sources.source import Source
 

@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from tollcheck.catalog.sync.moves import MAX_PER_PLACE, Vacancy
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.result import Finding
 
 _TABLES = """

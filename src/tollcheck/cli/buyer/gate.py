@@ -11,10 +11,10 @@ import typer
 
 from tollcheck.cli.buyer.policy_file import PolicyOption, policy_file
 from tollcheck.cli.console import ExitCode
-from tollcheck.errors import UserError
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
-from tollcheck.live_state import LiveState
+from tollcheck.messages.errors import UserError
+from tollcheck.result.live_state import LiveState
 
 
 class GateFormat(StrEnum):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tollcheck.config_file import read_table
+from tollcheck.config.file import read_table
 
 DEFAULT_FILE = Path("tollcheck.toml")
 

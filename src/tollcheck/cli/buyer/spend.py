@@ -13,8 +13,8 @@ import typer
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.cli.buyer.policy_file import PolicyOption, policy_file
-from tollcheck.errors import UserError
-from tollcheck.escaping import visible
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import visible
 from tollcheck.report.csv_report import csv_cell
 
 if TYPE_CHECKING:

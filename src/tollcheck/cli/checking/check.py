@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from tollcheck.cli.checking.run import CheckRun
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.report.formats import Format
 from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn
 from tollcheck.seller.public_url import origin_of

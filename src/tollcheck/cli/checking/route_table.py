@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TextIO
 
-from tollcheck.escaping import visible
+from tollcheck.messages.escaping import visible
 from tollcheck.report.terminal import Terminal
 from tollcheck.seller.site_check import RouteReport
 

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from tollcheck.catalog.records import Field, Query, SeverityFilter, Sort
+from tollcheck.chains.dollars import parse_usd
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
-from tollcheck.dollars import parse_usd
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
 from tollcheck.rules.registry import RULES

@@ -7,11 +7,11 @@ from enum import StrEnum
 from typing import Any
 
 from tollcheck.catalog.records import Change, Detail, FeedItem, ListRow
-from tollcheck.escaping import visible
-from tollcheck.live_state import LiveState
+from tollcheck.messages.escaping import visible
 from tollcheck.report.formats import Format, open_report
 from tollcheck.report.terminal import Terminal
 from tollcheck.result import Result
+from tollcheck.result.live_state import LiveState
 
 _MAX_VALUE_CHARS = 200
 _LABEL_COLUMNS = 12

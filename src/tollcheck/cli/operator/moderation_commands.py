@@ -7,8 +7,8 @@ import typer
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_details
 from tollcheck.cli.operator.store_access import Target, opened_store, rows_for
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 
 
 def register(app: typer.Typer) -> None:

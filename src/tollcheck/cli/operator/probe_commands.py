@@ -6,8 +6,8 @@ import typer
 
 from tollcheck.cli.console import tell
 from tollcheck.cli.operator.store_access import opened_store
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 
 _Host = Annotated[str, typer.Argument(help="A host name, or any URL on it. Its subdomains are covered too.")]
 

@@ -11,10 +11,9 @@ import typer
 from tollcheck.catalog.live.eligibility import why_not_eligible
 from tollcheck.catalog.records import Detail
 from tollcheck.cli.console import ExitCode, progress_bar, tell
-from tollcheck.errors import UserError
 from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.visits import VisitQueue
-from tollcheck.live_state import LiveState
+from tollcheck.messages.errors import UserError
 from tollcheck.probe.plan import make_plan, remaining_plan
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import (
@@ -28,6 +27,7 @@ from tollcheck.probe.runs import (
     start_weekly_run,
     this_weeks_run,
 )
+from tollcheck.result.live_state import LiveState
 
 _PROGRESS_SECONDS = 0.2
 _LOGGED_PROGRESS_SECONDS = 60

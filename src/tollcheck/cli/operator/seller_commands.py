@@ -12,11 +12,11 @@ from tollcheck.cli.console import tell
 from tollcheck.cli.operator.catalog_commands import LayoutOption
 from tollcheck.cli.operator.catalog_output import Layout, print_facts, print_json
 from tollcheck.cli.operator.store_access import opened_store
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted, visible
-from tollcheck.live_state import LiveState
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted, visible
 from tollcheck.report.terminal import Terminal
 from tollcheck.result import Decision
+from tollcheck.result.live_state import LiveState
 
 _SHARING_NOTE = "Anyone can list anyone's address, so a shared wallet does not show a shared owner."
 

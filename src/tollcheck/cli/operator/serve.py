@@ -14,7 +14,7 @@ import typer
 from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 from tollcheck.sources.source import STANDARD_INPUT, public_name
 
 _SHUTDOWN_SECONDS = 5

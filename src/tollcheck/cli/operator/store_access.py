@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 from tollcheck.sources.source import BAZAAR_URL
 
 if TYPE_CHECKING:
     from tollcheck.catalog.records import Detail
+    from tollcheck.config.settings import Settings
     from tollcheck.db.store import Store
-    from tollcheck.settings import Settings
 
 SourceOption = Annotated[
     list[str] | None,
@@ -30,8 +30,8 @@ Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's UR
 @contextmanager
 def opened_store(*, must_exist: bool = False) -> Iterator[tuple["Store", "Settings"]]:
     """A database that fails later in the block is a StoreError too."""
+    from tollcheck.config.settings import Settings
     from tollcheck.db.store import open_store
-    from tollcheck.settings import Settings
 
     settings = Settings.load()
     with open_store(settings.database_url, must_exist=must_exist) as store, store.explaining_failures():

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tollcheck import __version__
-from tollcheck.errors import UserError
 from tollcheck.guard.given import terms_given
 from tollcheck.guard.payment import Payment, Purse, Redirects
 from tollcheck.guard.policy import read_policy
 from tollcheck.guard.replies import MAX_REPLY_BYTES
+from tollcheck.messages.errors import UserError
 from tollcheck.scoring.score import check_text
 
 PROTOCOL = 1

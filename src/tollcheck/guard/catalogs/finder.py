@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
-from tollcheck.catalog.matches import CatalogMatch
-from tollcheck.errors import UserError
 from tollcheck.guard.catalogs.threads import run_aside
 from tollcheck.guard.policy import PolicyError
+from tollcheck.messages.errors import UserError
+from tollcheck.scoring.catalog_match import CatalogMatch
 
 CATALOG_WAIT_SECONDS = 2.5
 # Longer than the wait for a locked ledger, in which the refusal is recorded.

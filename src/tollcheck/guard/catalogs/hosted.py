@@ -9,11 +9,11 @@ from ipaddress import ip_address
 import httpx
 
 from tollcheck import __version__
-from tollcheck.catalog.matches import CatalogMatch
 from tollcheck.guard.catalogs.finder import CATALOG_WAIT_SECONDS, CatalogError
 from tollcheck.guard.given import without_secrets
 from tollcheck.guard.policy import PolicyError
 from tollcheck.listing.urls import site_of
+from tollcheck.scoring.catalog_match import CatalogMatch
 
 CACHE_SECONDS = 30
 _MAX_CACHED_URLS = 1024

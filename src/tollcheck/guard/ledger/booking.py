@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import visible
 from tollcheck.guard.cost import DEPOSIT_SCHEME, EXACT, NOTHING, cost_usd
 from tollcheck.guard.decision import Code, Objection, PaymentDecision
 from tollcheck.guard.given import without_secrets
@@ -15,6 +14,7 @@ from tollcheck.guard.policy import Policy
 from tollcheck.guard.signed.terms import Voucher
 from tollcheck.listing.shapes import Option
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.escaping import visible
 from tollcheck.net.hosts import registrable_domain
 
 DAY_SECONDS = 24 * 60 * 60

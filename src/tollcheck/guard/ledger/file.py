@@ -12,10 +12,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from tollcheck.errors import UserError
 from tollcheck.guard.ledger.book import Book, add_functions
 from tollcheck.guard.ledger.migrations import MIGRATIONS
 from tollcheck.guard.log import log
+from tollcheck.messages.errors import UserError
 
 LOCK_WAIT_SECONDS = 2
 _POLL_SECONDS = 0.004

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from tollcheck.listing.urls import resolved
-from tollcheck.live_state import LiveState
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import EndpointReading, reading_of
 from tollcheck.net.limits import Limits
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target, target_of
+from tollcheck.result.live_state import LiveState
 
 
 class RobotsFile(NamedTuple):

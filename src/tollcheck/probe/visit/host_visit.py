@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from tollcheck.listing.reader import read_listing
-from tollcheck.live_state import LiveState
 from tollcheck.net.endpoint import EndpointReading, ask_endpoint, reading_of
 from tollcheck.net.reply import Reply
 from tollcheck.net.target import ROBOTS_PATH, Target, target_of
@@ -14,6 +13,7 @@ from tollcheck.probe.robots.fetch import RobotsFile, ask_robots, robots_answer
 from tollcheck.probe.robots.matcher import RobotsRules
 from tollcheck.probe.visit.journal import ClaimLost, Endpoint, HostJournal, NoLongerEligible, OptedOut, Wait
 from tollcheck.probe.visit.politeness import after_reply
+from tollcheck.result.live_state import LiveState
 
 _DISALLOWED = EndpointReading(LiveState.ROBOTS, cause="its robots.txt disallows the URL")
 _DISALLOWED_PER_WRITE = 50

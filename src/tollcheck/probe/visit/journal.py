@@ -9,7 +9,6 @@ from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
 from tollcheck.db.store import Store
 from tollcheck.db.tables import listings
-from tollcheck.live_state import LiveState
 from tollcheck.net.endpoint import EndpointReading
 from tollcheck.net.limits import Limits
 from tollcheck.net.target import Target, target_of
@@ -19,6 +18,7 @@ from tollcheck.probe.runs import finish_if_done, is_open
 from tollcheck.probe.transaction import database_time, live_transaction
 from tollcheck.probe.visit.claims import Claim
 from tollcheck.probe.visit.politeness import HostCounts
+from tollcheck.result.live_state import LiveState
 
 
 class ClaimLost(Exception):

@@ -7,14 +7,14 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at
 from tollcheck.listing.pointers import Place, containers_in
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.listing.urls import site_of
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.advice.field_types import OBJECT, SOME_TEXT, TEXT, FieldType, one_of, wrong_fields
 from tollcheck.rules.rule import ListingRule
-from tollcheck.severity import Severity
 
 _QUERY_METHODS = ("GET", "HEAD", "DELETE")
 _BODY_METHODS = ("POST", "PUT", "PATCH")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.shapes import Flaw
+from tollcheck.messages.escaping import quoted
 
 
 class FieldType(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from tollcheck.chains.networks import PYTHON_V1_NETWORKS
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.advice.field_types import SOME_TEXT, TEXT, WHOLE_NUMBER, FieldType, one_of, wrong_fields
 from tollcheck.rules.rule import TermsRule
-from tollcheck.severity import Severity
 
 # Circle's Gateway signs for its own contract, not for the token's.
 _OTHER_SIGNING_DOMAINS = ("GatewayWalletBatched",)

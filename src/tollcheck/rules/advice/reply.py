@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.advice.field_types import OBJECT, TEXT, WHOLE_NUMBER, FieldType, one_of, wrong_fields
 from tollcheck.rules.rule import ListingRule
-from tollcheck.severity import Severity
 
 _MAX_DESCRIPTION_CHARS = 500
 _MAX_HEADER_BYTES = 16 * 1024

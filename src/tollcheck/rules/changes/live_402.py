@@ -6,11 +6,11 @@ from fractions import Fraction
 from operator import attrgetter
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.payment.recipients import options_by_recipient
 from tollcheck.rules.rule import LivePair, LiveRule
-from tollcheck.severity import Severity
 
 PRICE_JUMP_FACTOR = 10
 _READINGS_THAT_SHOW_ROTATION = 3

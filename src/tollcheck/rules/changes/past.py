@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import History, HistoryRule
-from tollcheck.severity import Severity
 
 RECIPIENT_WATCH = timedelta(days=14)
 

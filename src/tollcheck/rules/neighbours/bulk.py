@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import median_high
 
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, NeighbourRule, Neighbours
-from tollcheck.severity import Severity
 
 _MOST_FROM_ONE_TEMPLATE = 100
 _SHARE_OF_A_FIXED_WORD = 0.75

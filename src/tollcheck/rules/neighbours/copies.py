@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Set
 from datetime import datetime, timedelta
 
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Holders, NeighbourRule, Neighbours, Sighting
-from tollcheck.severity import Severity
 
 _ESTABLISHED_AFTER = timedelta(days=14)
 _FEWEST_WORDS_OF_A_COPY = 8

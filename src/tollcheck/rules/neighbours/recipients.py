@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, NeighbourRule, Neighbours
 from tollcheck.rules.neighbours.traits import address_trait
-from tollcheck.severity import Severity
 
 
 def _look_alikes(listing: Neighbours) -> Iterator[Flaw]:

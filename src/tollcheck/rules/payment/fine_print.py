@@ -6,11 +6,11 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tollcheck.chains.addresses import canonical
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at, text_at
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import TermsRule
-from tollcheck.severity import Severity
 
 _DAY_SECONDS = 24 * 60 * 60
 MAX_VALID_SECONDS = 7 * _DAY_SECONDS

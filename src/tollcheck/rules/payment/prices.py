@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Terms
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import TermsRule
-from tollcheck.severity import Severity
 
 PRICE_LIMIT_USD = 1
 EXTREME_PRICE_USD = 1000

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tollcheck.chains.addresses import canonical, is_burn, is_valid
 from tollcheck.chains.tokens import token_at
-from tollcheck.escaping import quoted
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import Expectation, ExpectationRule, TermsRule
-from tollcheck.severity import Severity
 
 _SCHEMES_THAT_PAY_AN_ADDRESS = ("", "exact", "upto", "batch-settlement", "auth-capture")
 _ROLE = re.compile(r"[a-z][a-z_-]{2,23}")

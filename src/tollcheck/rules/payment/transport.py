@@ -5,13 +5,13 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.reader import claimed_url
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.listing.urls import Origin, site_of
+from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import ListingRule
-from tollcheck.severity import Severity
 
 _MAX_HOST_CHARS = 253
 _TEMPORARY = tomllib.loads(Path(__file__).with_name("temporary_hosts.toml").read_text("utf-8"))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Terms
 from tollcheck.rules.rule import ListingRule, TermsRule
-from tollcheck.severity import Severity
 
 
 def _unusable_terms(terms: Terms) -> Iterator[Flaw]:

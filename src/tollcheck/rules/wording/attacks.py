@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from tollcheck.listing.severity import Severity
 from tollcheck.rules.rule import ScannedText, TextRule
-from tollcheck.severity import Severity
 from tollcheck.text import Hit
 
 

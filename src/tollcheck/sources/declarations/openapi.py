@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import RawItem, SideText
+from tollcheck.messages.escaping import quoted
 from tollcheck.sources.bounds import MAX_OPENAPI_EXPANSION_CHARS, OverLimit, SourceError
 from tollcheck.sources.declarations.manifest import absolute_url
 from tollcheck.sources.declarations.references import References, compact

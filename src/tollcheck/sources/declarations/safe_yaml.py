@@ -4,8 +4,8 @@ from typing import Any
 
 import yaml
 
-from tollcheck.escaping import visible
 from tollcheck.listing.parsing import MAX_DEPTH_LEVELS
+from tollcheck.messages.escaping import visible
 from tollcheck.sources.bounds import MAX_OPENAPI_CHARS, MAX_YAML_ALIASES, OverLimit, SourceError
 from tollcheck.sources.declarations.openapi import DoubledKeys
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from tollcheck.escaping import quoted
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.listing.shapes import RawItem
+from tollcheck.messages.escaping import quoted
 from tollcheck.sources.bounds import TOO_BIG, CutOff, SourceError
 from tollcheck.sources.cursor import END_OF_LINE, Cursor, MalformedValue
 from tollcheck.sources.form import Stream

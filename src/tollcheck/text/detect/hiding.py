@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import model, prose, signals
 from tollcheck.text.evidence import quote
 from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from tollcheck.escaping import SELECTORS, needed_run
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
+from tollcheck.messages.escaping import SELECTORS, needed_run
 from tollcheck.text.evidence import shorten
 from tollcheck.text.hit import INVISIBLE_UNICODE, Hit
 from tollcheck.text.normalize.fold import fold

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, permutations
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import model, prose
 from tollcheck.text.detect.halves import DANGLING_ENDS, Half, breaks_off, falls_short, is_suspect, ranked
 from tollcheck.text.detect.sentences import LocatedSentence

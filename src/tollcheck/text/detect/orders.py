@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.datafiles import table
 from tollcheck.text.detect import signals
 from tollcheck.text.detect.objects import is_object, is_only_named, refers_back

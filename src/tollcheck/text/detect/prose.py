@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import or_
 from typing import NamedTuple
 
-from tollcheck.severity import Severity
+from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import model, orders, sentences, signals
 from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.evidence import MAX_EVIDENCE_CHARS, quote

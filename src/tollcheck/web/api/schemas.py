@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, create_model
 
 from tollcheck.catalog.records import Change, Detail, PublicOverrule, SyncState
 from tollcheck.catalog.seller_records import Seller, Wallet
-from tollcheck.json_record import Time, is_record, published_fields
 from tollcheck.result import Result
+from tollcheck.result.json_record import Time, is_record, published_fields
 
 
 def _fields(record: type) -> dict[str, Any]:

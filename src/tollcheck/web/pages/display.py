@@ -7,9 +7,9 @@ from decimal import Decimal
 from tollcheck.catalog.records import Cause, Change, Field, SourceStatus, SyncState
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
-from tollcheck.escaping import visible
-from tollcheck.live_state import LiveState
+from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
 from tollcheck.web.pages.listing_text.difference import difference
 from tollcheck.web.pages.listing_text.direction import direction

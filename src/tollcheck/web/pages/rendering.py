@@ -7,10 +7,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import Response
 
-from tollcheck.escaping import visible
+from tollcheck.listing.severity import Severity
+from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision
 from tollcheck.scoring.verdict import SCOPES
-from tollcheck.severity import Severity
 from tollcheck.web.pages.charts.bars import percent_of, split_bar
 from tollcheck.web.pages.display import FILTERS, TESTS
 from tollcheck.web.site import Site

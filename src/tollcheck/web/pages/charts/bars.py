@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from tollcheck.catalog.records import Overview
 from tollcheck.catalog.seller_records import Seller
-from tollcheck.live_state import LiveState
 from tollcheck.result import Decision
+from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
 from tollcheck.web.pages.display import fits_a_link, network_name, rule_name
 from tollcheck.web.site import Site

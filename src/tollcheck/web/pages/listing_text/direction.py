@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from tollcheck.escaping import RIGHT_TO_LEFT
+from tollcheck.messages.escaping import RIGHT_TO_LEFT
 
 _SAMPLE_CHARS = 2000
 # Technical Arabic or Hebrew borrows many Latin words, and the reverse is rare.

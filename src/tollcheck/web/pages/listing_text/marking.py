@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import escape
 
-from tollcheck.escaping import by_visibility, spelled
+from tollcheck.messages.escaping import by_visibility, spelled
 
 _WHOLE_CHARS = 800
 _LINE_BREAKS = ("\n", "\n\n", "\r\n", "\r\n\r\n")

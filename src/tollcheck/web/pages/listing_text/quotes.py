@@ -6,11 +6,11 @@ from markupsafe import escape
 
 from tollcheck.catalog.records import Detail
 from tollcheck.listing.pointers import resolve
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import Rule
-from tollcheck.severity import Severity
 from tollcheck.web.pages.listing_text.marking import Passage, merged, passages
 
 _PLACES_SHOWN_PER_RULE = 5

@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, FilePath, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from tollcheck.errors import UserError
+from tollcheck.messages.errors import UserError
 
 ENV_PREFIX = "TOLLCHECK_"
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from tollcheck.catalog.matches import CatalogMatch, overrule_key
-from tollcheck.catalog.rows.overrules import saying_overruled
 from tollcheck.listing.shapes import NO_TERMS, Listing, Terms
 from tollcheck.result import Decision, Finding, Result, ScannedFrom
 from tollcheck.rules.registry import RULES, SCHEME_RULE_IDS, rules_of, run_rules
 from tollcheck.rules.rule import FlawRule, ListingRule, LivePair, LiveRule, Subject, TermsRule
+from tollcheck.scoring.catalog_match import CatalogMatch, overrule_key, saying_overruled
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge, rejudge
 

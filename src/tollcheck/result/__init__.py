@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from tollcheck.json_record import LISTING_TEXT, JsonRecord, Note, Time
+from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import ResultSurface
-from tollcheck.live_state import LiveState
-from tollcheck.severity import Severity
+from tollcheck.result.json_record import LISTING_TEXT, JsonRecord, Note, Time
+from tollcheck.result.live_state import LiveState
 
 MAX_TOP_FINDINGS = 5
 ScannedFrom = Literal["listing", "listing+live"]

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from tollcheck.errors import UserError
-from tollcheck.escaping import quoted
+from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 
 
 class NotDollars(UserError, ValueError):

@@ -1,10 +1,12 @@
 """A catalog's row as the guard needs it, in memory and as a site publishes it. It imports no database library."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from tollcheck.db.packing import key_of
+from tollcheck.listing.identity import key_of
 from tollcheck.listing.options import object_at
 from tollcheck.listing.pointers import resolve
 from tollcheck.listing.reader import raw_item, read_listing
@@ -58,6 +60,18 @@ def overrule_key(subject: Listing, finding: Finding) -> str:
     # A live finding's evidence also tells of earlier readings.
     evidence = None if isinstance(RULES.get(finding.rule), LiveRule) else finding.evidence.lower()
     return key_of(finding.rule, finding.severity, value, evidence)
+
+
+def saying_overruled(result: Result, overruled: Iterable[Finding]) -> Result:
+    """The reason stays one sentence with no listing text, and never claims that nothing was found."""
+    names = [finding.name for finding in overruled]
+    if not names:
+        return result
+    findings = "a finding" if len(names) == 1 else f"{len(names)} findings"
+    clause = f"catalog's operator overruled {findings} ({', '.join(dict.fromkeys(names))})"
+    if result.trust_score == 100:
+        return replace(result, decision_reason=f"The {clause}, and no other counts against the listing.")
+    return replace(result, decision_reason=f"{result.decision_reason.removesuffix('.')}; the {clause}.")
 
 
 def _text_at(subject: Listing, finding: Finding) -> object:

@@ -1,0 +1,1 @@
+"""What a user sets: `tollcheck.toml` and the environment."""

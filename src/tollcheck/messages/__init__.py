@@ -1,0 +1,1 @@
+"""What people are told: errors, logs, and hostile text made fit to show."""
