@@ -1,0 +1,1 @@
+"""Hosts and secrets: what is checked before a request leaves."""

@@ -1,0 +1,73 @@
+"""What a request says, plainly and through one layer of encoding."""
+
+import binascii
+import re
+import string
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote_to_bytes
+
+_WINDOW_BYTES = 256 * 1024
+_JSON_ESCAPES = {rb"\n": b"\n", rb"\r": b"\r", rb"\t": b"\t", rb"\/": b"/"}
+_ESCAPED_ASCII = re.compile(rb"\\u00([0-7][0-9a-fA-F])")
+_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+
+def all_bytes_but(kept: str) -> bytes:
+    """For `bytes.translate` to delete."""
+    return bytes(set(range(256)) - set(kept.encode()))
+
+
+_NOT_BASE64 = all_bytes_but(string.ascii_letters + string.digits + "+/-_")
+_NOT_HEX = all_bytes_but(string.hexdigits)
+
+
+def windows(chunks: Iterable[bytes], overlap_bytes: int) -> Iterator[bytes]:
+    """The body in pieces of a bounded size. Whatever is no longer than the overlap lies whole in one of them."""
+    step = max(_WINDOW_BYTES, overlap_bytes)
+    window = bytearray()
+    for chunk in chunks:
+        for start in range(0, len(chunk), step):
+            window += chunk[start : start + step]
+            if len(window) >= step + overlap_bytes:
+                yield bytes(window)
+                del window[:-overlap_bytes]
+    yield bytes(window)
+
+
+def readings(data: bytes) -> Iterator[bytes]:
+    """The bytes themselves, and what each decoder makes of them."""
+    unescaped = _without_json_escapes(data)
+    unquoted = unquote_to_bytes(unescaped)
+    # A form spells a space as a plus sign, but elsewhere the sign may be part of the secret.
+    as_form = unquote_to_bytes(unescaped.replace(b"+", b" ")) if b"+" in data else data
+    yield from dict.fromkeys((data, unescaped, unquoted, as_form))
+    # Base64 in a query or in JSON gets escaped on top, without the sender doing anything for it.
+    for text in dict.fromkeys((data, unquoted)):
+        yield from _from_base64(text)
+        yield from _from_hex(text)
+
+
+def _without_json_escapes(data: bytes) -> bytes:
+    if b"\\" not in data:
+        return data
+    for escape, character in _JSON_ESCAPES.items():
+        data = data.replace(escape, character)
+    return _ESCAPED_ASCII.sub(lambda found: binascii.a2b_hex(found[1]), data)
+
+
+def _from_base64(text: bytes) -> Iterator[bytes]:
+    """Decodes all of the alphabet's characters at each alignment.
+
+    That is faster than looking for encoded passages, and reads one that is wrapped or glued to other text.
+    """
+    digits = text.translate(_FROM_URL_SAFE, _NOT_BASE64)
+    for start in range(4):
+        aligned = digits[start:]
+        yield binascii.a2b_base64(aligned + b"A" * (-len(aligned) % 4))
+
+
+def _from_hex(text: bytes) -> Iterator[bytes]:
+    digits = text.replace(b"0x", b"").translate(None, _NOT_HEX)
+    for start in range(2):
+        aligned = digits[start:]
+        yield binascii.a2b_hex(aligned + b"0" * (len(aligned) % 2))
