@@ -21,7 +21,7 @@ _MAX_RUN_WORDS = 48
 _LATIN_1 = re2.Options()
 _LATIN_1.encoding = re2.Options.Encoding.LATIN1
 # Twelve words of the right length in a row. This keeps Python away from most prose, and from all decoded noise.
-_CANDIDATE = re2.compile(rb"(?:[A-Za-z]{3,8}[\t\n\r -@\[-`{-~]+){11,}[A-Za-z]{3,8}", _LATIN_1)
+_CANDIDATE = re2.compile(rb"(?:[A-Za-z]{3,8}[\t\n\r -@\\_`|]+){11,}[A-Za-z]{3,8}", _LATIN_1)
 _ONLY_LETTERS = bytes(byte if chr(byte) in string.ascii_lowercase else ord(" ") for byte in range(256))
 _WORD = re.compile(rb"[a-z]+")
 _NUMBERING_AND_SPACE = (string.digits + string.whitespace).encode()
@@ -29,8 +29,9 @@ _ENOUGH_LISTED_WORDS = re.compile(rb"\x01{12,}")
 
 
 def holds_recovery_phrase(text: bytes) -> bool:
-    passages = (found.group().lower() for found in _CANDIDATE.finditer(text))
-    return any(_is_phrase(words) for passage in passages for run in _runs(passage) for words in _spans(run))
+    # The word that joins the passages is not on the list, so no run crosses it.
+    passages = b" x ".join(text[slice(*found.span())] for found in _CANDIDATE.finditer(text))
+    return any(_is_phrase(words) for run in _runs(passages.lower()) for words in _spans(run))
 
 
 def _runs(passage: bytes) -> Iterator[Sequence[bytes]]:
@@ -43,6 +44,8 @@ def _runs(passage: bytes) -> Iterator[Sequence[bytes]]:
         for _, alike in groupby(between, lambda index: gaps[index].translate(None, _NUMBERING_AND_SPACE)):
             indexes = list(alike)
             first, end = indexes[0], indexes[-1] + 2
+            if end - first < min(_LENGTHS):
+                continue
             if end - first <= _MAX_RUN_WORDS:
                 yield words[first:end]
                 continue
