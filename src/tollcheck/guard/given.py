@@ -6,7 +6,6 @@ from typing import Any
 from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
 from tollcheck.listing.reader import raw_item
 from tollcheck.listing.shapes import RawItem
-from tollcheck.listing.urls import port_and_path, site_of
 
 
 def as_json(value: Any) -> Any:
@@ -41,12 +40,3 @@ def terms_given(payment_required: object, body: str | bytes = "") -> RawItem:
         return RawItem("", problem=str(error))
     # Plain JSON is a mistake in a real header, but not here.
     return terms._replace(header=None) if text.lstrip().startswith("{") else terms
-
-
-def without_secrets(url: str) -> str:
-    """With no credentials, query or fragment. Empty for what is no URL."""
-    site = site_of(url)
-    if site is None:
-        return ""
-    port, path = port_and_path(url)
-    return f"{site.scheme}://{site.host}{port and f':{port}'}{path}"

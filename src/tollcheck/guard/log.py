@@ -12,7 +12,7 @@ _MAX_HOST_CHARS = 253
 
 def log_decision(decision: PaymentDecision, url: str) -> None:
     log.log(
-        logging.INFO if decision.pay and not (decision.observed or decision.may_approve_token) else logging.WARNING,
+        logging.INFO if decision.pay and not decision.observed else logging.WARNING,
         "%s host=%s usd=%s code=%s: %s",
         "paying" if decision.pay else "refused",
         host_of(url),

@@ -1,13 +1,26 @@
-"""What a buyer allows: the guard's options, from keywords and from a TOML file."""
+"""What a buyer allows: the guard's options, declared once for keywords, the TOML file and TypeScript."""
 
+import os
 import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
-from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictBool,
+    StrictStr,
+    ValidationError,
+)
+from pydantic.json_schema import SkipJsonSchema
 
 from tollcheck.chains.dollars import parse_usd
 from tollcheck.chains.networks import find_network
@@ -18,235 +31,218 @@ from tollcheck.messages.escaping import quoted
 from tollcheck.result import Result
 from tollcheck.rules.registry import RULES
 
+DEFAULT_FILE = Path("tollcheck.toml")
 DEFAULT_MAX_USD = "1"
+IN_MEMORY = ":memory:"
+_DEFAULT_DAILY_USD = Decimal(10)
 # As wide as any amount on a chain. A limit such as 1e999999999 would take minutes to spell out.
 _MAX_EXPONENT = 96
 _CAIP_2 = re.compile(r"[-a-z0-9]{3,8}:[-_a-zA-Z0-9]{1,64}")
 _RELATIVE_SQLITE_URL = re.compile(r"sqlite:///(?![/~]|:memory:)(.+)")
+_POSTGRESQL_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
 
-FilePath = str | PathLike[str]
-_Usd = str | Decimal | None
-_Names = str | Iterable[str]
-_Approve = Callable[[Result], bool | Awaitable[bool]]
-
-
-class PolicyError(UserError, ValueError):
-    """An option or a policy file is wrong."""
+FilePath = str | os.PathLike[str]
+Approve = Callable[[Result], bool | Awaitable[bool]]
 
 
-class OptionTypeError(PolicyError, TypeError):
-    """An option is unknown, or of the wrong type."""
+class PolicyError(UserError, ValueError, TypeError):
+    """An option is unknown, of the wrong type or of a wrong value, or a policy file cannot be read."""
 
 
-class Options(TypedDict, total=False):
-    """The keywords that docs/guard.md describes."""
-
-    max_usd: _Usd
-    budget_usd: _Usd
-    daily_usd: _Usd
-    monthly_usd: _Usd
-    host_daily_usd: _Usd
-    ask_above_usd: _Usd
-    approve: _Approve | None
-    ledger: FilePath | None
-    allow_hosts: _Names | None
-    deny_hosts: _Names | None
-    networks: _Names | None
-    pin_recipients: bool
-    max_undelivered: int | None
-    approvals: Literal["warn", "refuse"]
-    replies: Literal["warn", "block", "off"]
-    catalog: str | None
-    require_listed: bool
-    accept: Mapping[str, _Names] | None
-    mode: Literal["enforce", "observe"]
+def read_usd(value: object) -> Decimal | None:
+    """A limit in dollars, or None for no limit."""
+    if value is None or value == "none":
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | Decimal | int):
+        why = ": a float is not exact" if isinstance(value, float) else ""
+        raise ValueError(f'it must be a string such as "0.25", or a Decimal{why}')
+    usd = parse_usd(value)
+    if abs(usd.adjusted()) > _MAX_EXPONENT:
+        raise ValueError(f"it must be an amount with at most {_MAX_EXPONENT} digits on either side of the point")
+    return usd
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
-    """`Options`, checked and normalised."""
+def read_rule(rule: str) -> str:
+    if rule not in RULES:
+        raise ValueError(f"{quoted(rule)} is not a rule; `tollcheck rules` lists them")
+    return rule
 
-    max_usd: Decimal | None = Decimal(DEFAULT_MAX_USD)
-    budget_usd: Decimal | None = None
-    daily_usd: Decimal | None = None
-    monthly_usd: Decimal | None = None
-    host_daily_usd: Decimal | None = None
-    ask_above_usd: Decimal | None = None
-    approve: _Approve | None = None
-    ledger: Path | None = None
-    allow_hosts: frozenset[str] | None = None
-    deny_hosts: frozenset[str] | None = None
-    networks: frozenset[str] | None = None
-    pin_recipients: bool = False
-    max_undelivered: int | None = None
-    approvals: str = "warn"
-    replies: str = "warn"
-    catalog: str | None = field(default=None, repr=False)
-    require_listed: bool = False
-    accept: Mapping[str, frozenset[str]] | None = None
-    mode: str = "enforce"
+
+def read_ledger(value: object, folder: Path = Path()) -> Path | str:
+    """A file's absolute path, a PostgreSQL URL, or ":memory:"."""
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    if text == IN_MEMORY or _POSTGRESQL_URL.match(text):
+        return text
+    if not text.strip() or re.search(r"sqlite:/|://|\x00", text):
+        raise ValueError(f'it must be the path of a file such as "ledger.db", a postgresql:// URL, or "{IN_MEMORY}"')
+    return (folder / Path(text).expanduser()).absolute()
+
+
+def _default_ledger() -> Path | str:
+    try:
+        return read_ledger(os.environ.get("TOLLCHECK_LEDGER") or user_data_path("tollcheck", False) / "ledger.db")
+    except ValueError as error:
+        raise PolicyError(f"TOLLCHECK_LEDGER: {error}") from None
+
+
+def _host(text: str) -> str:
+    """A mistyped host is an error, since it would otherwise show only as a puzzling payment or refusal."""
+    site = site_of(f"https://{text.strip()}")
+    if site is None or site.host.startswith(".") or any(mark in text.rpartition("]")[2] for mark in ":/@*?#\\,;"):
+        raise ValueError(f'it takes bare host names such as "api.example.com", not {quoted(text)}')
+    return site.host
+
+
+def _host_or_subdomains(text: str) -> str:
+    return f"*.{_host(text[2:])}" if text.startswith("*.") else _host(text)
+
+
+def _network(spelling: str) -> str:
+    network = find_network(spelling)
+    if network.kind == "unknown" and not _CAIP_2.fullmatch(network.id):
+        raise ValueError(f'it takes names such as "base" or ids such as "eip155:1", not {quoted(network.id)}')
+    return network.id
+
+
+def _as_list(value: object) -> object:
+    """One name may stand alone."""
+    if isinstance(value, Mapping):
+        raise ValueError('it takes a list; a host needs quotes, as in "a.example" = ["plain-http"]')
+    return [value] if isinstance(value, str | bytes) or not isinstance(value, Iterable) else list(value)
+
+
+_Usd = Annotated[Decimal | None, PlainValidator(read_usd, json_schema_input_type=str | None)]
+_LIST = BeforeValidator(_as_list)
+_Host = Annotated[StrictStr, AfterValidator(_host)]
+_Hosts = Annotated[frozenset[Annotated[StrictStr, AfterValidator(_host_or_subdomains)]], _LIST]
+_Networks = Annotated[frozenset[Annotated[StrictStr, AfterValidator(_network)]], _LIST]
+_Rules = Annotated[frozenset[Annotated[StrictStr, AfterValidator(read_rule)]], _LIST]
+_Count = Annotated[int, Field(strict=True, ge=1, le=10**6)]
+_Label = Annotated[StrictStr, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+
+
+class Policy(BaseModel):
+    """The options of the guard. Dollars are decimal strings, and null lifts a limit."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    max_usd: _Usd = Field(Decimal(DEFAULT_MAX_USD), description="The most that one payment may sign for.")
+    ledger: Annotated[Path | str, PlainValidator(lambda value: read_ledger(value), json_schema_input_type=str)] = Field(
+        default_factory=_default_ledger, repr=False, description='A SQLite file, a PostgreSQL URL, or ":memory:".'
+    )
+    daily_usd: _Usd = Field(_DEFAULT_DAILY_USD, description="The most in any 24 hours.")
+    budget_usd: _Usd = Field(None, description="The most in all.")
+    monthly_usd: _Usd = Field(None, description="The most in any 30 days.")
+    host_daily_usd: _Usd = Field(None, description="The most to one registrable domain in any 24 hours.")
+    task: _Label | None = Field(None, description="A label that is recorded on each payment.")
+    task_usd: _Usd = Field(None, description="The most for all payments with that label.")
+    secrets: Annotated[tuple[str | bytes, ...], _LIST] | None = Field(
+        None, repr=False, description="Further values that must never leave."
+    )
+    allow_secrets: (
+        dict[Annotated[StrictStr, AfterValidator(_host_or_subdomains)], Annotated[frozenset[StrictStr], _LIST]] | None
+    ) = Field(None, description='By host, the names of the variables whose values may go there, or "pem".')
+    ask_above_usd: _Usd = Field(None, description="A more expensive payment needs approval.")
+    approve: SkipJsonSchema[Approve | None] = None
+    allow_hosts: _Hosts | None = Field(None, description="Exact hosts, or *.domain.")
+    deny_hosts: _Hosts | None = Field(None, description="Exact hosts, or *.domain.")
+    networks: _Networks | None = Field(None, description="CAIP-2 ids or names.")
+    pin_recipients: Literal["endpoint", True, False] = Field(
+        "endpoint", description="Where a new recipient is a Review."
+    )
+    max_undelivered: Annotated[_Count | None, BeforeValidator(lambda value: None if value == "none" else value)] = (
+        Field(3, description="After so many undelivered payments in a row, a seller is refused for a while.")
+    )
+    approvals: Literal["refuse", "warn"] = Field("refuse", description="For a token approval above the payment.")
+    replies: Literal["block", "warn", "off"] = Field("block", description="For a flagged reply.")
+    catalog: StrictStr | None = Field(None, repr=False, description="A database URL, or a Tollcheck site.")
+    require_listed: StrictBool = Field(False, description="Refuse a URL that the catalog does not list.")
+    accept: dict[_Host, _Rules] | None = Field(None, description="By host, the rules whose findings do not count.")
+    mode: Literal["enforce", "observe"] = Field("enforce", description='"observe" pays within the dollar limits.')
 
     @property
-    def limits_dollars(self) -> bool:
-        limits = self.max_usd, self.budget_usd, self.daily_usd, self.monthly_usd, self.host_daily_usd
+    def has_named_ledger(self) -> bool:
+        return "ledger" in self.model_fields_set
+
+    @property
+    def daily_limit_usd(self) -> Decimal | None:
+        """The default makes room for any larger limit that the buyer has set."""
+        if "daily_usd" in self.model_fields_set:
+            return self.daily_usd
+        others = self.max_usd, self.monthly_usd, self.budget_usd if self.has_named_ledger else None
+        return max(_DEFAULT_DAILY_USD, *(limit or Decimal(0) for limit in others))
+
+    @property
+    def refuses_unpriced(self) -> bool:
+        """A buyer who lifts the cap, and sets no budget, means to pay in tokens that have no known price."""
+        daily = self.daily_usd if "daily_usd" in self.model_fields_set else None
+        limits = self.max_usd, daily, self.budget_usd, self.monthly_usd, self.host_daily_usd, self.task_usd
         return any(limit is not None for limit in limits)
 
     def accepted_at(self, host: str | None) -> frozenset[str]:
         """The rules whose findings do not count there."""
         return (self.accept or {}).get(host or "", frozenset())
 
-    def allows_host(self, host: str) -> bool:
-        labels = host.split(".")
-        names = {host, *(".".join(["*", *labels[start:]]) for start in range(1, len(labels)))}
-        is_allowed = self.allow_hosts is None or not names.isdisjoint(self.allow_hosts)
-        return is_allowed and names.isdisjoint(self.deny_hosts or ())
+    def require_lasting_budget(self) -> None:
+        """For a process that ends after one payment."""
+        if self.budget_usd is not None and not self.has_named_ledger:
+            raise PolicyError('budget_usd would start afresh at each run; also set ledger = "ledger.db" under [guard]')
 
 
-def read_policy(file: FilePath | None, options: Mapping[str, Any]) -> Policy:
-    """Keywords win over the file. Raises PolicyError."""
-    policy = Policy(**({} if file is None else _read_file(Path(file).expanduser())) | _read_options(options))
+def read_policy(file: FilePath | None, options: Mapping[str, Any], *, discover: bool = True) -> Policy:
+    """Keywords win over the file, which is `./tollcheck.toml` if none is named and `discover` is set."""
+    from_file: dict[str, Any] = {}
+    if file is not None:
+        from_file = _read_file(Path(file).expanduser(), required=True)
+    elif discover and os.path.lexists(DEFAULT_FILE):
+        from_file = _read_file(DEFAULT_FILE, required=False)
+    given = {name: value for name, value in options.items() if value is not None or name != "ledger"}
+    policy = _validated(from_file | given)
+    if policy.task_usd is not None and policy.task is None:
+        raise PolicyError("task_usd needs a task")
     if policy.require_listed and policy.catalog is None:
         raise PolicyError("require_listed needs a catalog")
     return policy
 
 
-def _read_file(file: Path) -> dict[str, Any]:
+def _read_file(file: Path, *, required: bool) -> dict[str, Any]:
     try:
-        given = read_table(file, "guard", required=True)
+        for name in _keys_in(read_table(file, "check")):
+            if name in Policy.model_fields:
+                raise PolicyError(f"{file}: {name} is an option of the guard, so it belongs under [guard]")
+        given = read_table(file, "guard", required=required)
     except UserError as error:
         raise PolicyError(str(error)) from None
-    for name, value in given.items():
-        # TOML has no null, and a number there was typed as a decimal.
-        if name.endswith("_usd") and (value == "none" or isinstance(value, float)):
-            given[name] = None if value == "none" else repr(value)
+    if "secrets" in given:
+        raise PolicyError(f"{file}: secrets is a keyword only, since a policy file is no place for them")
+    # A number in TOML was typed as a decimal.
+    given |= {name: repr(value) for name, value in given.items() if name.endswith("_usd") and isinstance(value, float)}
+    _validated(given, f"{file}: ")
     # Agents that start in different folders must still find the same files.
     folder = file.absolute().parent
-    if isinstance(ledger := given.get("ledger"), str) and ledger.strip():
-        given["ledger"] = folder / Path(ledger).expanduser()
-    if isinstance(catalog := given.get("catalog"), str) and (relative := _RELATIVE_SQLITE_URL.fullmatch(catalog)):
+    if "ledger" in given:
+        given["ledger"] = read_ledger(given["ledger"], folder)
+    if relative := _RELATIVE_SQLITE_URL.fullmatch(given.get("catalog", "")):
         given["catalog"] = f"sqlite:///{folder / relative[1]}"
+    return given
+
+
+def _keys_in(table: dict[str, Any]) -> Iterator[str]:
+    """A line added at the end of a file falls into its last `[[check.route]]` or `[[check.ignore]]`."""
+    for name, value in table.items():
+        yield name
+        if isinstance(value, list):
+            yield from (key for entry in value if isinstance(entry, dict) for key in entry)
+
+
+def _validated(options: dict[str, Any], place: str = "") -> Policy:
     try:
-        return _read_options(given)
-    except PolicyError as error:
-        raise type(error)(f"{file}: {error}") from None
-
-
-def _read_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    for name in options.keys() - _READERS.keys():
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, _READERS, 1))
-        raise OptionTypeError(f"{quoted(name)} is not an option of the guard{hint}")
-    return {name: _READERS[name](name, value) for name, value in options.items()}
-
-
-def read_usd(name: str, value: object) -> Decimal | None:
-    """A limit in dollars, or None for no limit."""
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, str | Decimal | int):
-        why = ": a float is not exact" if isinstance(value, float) else ""
-        raise OptionTypeError(f'{name} must be a string such as "0.25", or a Decimal{why}')
-    try:
-        usd = parse_usd(value, name)
-    except ValueError as error:
-        raise PolicyError(str(error)) from None
-    if abs(usd.adjusted()) > _MAX_EXPONENT:
-        raise PolicyError(f"{name} must be an amount with at most {_MAX_EXPONENT} digits on either side of the point")
-    return usd
-
-
-def read_rules(rules: _Names) -> frozenset[str]:
-    ids = frozenset(_names("a host's rules", rules))
-    if unknown := ids - RULES.keys():
-        raise PolicyError(f"{quoted(min(unknown))} is not a rule; `tollcheck rules` lists them")
-    return ids
-
-
-def _names(name: str, value: object) -> list[str]:
-    names: list[Any] = list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
-    if not all(isinstance(each, str) for each in names):
-        raise OptionTypeError(f"{name} must be a list of strings")
-    return names
-
-
-def _host(text: str, complaint: str) -> str:
-    """A mistyped host is an error, since it would otherwise show only as a puzzling payment or refusal."""
-    site = site_of(f"https://{text.strip()}")
-    if site is None or site.host.startswith(".") or any(mark in text.rpartition("]")[2] for mark in ":/@*?#\\,;"):
-        raise PolicyError(complaint)
-    return site.host
-
-
-def _read_hosts(name: str, value: object) -> frozenset[str]:
-    hosts = set()
-    for text in _names(name, value):
-        complaint = f'{name} takes hosts such as "api.example.com" or "*.example.com", not {quoted(text)}'
-        wildcard = "*." if text.startswith("*.") else ""
-        hosts.add(wildcard + _host(text.removeprefix(wildcard), complaint))
-    return frozenset(hosts)
-
-
-def _read_accept(name: str, value: object) -> dict[str, frozenset[str]]:
-    if not isinstance(value, Mapping) or any(isinstance(rules, Mapping) for rules in value.values()):
-        raise OptionTypeError(f'{name} must give rules by host, the host in quotes: "a.example" = ["plain-http"]')
-    accepted: dict[str, frozenset[str]] = {}
-    for text, rules in value.items():
-        host = _host(str(text), f'{name} takes bare host names such as "api.example.com", not {quoted(str(text))}')
-        accepted[host] = accepted.get(host, frozenset()) | read_rules(rules)
-    return accepted
-
-
-def _read_networks(name: str, value: object) -> frozenset[str]:
-    networks = [find_network(spelling) for spelling in _names(name, value)]
-    for network in networks:
-        if network.kind == "unknown" and not _CAIP_2.fullmatch(network.id):
-            raise PolicyError(f'{name} takes names such as "base" or ids such as "eip155:1", not {quoted(network.id)}')
-    return frozenset(network.id for network in networks)
-
-
-def _read_ledger(name: str, value: object) -> Path:
-    if not isinstance(value, str | PathLike):
-        raise OptionTypeError(f"{name} must be the path of a file")
-    if not str(value).strip() or re.search(r"sqlite:/|://|:memory:|\x00", str(value)):
-        raise PolicyError(f'{name} must be the path of a file, such as "ledger.db"; leave it out to use memory')
-    return Path(value).expanduser().absolute()
-
-
-_Reader = Callable[[str, Any], Any]
-
-
-def _checked(is_right: Callable[[Any], bool], wanted: str, error: type[PolicyError] = OptionTypeError) -> _Reader:
-    def read(name: str, value: object) -> object:
-        if not is_right(value):
-            raise error(f"{name} must be {wanted}")
-        return value
-
-    return read
-
-
-def _one_of(*choices: str) -> _Reader:
-    return _checked(lambda value: value in choices, " or ".join(f'"{choice}"' for choice in choices), PolicyError)
-
-
-def _optional(read: _Reader) -> _Reader:
-    return lambda name, value: None if value is None else read(name, value)
-
-
-_read_flag = _checked(lambda value: value in (True, False, None), "true or false")
-_READERS: dict[str, _Reader] = {
-    **{name: read_usd for name in Options.__annotations__ if name.endswith("_usd")},
-    "approve": _optional(_checked(callable, "a function that takes a result")),
-    "ledger": _optional(_read_ledger),
-    "allow_hosts": _optional(_read_hosts),
-    "deny_hosts": _optional(_read_hosts),
-    "networks": _optional(_read_networks),
-    "pin_recipients": _read_flag,
-    "max_undelivered": _optional(
-        _checked(lambda value: type(value) is int and 0 < value <= 10**6, "a whole number from 1 to a million")
-    ),
-    "approvals": _one_of("warn", "refuse"),
-    "replies": _one_of("warn", "block", "off"),
-    "catalog": _optional(_checked(lambda value: isinstance(value, str), "a URL, such as sqlite:///catalog.db")),
-    "require_listed": _read_flag,
-    "accept": _optional(_read_accept),
-    "mode": _one_of("enforce", "observe"),
-}
+        return Policy.model_validate(options)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    name = str(problem["loc"][0])
+    if problem["type"] == "extra_forbidden":
+        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, Policy.model_fields, 1))
+        raise PolicyError(f"{place}{quoted(name)} is not an option of the guard{hint}")
+    cause = re.sub(r"^Input should", "it must", problem["msg"].removeprefix("Value error, "))
+    raise PolicyError(f"{place}{name} {cause[3:]}" if cause.startswith("it ") else f"{place}{name}: {cause}")

@@ -1,38 +1,25 @@
 """The errors that the guard raises to an agent."""
 
-from contextlib import suppress
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from tollcheck.guard.decision import PaymentDecision
 from tollcheck.result import Result
 
 
-def _session_errors() -> tuple[type[Exception], ...]:
-    """Each of the SDK's two sessions wraps every error but its own class, so a refusal must be both."""
-    errors = []
-    for session in ("httpx", "requests"):
-        with suppress(ImportError):
-            errors.append(import_module(f"x402.http.clients.{session}").PaymentError)
-    return tuple(errors) or (Exception,)
+class PaymentRefused(Exception):
+    """The guard stopped a payment or a request, and no new signature left the client.
 
-
-if TYPE_CHECKING:
-    _SessionError = Exception
-else:
-    _SessionError = type("_SessionError", _session_errors(), {})
-
-
-class PaymentRefused(_SessionError):
-    """The guard stopped a payment, and no signature for it left the client.
-
-    The message, `code` and `reason` hold no listing text, so a model may see them. `result` does hold listing text.
+    The message, `code` and `reason` hold no seller's text, so a model may see them. `result` does hold such text.
+    `id` is that of the refusal's row in the ledger, if one could be written.
     """
 
-    def __init__(self, code: str, reason: str, result: Result) -> None:
-        super().__init__(code, reason, result)
-        self.code = code
-        self.reason = reason
-        self.result = result
+    def __init__(self, decision: PaymentDecision) -> None:
+        super().__init__(decision)
+        self.decision = decision
+        self.code = decision.code.value
+        self.reason = decision.reason
+        self.result = decision.result
+        self.id = decision.id
 
     def __str__(self) -> str:
         return f"Tollcheck refused to pay. {self.reason}"
@@ -42,9 +29,10 @@ class PaymentRefused(_SessionError):
 
 
 class ReplyFlagged(Exception):
-    """The payment was made, and its reply is unfit for a model.
+    """A reply is unfit for a model. If it was paid for, the payment stands.
 
     The message holds none of the reply. `result` quotes it, and `reply` is the whole of it, for a person to look at.
+    Of a stream that has not ended, `rest` gives the chunks that follow.
     """
 
     def __init__(self, reason: str, result: Result, reply: Any = None) -> None:
@@ -52,9 +40,10 @@ class ReplyFlagged(Exception):
         self.reason = reason
         self.result = result
         self.reply = reply
+        self.rest: Any = None
 
     def __str__(self) -> str:
-        return f"Tollcheck withheld a paid reply. {self.reason}"
+        return f"Tollcheck withheld a reply. {self.reason}"
 
     def __repr__(self) -> str:
         return f"ReplyFlagged({str(self)!r})"

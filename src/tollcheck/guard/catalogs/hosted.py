@@ -9,10 +9,9 @@ from ipaddress import ip_address
 import httpx
 
 from tollcheck import __version__
-from tollcheck.guard.catalogs.finder import CATALOG_WAIT_SECONDS, CatalogError
-from tollcheck.guard.given import without_secrets
+from tollcheck.guard.catalogs.client import CATALOG_WAIT_SECONDS, CatalogError
 from tollcheck.guard.policy import PolicyError
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import port_and_path, site_of
 from tollcheck.scoring.catalog_match import CatalogMatch
 
 CACHE_SECONDS = 30
@@ -34,7 +33,7 @@ class HostedCatalog:
         self._client(os.getpid())
 
     def matching(self, url: str) -> list[CatalogMatch]:
-        return self._cached(without_secrets(url), time.monotonic() // CACHE_SECONDS)
+        return self._cached(_without_secrets(url), time.monotonic() // CACHE_SECONDS)
 
     def _ask(self, url: str) -> list[CatalogMatch]:
         lookup, body = f"{self._address}/api/v1/public/lookup", bytearray()
@@ -59,3 +58,9 @@ def _is_loopback(host: str) -> bool:
         return ip_address(host.strip("[]")).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _without_secrets(url: str) -> str:
+    """With no credentials, query or fragment."""
+    site, (port, path) = site_of(url), port_and_path(url)
+    return f"{site.scheme}://{site.host}{port and f':{port}'}{path}" if site else ""

@@ -56,6 +56,13 @@ def hold_evm(option: Option, signed: dict[str, Any]) -> Voucher | None:
     return None
 
 
+def evm_payer_and_nonce(signed: dict[str, Any]) -> tuple[object, object]:
+    if channel := object_at(signed, "channelConfig"):
+        return channel.get("payer"), object_at(signed, "voucher").get("channelId")
+    authorization = object_at(signed, "authorization") or object_at(signed, "permit2Authorization")
+    return authorization.get("from"), authorization.get("nonce")
+
+
 def asks_for_approval(required: dict[str, Any], option: Option) -> bool:
     """Whether a client that has not approved Permit2 yet would answer this 402 with an unlimited approval."""
     uses_permit2 = option.scheme == "upto" or object_at(option.given, "extra").get("assetTransferMethod") == "permit2"

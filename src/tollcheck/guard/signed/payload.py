@@ -3,17 +3,23 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from tollcheck.guard.signed.evm import approves_more, hold_evm
-from tollcheck.guard.signed.solana import hold_solana
+from tollcheck.guard.signed.evm import approves_more, evm_payer_and_nonce, hold_evm
+from tollcheck.guard.signed.solana import hold_solana, solana_payer_and_nonce
 from tollcheck.guard.signed.terms import Mismatch, UnknownForm, Voucher
 from tollcheck.guard.signed.ton import hold_ton
 from tollcheck.listing.options import object_at
 from tollcheck.listing.shapes import Option
+from tollcheck.messages.escaping import visible
 
+_MAX_IDENTIFIER_CHARS = 200
 _FAMILIES: dict[str, Callable[[Option, dict[str, Any]], Voucher | None]] = {
     "evm": hold_evm,
     "solana": hold_solana,
     "ton": hold_ton,
+}
+_PAYER_AND_NONCE: dict[str, Callable[[dict[str, Any]], tuple[object, object]]] = {
+    "evm": evm_payer_and_nonce,
+    "solana": solana_payer_and_nonce,
 }
 # Clients fill in the token's signing name and version where the seller left them out.
 _CLIENTS_OWN_EXTRAS = ("name", "version")
@@ -25,6 +31,9 @@ class Signature(NamedTuple):
     is_read: bool
     voucher: Voucher | None
     approves_more: bool
+    payer: str | None = None
+    nonce: str | None = None
+    """What an accountant finds it by on the chain: its nonce, its channel, or on Solana the payer's signature."""
 
 
 def hold_payload(judged: Sequence[Option], payload: dict[str, Any]) -> Signature:
@@ -47,10 +56,16 @@ def _hold(option: Option, payload: dict[str, Any]) -> Signature:
     approves = approves_more(option, payload)
     try:
         if hold := _FAMILIES.get(option.network.family):
-            return Signature(True, hold(option, object_at(payload, "payload")), approves)
+            signed = object_at(payload, "payload")
+            voucher, identify = hold(option, signed), _PAYER_AND_NONCE.get(option.network.family)
+            return Signature(True, voucher, approves, *map(_identifier, identify(signed) if identify else ()))
     except UnknownForm:
         pass
     return Signature(False, None, approves)
+
+
+def _identifier(value: object) -> str | None:
+    return visible(str(value), _MAX_IDENTIFIER_CHARS) if value else None
 
 
 def _all_terms(option: dict[str, Any]) -> list[object]:

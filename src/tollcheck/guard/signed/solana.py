@@ -33,3 +33,12 @@ def hold_solana(option: Option, signed: dict[str, Any]) -> None:
     seeds = [bytes(Pubkey.from_string(key)) for key in (option.recipient or "", program, str(mint))]
     if destination != Pubkey.find_program_address(seeds, Pubkey.from_string(_TOKEN_ACCOUNT_PROGRAM))[0]:
         raise Mismatch("recipient")
+
+
+def solana_payer_and_nonce(signed: dict[str, Any]) -> tuple[object, object]:
+    """The fee payer signs later, so the one signature so far is the buyer's. The chain shows it too."""
+    from solders.transaction import VersionedTransaction
+
+    transaction = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"]))
+    signers = zip(transaction.message.account_keys, transaction.signatures, strict=False)
+    return next(((key, signature) for key, signature in signers if any(bytes(signature))), (None, None))

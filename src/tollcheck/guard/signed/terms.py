@@ -54,3 +54,9 @@ def hold_expiry(option: Option, signed: object) -> None:
     timeout = whole_number(option.given.get("maxTimeoutSeconds") or _DEFAULT_TIMEOUT_SECONDS, "expiry")
     if whole_number(signed, "expiry") > int(time.time()) + timeout + _CLOCK_SLACK_SECONDS:
         raise Mismatch("expiry")
+
+
+def lifetime_seconds(option: Option) -> int:
+    """How long a signature for it is worth sending."""
+    stated = option.given.get("maxTimeoutSeconds")
+    return min(stated, _DEFAULT_TIMEOUT_SECONDS) if isinstance(stated, int) and stated else _DEFAULT_TIMEOUT_SECONDS

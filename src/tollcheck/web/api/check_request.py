@@ -1,14 +1,14 @@
 """The body of `POST /api/v1/check`."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import HTTPException
 from fastapi.exceptions import RequestValidationError
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from tollcheck.guard.given import terms_given
-from tollcheck.guard.policy import DEFAULT_MAX_USD, Policy, read_rules, read_usd
+from tollcheck.guard.policy import DEFAULT_MAX_USD, IN_MEMORY, Policy, read_rule, read_usd
 from tollcheck.listing.parsing import parse
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.listing.shapes import RawItem
@@ -25,7 +25,7 @@ def _web_url(url: str) -> str:
 
 
 def _dollars(usd: str) -> str:
-    read_usd("it", usd)
+    read_usd(usd)
     return usd
 
 
@@ -44,7 +44,10 @@ class CheckRequest(BaseModel):
         default=DEFAULT_MAX_USD, description="The most to sign for, a deposit included. Null lifts the cap."
     )
     require_listed: bool = Field(default=False, description="Refuse a URL that this catalog does not list.")
-    accept: Annotated[list[str], AfterValidator(lambda rules: sorted(read_rules(rules)))] = Field(
+    approvals: Literal["refuse", "warn"] = Field(
+        default="refuse", description="Whether to refuse a 402 that may have the client approve a token without limit."
+    )
+    accept: list[Annotated[str, AfterValidator(read_rule)]] = Field(
         default=[], description="Rules whose findings do not count for this payment."
     )
 
@@ -52,9 +55,10 @@ class CheckRequest(BaseModel):
         """A header that cannot be decoded is the seller's fault, so it gets a refusal and not a 400."""
         return terms_given(self.payment_required, self.body)
 
-    def policy(self, host: str) -> Policy:
-        cap = read_usd("max_usd", self.max_usd)
-        return Policy(max_usd=cap, require_listed=self.require_listed, accept={host: frozenset(self.accept)})
+    def policy(self) -> Policy:
+        """The site keeps no ledger for its callers, so it has no budget."""
+        limits = {"max_usd": self.max_usd, "daily_usd": None, "require_listed": self.require_listed}
+        return Policy.model_validate(limits | {"ledger": IN_MEMORY, "approvals": self.approvals})
 
 
 def read_check_request(body: bytes) -> CheckRequest:

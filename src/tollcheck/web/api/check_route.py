@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from tollcheck.catalog.query.lookup import matching
 from tollcheck.db.store import Store
-from tollcheck.guard.decision import Code, PaymentDecision, decide
+from tollcheck.guard.decision import History, PaymentDecision, assess, decide
 from tollcheck.guard.selection import offered_as
 from tollcheck.listing.reader import read_listing
 from tollcheck.web.api.check_request import CheckRequest, read_check_request
@@ -94,7 +94,8 @@ def _check(body: bytes, store: Store) -> PaymentDecision:
     live = read_listing(asked.terms(), url=asked.url)
     with store.read() as connection:
         matches = matching(connection, asked.url)
-    return decide(live, offered_as(live, asked.selected), matches, asked.policy(live.host or ""))
+    policy, selected = asked.policy(), offered_as(live, asked.selected)
+    return decide(policy, assess(policy, live, selected, matches, also_accepted=frozenset(asked.accept)), History())
 
 
 def _retry_after(seconds: float) -> dict[str, str]:

@@ -19,7 +19,7 @@ class CatalogError(UserError):
     """The catalog cannot be read. The message holds no listing text."""
 
 
-class Finder:
+class CatalogClient:
     def __init__(self, catalog: str) -> None:
         """Raises PolicyError for an address that can never work. Nothing is opened or sent yet."""
         # Each kind needs a library that takes a while to import.

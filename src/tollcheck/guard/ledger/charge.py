@@ -1,0 +1,117 @@
+"""A payment as the ledger keeps it: with digests to match on, and without the secrets that a URL may hold."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from tollcheck.guard.cost import cost_usd
+from tollcheck.listing.identity import key_of
+from tollcheck.listing.shapes import Option
+from tollcheck.listing.urls import port_and_path, site_of
+from tollcheck.messages.escaping import visible
+from tollcheck.net.hosts import registrable_domain
+
+_MAX_URL_CHARS = 2048
+_MAX_TERM_CHARS = 200
+_MAX_PINNED_OFFERS = 64
+_TOOL_NAME = re.compile(r"#[\w.-]{1,128}\Z", re.ASCII)
+_LONG_SEGMENT = re.compile(r"[^/]{16,}")
+_WORD = re.compile(r"[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,20}+)*+\d{0,4}|\w{0,4}|\d{1,8}|[A-Z]{1,10}", re.ASCII)
+
+
+class Charge(NamedTuple):
+    """Who asks for how much. The fields up to `usd` are columns."""
+
+    method: str
+    url: str
+    host: str
+    domain: str
+    first_domain: str
+    request_digest: str
+    scheme: str | None
+    network: str | None
+    is_test: bool
+    asset: str | None
+    recipient: str | None
+    usd: Decimal | None
+    price_usd: Decimal | None
+    selected_recipients: tuple[str, ...]
+    offered_recipients: tuple[str, ...]
+    endpoint_scope: str
+    approval_key: str
+
+    @property
+    def domain_scope(self) -> str:
+        return domain_scope(self.first_domain, self.is_test)
+
+    @property
+    def price_scope(self) -> str:
+        return key_of(self.request_digest, self.is_test)
+
+
+def charge_for(
+    method: str, url: str, first_url: str, digest: str, selected: Sequence[Option], offered: Sequence[Option]
+) -> Charge:
+    """Where the wallet has yet to choose among `selected`, the most expensive real one is booked."""
+    option = max(selected, key=lambda one: (one.network.kind != "test", cost_usd([one]) or 0), default=None)
+    terms = (option.scheme, option.network.id, option.asset, option.recipient) if option else (None,) * 4
+    scheme, network, asset, recipient = (term and visible(term, _MAX_TERM_CHARS) for term in terms)
+    is_test = option is not None and option.network.kind == "test"
+    usd, site = cost_usd(selected), site_of(url)
+    # A payment on a test network is free, so it must not vouch for a real recipient, nor the reverse.
+    alike = [one for one in offered if (one.network.kind == "test") == is_test][:_MAX_PINNED_OFFERS]
+    unpriced = [(one.network.id, one.asset, str(one.amount)) for one in selected] if usd is None else None
+    return Charge(
+        method=visible(method.upper(), _MAX_TERM_CHARS),
+        url=masked_url(url),
+        host=visible(site.host) if site else "",
+        domain=domain_of(url),
+        first_domain=domain_of(first_url),
+        request_digest=digest,
+        scheme=scheme,
+        network=network,
+        is_test=is_test,
+        asset=asset,
+        recipient=recipient,
+        usd=usd,
+        price_usd=option.price_usd if option else None,
+        selected_recipients=_recipients(selected),
+        offered_recipients=_recipients([*selected, *alike]),
+        endpoint_scope=endpoint_scope(first_url, is_test),
+        approval_key=key_of(url, is_test, sorted(_recipients(selected)), unpriced),
+    )
+
+
+def endpoint_scope(url: str, is_test: bool) -> str:
+    site, tool = site_of(url), _TOOL_NAME.search(url)
+    return key_of("endpoint", is_test, site and [site.host, *port_and_path(url)], tool and tool[0])
+
+
+def domain_scope(domain: str, is_test: bool) -> str:
+    return key_of("domain", is_test, domain)
+
+
+def domain_of(url: str) -> str:
+    site = site_of(url)
+    return visible(registrable_domain(site.host)) if site else ""
+
+
+def masked_url(url: str) -> str:
+    """Empty for what is no URL. Many services take their API key as a segment of the path."""
+    site, tool = site_of(url), _TOOL_NAME.search(url)
+    if site is None:
+        return ""
+    port, path = port_and_path(url)
+    shown = _LONG_SEGMENT.sub(_masked, path[:_MAX_URL_CHARS]) + (
+        f"#{_LONG_SEGMENT.sub(_masked, tool[0][1:])}" if tool else ""
+    )
+    return visible(f"{site.scheme}://{site.host}{port and f':{port}'}{shown}")
+
+
+def _masked(segment: re.Match[str]) -> str:
+    return segment[0] if all(map(_WORD.fullmatch, re.split(r"[-_.:,]", segment[0]))) else "***"
+
+
+def _recipients(options: Sequence[Option]) -> tuple[str, ...]:
+    return tuple({visible(option.recipient or "", _MAX_TERM_CHARS): None for option in options})

@@ -1,0 +1,144 @@
+"""The ledger's tables. Dollars are decimal text, so that they stay exact on both databases."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
+
+REVISION = "0002"
+"""Of the newest migration, which must give these very tables."""
+
+metadata = MetaData()
+_Id = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _index_where(name: str, column: str, condition: str) -> Index:
+    return Index(name, column, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+version = Table("ledger_version", metadata, Column("version_num", Text, primary_key=True))
+
+state = Table(
+    "ledger_state",
+    metadata,
+    # Tells this ledger from another that has taken its place.
+    Column("identity", Text, primary_key=True),
+    Column("is_paused", Boolean, nullable=False),
+    # The first row that was written while the clock was behind, until the clock has caught up.
+    Column("behind_from_id", _Id),
+)
+
+payments = Table(
+    "ledger_payments",
+    metadata,
+    Column("id", _Id, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),  # Unix time.
+    Column("task", Text),
+    Column("method", Text),
+    Column("url", Text, nullable=False),  # Without credentials, query or long random segments.
+    Column("host", Text, nullable=False),
+    Column("domain", Text, nullable=False),  # The registrable domain that answered 402.
+    Column("first_domain", Text, nullable=False),  # The one first requested, before redirects.
+    Column("request_digest", Text),
+    Column("scheme", Text),
+    Column("network", Text),
+    Column("is_test", Boolean, nullable=False),
+    Column("asset", Text),
+    Column("recipient", Text),
+    Column("payer", Text),
+    Column("nonce", Text),
+    Column("usd", Text),  # The price, or the deposit. NULL where it is not known.
+    # refused; dropped, if it was booked and never sent; signed, until it is delivered, undelivered or flagged.
+    Column("outcome", Text, nullable=False),
+    Column("code", Text, nullable=False),  # A payment with a refusal's code was made under mode = "observe".
+    Column("reason", Text),
+    Column("details", Text),  # Old and new values, one to a line.
+    Column("approval_key", Text),  # A digest of the URL and the recipient, where an approval can lift the refusal.
+    Column("concerns", Text),
+    Column("approved_until", Double),
+    Column("counted_usd", Text, nullable=False),  # What the budgets count.
+    Column("counted_at", Double, nullable=False),  # By the ledger's clock, which never goes back.
+    # The sums of counted_usd up to this row, with test networks apart, so that any period's sum takes two rows.
+    Column("total_usd", Text, nullable=False),
+    Column("domain_total_usd", Text, nullable=False),
+    Column("approved_token", Boolean, nullable=False),  # For more than the payment.
+    Column("process", Text),  # The machine and the process id, while it is in flight.
+    Column("maybe_paid_until", Double),
+    Column("strikes", Integer),  # 0 for a delivery, and -1 where no outcome will be reported.
+    Column("ended_at", Double),
+    Column("status", Integer),
+    Column("reply", Text),  # clean, flagged, unread, or none if no reply came.
+    Column("reply_rules", Text),
+    Column("settled", Boolean),  # As the seller reports it.
+    Column("settled_usd", Text),
+    Column("transaction_id", Text),
+    Index("ledger_by_time", "is_test", "counted_at", "id"),
+    Index("ledger_by_domain", "domain", "is_test", "counted_at", "id"),
+    Index("ledger_by_strikes", "first_domain", "is_test", "strikes", "id"),
+    _index_where("ledger_in_flight", "first_domain", "process IS NOT NULL"),
+    _index_where("ledger_maybe_paid", "request_digest", "maybe_paid_until IS NOT NULL"),
+    _index_where("ledger_approved", "approval_key", "approved_until IS NOT NULL"),
+)
+
+# Rows of `payments` that are alike, summed as they are written, so that a report need not read them.
+DAY_KEY = (
+    "day",
+    "host",
+    "task",
+    "is_test",
+    "outcome",
+    "code",
+    "is_settled",
+    "is_unread",
+    "is_unpriced",
+    "approved_token",
+)
+days = Table(
+    "ledger_days",
+    metadata,
+    *(Column(name, Boolean if name.startswith(("is_", "approved")) else Text, primary_key=True) for name in DAY_KEY),
+    Column("payments", BigInteger, nullable=False),
+    Column("usd", Text, nullable=False),
+    Column("settled_usd", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The sum for each task, and for each guard that has a budget of its own.
+totals = Table(
+    "ledger_totals",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("usd", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A scope is a digest of an endpoint or of a registrable domain.
+pins = Table(
+    "ledger_pins",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("recipient", Text, primary_key=True),
+    Column("first_domain", Text, nullable=False),
+    Column("payments", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A scope is a digest of a request.
+prices = Table(
+    "ledger_prices",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("usd", Text, primary_key=True),
+    Column("first_domain", Text, nullable=False),
+    Column("paid_at", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The escrows of batch-settlement.
+channels = Table(
+    "ledger_channels",
+    metadata,
+    Column("network", Text, primary_key=True),
+    Column("recipient", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("covered_usd", Text, nullable=False),  # Vouchers up to this sum draw on money that has been counted.
+    Column("claimed_usd", Text, nullable=False),  # The latest voucher.
+    sqlite_with_rowid=False,
+)
