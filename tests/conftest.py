@@ -13,10 +13,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_environment(tmp_path_factory):
-    """No test sees the developer's settings or catalog, and none reports to a library's makers."""
+    """No test sees the developer's settings, keys or stores, and none reports to a library's makers."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith("TOLLCHECK_"):
+            if name.startswith("TOLLCHECK_") or name in ("EVM_PRIVATE_KEY", "SVM_PRIVATE_KEY"):
                 patch.delenv(name)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         patch.setenv("OTEL_SDK_DISABLED", "true")

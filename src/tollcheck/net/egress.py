@@ -29,8 +29,8 @@ _MAX_ADDRESSES_TRIED = 3
 _METHODS_WITH_A_BODY = ("POST", "PUT", "PATCH")
 
 
-class _Refused(Exception):
-    pass
+class AddressRefused(Exception):
+    """The message says why the URL may not be asked."""
 
 
 def system_resolver(name: str) -> list[str]:
@@ -85,28 +85,29 @@ class Egress:
         request = reader.protocol.send(h11.Request(method=method, target=target.path, headers=[*given.values()])) + body
         reply = reader.reply
         try:
-            addresses = self._checked_addresses(target, deadline)
+            addresses = self.checked_addresses(target, deadline)
             asyncio.run(self._exchange(addresses, target, request, reader, deadline))
-        except _Refused as refusal:
+        except AddressRefused as refusal:
             reply.fail(Fault.REFUSED, str(refusal))
         except TimeoutError:
             reply.fail(Fault.TIMEOUT, "no whole reply came within the time limit")
         except OSError as error:
-            reply.fail(Fault.BROKEN, _in_plain_words(error))
+            reply.fail(Fault.BROKEN, in_plain_words(error))
         return reply
 
-    def _checked_addresses(self, target: Target, deadline: float) -> list[Address]:
+    def checked_addresses(self, target: Target, deadline: float) -> list[Address]:
+        """Those to dial, best first. Raises AddressRefused, or OSError if the name does not resolve."""
         if target.scheme != "https" and not self.allow_loopback:
-            raise _Refused("the URL is not https")
+            raise AddressRefused("the URL is not https")
         addresses = self._addresses_of(target.host.strip("[]"), deadline)
         for address in addresses:
             if self.allow_loopback and why_not_public(address) == "loopback":
                 continue
             if target.scheme != "https":
-                raise _Refused("the URL is not https, and its host is not on loopback")
+                raise AddressRefused("the URL is not https, and its host is not on loopback")
             purpose = why_not_public(address)
             if purpose and not any(address in network for network in self.unsafe_networks):
-                raise _Refused(f"the host's address {address} is not public ({purpose})")
+                raise AddressRefused(f"the host's address {address} is not public ({purpose})")
         # IPv4 first, since many machines have an IPv6 route that leads nowhere.
         return sorted(addresses, key=lambda address: address.version)[:_MAX_ADDRESSES_TRIED]
 
@@ -160,7 +161,7 @@ async def _connect(
     return await _connect(others, port, deadline)
 
 
-def _in_plain_words(error: OSError) -> str:
+def in_plain_words(error: OSError) -> str:
     if isinstance(error, socket.gaierror):
         return "the host's name does not resolve"
     if isinstance(error, ssl.SSLCertVerificationError):
