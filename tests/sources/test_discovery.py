@@ -244,3 +244,22 @@ def test_a_folder_for_temporary_files_that_cannot_be_written_is_named(serve, mon
 def test_a_bare_path_in_a_served_file_belongs_to_its_server(serve):
     url, _ = serve(lambda *_: {"endpoints": ["GET /tides"]})
     assert [item.url for item in Source(url.replace("//", "//me:pw@"))] == [url.replace("discovery/resources", "tides")]
+
+
+@pytest.mark.parametrize("states", [("limit", "offset"), ()])
+@pytest.mark.parametrize("total", [lambda rows: 0, len, lambda rows: 40, lambda rows: 80], ids=["0", "len", "40", "80"])
+def test_a_full_page_is_never_the_last_whatever_the_total(serve, states, total):
+    def answer(query, _):
+        page = bazaar_page(query, states=states)
+        return page | {"pagination": page["pagination"] | {"total": total(page["items"])}}
+
+    source = Source(serve(answer)[0])
+    assert [json.loads(item.text) for item in source] == ROWS
+    assert source.describe().endswith("read 235 rows")
+
+
+@pytest.mark.parametrize(("status", "is_complete"), [(400, True), (404, True), (500, False), (401, False)])
+def test_only_no_such_page_ends_a_read_at_its_total(serve, status, is_complete):
+    url, _ = serve(lambda query, _: (status, {}, b"") if int(query["offset"]) >= 80 else bazaar_page(query, ROWS[:80]))
+    rows, error = read(url)
+    assert (rows, error is None) == (ROWS[:80], is_complete)

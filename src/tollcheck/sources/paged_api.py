@@ -22,6 +22,7 @@ _COMPLETE_PERCENT = 95
 _BACKOFF_SECONDS = (0.5, 1, 2, 4)
 _MAX_WAIT_SECONDS = 120
 _MAX_THROTTLED_TRIES = 10
+_NO_SUCH_PAGE = (400, 404, 416, 422)
 _CHANGES_BETWEEN_PAGES = ("lastUpdated", "quality")
 
 
@@ -37,8 +38,12 @@ class PagedApi:
         try:
             self._url = httpx.URL(url)
         except (httpx.InvalidURL, UnicodeError) as error:
-            raise SourceError(f"it is not a valid URL: {error}") from None
+            # The error quotes what it took for the host or the port, which may be a part of the password.
+            cause = "percent-encode any / ? or # in its password" if "@" in url else error
+            raise SourceError(f"it is not a valid URL: {cause}") from None
         self.total: int | None = None
+        self._largest_total = 0
+        self._last_paging = Paging()
         self._page_sizes = [self._url.params["limit"]] if "limit" in self._url.params else list(map(str, _PAGE_SIZES))
         self._seen: set[bytes] = set()
         self._chars_read = 0
@@ -53,18 +58,20 @@ class PagedApi:
         last.paging.refuse_if_unfinished()
 
     def _pages(self) -> Generator[RawItem, None, _Page]:
+        """The longest page may be a full one, so it is never the last, whatever the total."""
         offset = page_end = longest_page = 0
         is_partial = False
         with open_client() as client:
             for _ in range(MAX_PAGES):
                 page = yield from self._page_with_retries(client, offset)
-                paging = page.paging
+                paging = self._last_paging = page.paging
                 is_partial = paging.is_partial = paging.is_partial or is_partial
                 if not paging.is_page and offset == 0:
                     return page
                 # The largest counts: a catalogue that is failing says that it has fewer rows, or none.
-                if paging.total is not None:
-                    self.total = max(paging.total, self.total or 0)
+                self._largest_total = max(paging.total or 0, self._largest_total)
+                # Some state 0, or the count of one page.
+                self.total = self._largest_total if self._largest_total >= len(self._seen) else None
                 longest_page = max(longest_page, page.rows)
                 size = paging.limit or -(-longest_page // 10) * 10
                 if page.fresh:
@@ -75,9 +82,12 @@ class PagedApi:
                     offset = page_end
                 else:
                     return page
-                if self.total is not None and offset >= self.total:
+                if self._is_past_total(offset) and page.rows < longest_page:
                     return page
         raise SourceError(f"it has more than the limit of {MAX_PAGES:,} pages")
+
+    def _is_past_total(self, offset: int) -> bool:
+        return bool(self.total and offset >= self.total)
 
     def _page_with_retries(self, client: httpx.Client, offset: int) -> Generator[RawItem, None, _Page]:
         page, backoff = _Page(), iter(_BACKOFF_SECONDS)
@@ -85,7 +95,10 @@ class PagedApi:
             try:
                 yield from self._read_page(client, offset, page)
             except SourceError as error:
-                if isinstance(error, FetchError) and error.status in (400, 422) and len(self._page_sizes) > 1:
+                status = error.status if isinstance(error, FetchError) else None
+                if status in _NO_SUCH_PAGE and self._is_past_total(offset):
+                    return _Page(self._last_paging)
+                if status in (400, 422) and len(self._page_sizes) > 1:
                     del self._page_sizes[0]
                     continue
                 wait_seconds = _wait_before_retry(error, backoff, offset)

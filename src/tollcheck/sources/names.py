@@ -1,0 +1,34 @@
+"""A source's name without its secrets: the form that is stored and shown, and that tells two sources apart."""
+
+import re
+from urllib.parse import unquote_plus
+
+_SCHEME = re.compile(r"\s*[A-Za-z][\w+.-]*:?//")
+_HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:[0-9]*)?")
+_SECRET_WORDS = re.compile(
+    r"(key|token|secret|password|passwd|passphrase|credential|signature)s?\d*$"
+    r"|^(api|access|auth)(key|token)|^(auth|authorization|bearer|jwt|pass|pwd|sig)$"
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+
+
+def public_name(name: str) -> str:
+    """Without a URL's user, its password and any parameter that is named as a key, token or secret."""
+    scheme = _SCHEME.match(name)
+    if scheme is None:
+        return name
+    address, _, query = _without_user(name[scheme.end() :]).partition("#")[0].partition("?")
+    kept = "&".join(part for part in query.split("&") if not _names_a_secret(part.partition("=")[0]))
+    return scheme[0] + address + (f"?{kept}" if kept else "")
+
+
+def _without_user(after_scheme: str) -> str:
+    authority = re.split("[/?#]", after_scheme, maxsplit=1)[0]
+    if _HOST_AND_PORT.fullmatch(authority.rpartition("@")[2]):
+        return after_scheme[authority.rfind("@") + 1 :]
+    # No port looks like that, so it is a password with a / ? or # that was not escaped.
+    return after_scheme.rpartition("@")[2]
+
+
+def _names_a_secret(parameter: str) -> bool:
+    return any(_SECRET_WORDS.search(word.lower()) for word in _WORD.findall(unquote_plus(parameter)))
