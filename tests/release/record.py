@@ -59,6 +59,8 @@ def page(*, later):
         named("arrived" if later else "gone"),
         *(listing(resource=endpoint(host, n)) for host, count in ENDPOINTS.items() for n in range(count)),
     ]
+    if later:  # A newcomer copies a seller, so that the rules across listings have something to remember.
+        items.append(named("prlces", option(payTo=STRANGER), description="Token prices."))
     return {"x402Version": 2, "items": items, "pagination": {"limit": 1000, "offset": 0, "total": len(items)}}
 
 
