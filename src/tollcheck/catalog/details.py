@@ -14,6 +14,7 @@ from tollcheck.db.tables import changes, entries, overrules, readings, sources
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, Option
 from tollcheck.result import Finding, Result
+from tollcheck.sources.source import STANDARD_INPUT, is_url
 
 
 def stored_result(result_json: str) -> Result:
@@ -21,9 +22,17 @@ def stored_result(result_json: str) -> Result:
 
 
 def source_status(row: Row[Any]) -> SourceStatus:
-    was_partial = row.last_error is not None
     return SourceStatus(
-        row.name, row.last_complete_at, row.last_attempt_at, row.last_count, was_partial, _outcome(row), id=row.id
+        name=row.name,
+        last_complete_at=row.last_complete_at,
+        last_attempt_at=row.last_attempt_at,
+        last_count=row.last_count,
+        last_was_partial=row.last_error is not None,
+        state=_outcome(row),
+        id=row.id,
+        is_file=not is_url(row.location) and row.location != STANDARD_INPUT,
+        stated_rows=row.stated_rows,
+        data_at=row.data_at,
     )
 
 

@@ -192,6 +192,11 @@ class SourceStatus:
     rows_expected: int | None = None
     id: int | None = None
     """None for one that does not exist."""
+    is_file: bool = False
+    stated_rows: int | None = None
+    """The total that it claimed at the last read."""
+    data_at: str | None = None
+    """When a file's content was made, as far as that is known."""
 
 
 @dataclass(frozen=True, slots=True)

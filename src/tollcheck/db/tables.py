@@ -55,6 +55,9 @@ sources = Table(
     Column("last_attempt_at", String(20)),
     Column("last_count", Integer),
     Column("last_error", AnyText),  # Null after a complete sync.
+    Column("shrunk_since", String(20)),  # When over half of its rows went missing, while they still are.
+    Column("stated_rows", BigInteger),  # The total that it claimed at the last read.
+    Column("data_at", String(20)),  # When a file's content was made, as far as that is known.
 )
 
 # Syncs that are under way, were cut off, or named a source that does not exist. It does not count `revision` up.
@@ -149,6 +152,7 @@ readings = Table(
     Column("terms_at", String(20)),
     Column("recipient_streak", Integer, nullable=False),  # Readable 402s in a row that each named a new recipient.
     Column("packed_terms", LargeBinary),
+    Column("cause", AnyText),  # Why the last attempt failed.
 )
 
 overrules = Table(

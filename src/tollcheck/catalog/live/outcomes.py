@@ -17,7 +17,12 @@ from tollcheck.result.live_state import LiveState
 
 
 def record_reading(
-    store: Store, listing_ids: Iterable[str], state: LiveState, status: int | None = None, terms: RawItem | None = None
+    store: Store,
+    listing_ids: Iterable[str],
+    state: LiveState,
+    status: int | None = None,
+    terms: RawItem | None = None,
+    cause: str = "",
 ) -> dict[str, LiveState]:
     """Gives each listing's state: with `terms`, matched or differs. Without, the last readable 402 still counts."""
     states: dict[str, LiveState] = {}
@@ -25,7 +30,7 @@ def record_reading(
         with edit_rows(store, batch, Cause.LIVE) as edit:
             for row in edit.rows.values():
                 if row.entries:
-                    _note(row, state, status, edit.now)
+                    _note(row, state, status, edit.now, cause)
                     if terms:
                         _keep_terms(row, terms, edit.now)
         states |= {key: one.live_check.state for key, one in edit.results.items() if one.live_check}
@@ -44,8 +49,9 @@ def record_state(store: Store, listing_ids: Iterable[str], state: LiveState) -> 
                     _note(row, state, None, None)
 
 
-def _note(row: CatalogRow, state: LiveState, status: int | None, checked_at: str | None) -> None:
-    row.reading = (row.reading or LiveReading(""))._replace(state=str(state), status=status, checked_at=checked_at)
+def _note(row: CatalogRow, state: LiveState, status: int | None, checked_at: str | None, cause: str = "") -> None:
+    earlier = row.reading or LiveReading("")
+    row.reading = earlier._replace(state=str(state), status=status, checked_at=checked_at, cause=cause or None)
 
 
 def _keep_terms(row: CatalogRow, terms: RawItem, now: str) -> None:

@@ -35,6 +35,7 @@ class LiveReading(NamedTuple):
     terms_at: str | None = None
     recipient_streak: int = 0
     packed_terms: bytes | None = None
+    cause: str | None = None
 
 
 class Overrule(NamedTuple):
