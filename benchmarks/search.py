@@ -4,18 +4,14 @@ import os
 import sys
 import tempfile
 import time
-import timeit
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
-from sqlalchemy import text
 
 from benchmarks.measuring import SHARED, print_table
 from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
-from tollcheck.catalog.facets import search_form
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query
 from tollcheck.catalog.sync.pipeline import sync_sources
@@ -72,20 +68,6 @@ def cost_ms(client: httpx.Client, server: int, path: str) -> tuple[float, float]
     return (time.perf_counter() - started) * 1000, (time.clock_gettime(server_clock) - used) * 1000
 
 
-def literal_search_costs() -> list[list[str]]:
-    """Whether the index in memory is still worth having. The database gets a table with nothing else in it."""
-    with open_store(os.environ["TOLLCHECK_DATABASE_URL"]) as store, store.write() as connection:
-        catalog, rows = Catalog(store), []
-        connection.execute(text("CREATE TEMPORARY TABLE narrow AS SELECT number, search_text FROM listings"))
-        holds = "instr(search_text, :q) > 0" if store.file else "position(:q IN search_text) > 0"
-        count = text(f"SELECT count(*) FROM narrow WHERE {holds}")
-        for q in "e", "zq", "token price":
-            in_database = partial(connection.scalar, count, {"q": search_form([q])})
-            in_memory = partial(catalog.search, Query(surface="x402", q=q, limit=1))
-            rows.append([q, *(f"{min(timeit.repeat(one, number=1)) * 1000:.0f}" for one in (in_database, in_memory))])
-    return rows
-
-
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/crawl.db") as store:
         sync_sources(store, [str(CRAWL)])
@@ -102,7 +84,6 @@ def main(arguments: list[str]) -> None:
                 rows.append([name, *(f"{ms:.0f}" for ms in figures)])
         print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}\n")
         print_table(["Request", "Median ms", "p95 ms", "Server's CPU ms, p95"], rows)
-        print_table(["Literal q", "Database, best ms", "In memory, best ms"], literal_search_costs())
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ class ModelRow:
     text: str
     arrived: int
     """The number of the first complete sync that could have seen it."""
-    withheld: bool
+    withheld: bool = False
     left: int | None = None
     delisted: bool = False
     overruled: bool = False
@@ -46,6 +46,39 @@ class Model:
         self.rows = {}
         self.moved_to = {}
         self.round = 1
+        self.withholdings = {}
+        """The text that each call had when the operator withheld it."""
+
+    def withhold(self, call):
+        related = self._related_withholdings(call)
+        self.withholdings.setdefault(call, self.rows[call].text)
+        for one in self._sharing(related | {call: self.withholdings[call]}, call):
+            self.rows[one].withheld = True
+
+    def show_again(self, call):
+        related = self._related_withholdings(call)
+        self.withholdings = {one: text for one, text in self.withholdings.items() if one not in related}
+        for one in self._sharing(related, call):
+            self.rows[one].withheld = self._is_covered(one)
+
+    def _related_withholdings(self, call):
+        return {
+            one: text
+            for one, text in self.withholdings.items()
+            if one.path == call.path or text == self.rows[call].text
+        }
+
+    def _sharing(self, withholdings, call):
+        paths, texts = {one.path for one in (*withholdings, call)}, {*withholdings.values(), self.rows[call].text}
+        return [one for one, row in self.rows.items() if one.path in paths or row.text in texts]
+
+    def _is_covered(self, call):
+        return bool(self._related_withholdings(call))
+
+    def at(self, call):
+        """Its own scheme counts first."""
+        at_path = [one for one in self.rows if one.path == call.path]
+        return [one for one in at_path if one.scheme == call.scheme] or at_path
 
     def decision(self, call):
         row = self.rows[call]
@@ -75,11 +108,11 @@ class Model:
         for call, row in self.rows.items():
             if call in listed and path in (None, call.path):
                 row.overruled &= row.text == POISON
+                row.withheld |= self._is_covered(call)
 
     def _meet(self, call, text, neighbours, listed):
         if call not in self.rows:
-            withheld = any(row.withheld for row in neighbours.values())
-            self.rows[call] = ModelRow(text, self.round, withheld, delisted=True)
+            self.rows[call] = ModelRow(text, self.round, delisted=True)
             self.moved_to.pop(call, None)
         row = self.rows[call]
         if row.delisted:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import pytest
 
 from tests.support.command import COMMAND, tollcheck
 from tests.support.listings import URL
@@ -16,6 +17,9 @@ from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import Query
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
+
+# For what does not depend on the database.
+sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 class Operator:

@@ -1,5 +1,7 @@
 """Random runs of all that changes a catalog. After each step it must say what a simple model says."""
 
+import json
+from collections import Counter
 from contextlib import nullcontext, suppress
 from itertools import count, product
 
@@ -17,9 +19,10 @@ from hypothesis.stateful import (
 
 from tests.catalog.model import TEXTS, Call, Model
 from tests.catalog.operating import Operator
-from tests.support.listings import POISON
+from tests.support.listings import POISON, SELLER
 from tollcheck.catalog.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
-from tollcheck.catalog.sync.pipeline import reread
+from tollcheck.catalog.records import Query
+from tollcheck.catalog.sync.pipeline import reread, sync_sources
 
 CALLS = [Call(*parts) for parts in product("ab", ("http", "https"), ("GET", "POST"))]
 ANCHOR = Call("c", "https", "GET")
@@ -40,6 +43,7 @@ class CatalogRuns(RuleBasedStateMachine):
         self.model = Model()
         self.listed = {ANCHOR: TEXTS[0]}  # A source that lists nothing is never read in full.
         self.told = set()
+        self.file = "listings.json"
 
     def teardown(self):
         self.operator.store.close()
@@ -118,9 +122,35 @@ class CatalogRuns(RuleBasedStateMachine):
     @rule(data=st.data())
     def withhold_or_show(self, data):
         call = self.some_row(data)
-        row = self.model.rows[call]
-        row.withheld = not row.withheld
-        set_withheld(self.operator.store, [call.id], withheld=row.withheld)
+        was_withheld = self.model.rows[call].withheld
+        set_withheld(self.operator.store, [call.id], withheld=not was_withheld)
+        (self.model.show_again if was_withheld else self.model.withhold)(call)
+
+    @rule(indent=st.integers(0, 2))
+    def reformat(self, indent):
+        self.sync([])
+        path = self.operator.folder / self.file
+        path.write_text(json.dumps(json.loads(path.read_text()), indent=indent, sort_keys=True))
+        [tally] = sync_sources(self.operator.store, [str(path)])
+        self.model.sync(self.listed)
+        assert (tally.new, tally.changed) == (0, 0)
+
+    @rule(call=calls, form=st.sampled_from(["{}", '"{}/".', "{}?v=2"]))
+    def paste(self, call, form):
+        catalog, text = self.operator.catalog, form.format(call.url)
+        searched = catalog.search(Query(surface="x402", search=text)).rows
+        expected = {one.id for one in self.model.at(call)}
+        assert {row.result.id for row in searched} == {row.result.id for row in catalog.find(text)} == expected
+
+    @invariant()
+    def the_sums_are_those_of_the_rows(self):
+        listed = [call for call, row in self.model.rows.items() if not row.delisted]
+        decisions = Counter(map(self.model.decision, listed))
+        catalog = self.operator.catalog
+        seller = catalog.seller(ANCHOR.url)
+        for sums in (catalog.overview("x402"), seller, catalog.wallet(SELLER)):
+            assert +Counter(sums.decisions) == decisions
+        assert (seller.listings, seller.delisted) == (len(listed), len(self.model.rows) - len(listed))
 
     @invariant()
     def every_row_is_as_in_the_model(self):

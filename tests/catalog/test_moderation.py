@@ -115,7 +115,7 @@ def test_each_pointer_in_the_error_can_be_copied_into_a_shell(operator):
 def test_a_listing_stays_withheld_wherever_it_turns_up(operator, arrivals, options):
     operator.sync(listing(resource=PLAIN))
     set_withheld(operator.store, [operator.row(PLAIN).result.id], withheld=True)
-    operator.sync(*arrivals, listing(resource=f"{URL}/next"), **options)
+    operator.sync(*arrivals, listing(resource=f"{URL}/next", description="Tides."), **options)
     assert [row["endpoint_url"] for row in operator.contents() if not row["withheld"]] == [f"{URL}/next"]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.catalog.test_answers import HIJACKED, OTHER, RECENT, read_live
 from tests.support.listings import THEFT, URL, listing, option, rules_of
-from tollcheck.catalog.rows.places import as_https
+from tollcheck.catalog.rows.endpoints import as_https
 from tollcheck.catalog.sync.pipeline import reread
 from tollcheck.db.tables import entries, listings
 from tollcheck.listing.identity import key_of

@@ -14,6 +14,7 @@ from tollcheck.catalog.neighbours import marking
 from tollcheck.catalog.neighbours.sightings import wallet_sightings
 from tollcheck.catalog.records import Query
 from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
+from tollcheck.db.migrations.first_sightings import add_first_sightings
 from tollcheck.guard import Guard
 from tollcheck.rules.neighbours import RULES
 
@@ -65,6 +66,35 @@ def test_an_impostor_is_marked_and_its_original_is_not(operator, days, severity,
     assert (worse.result.decision, '"weather.example"' in worse.change.findings[0].evidence) == (decision, True)
     served = operator.catalog.discoverable(Query()).rows
     assert [row.seller for row in served] == ["weather.example", "news.example"]
+
+
+@pytest.mark.parametrize("source", ["listings.json", "another.json"])
+def test_a_look_alike_domain_and_wallet_is_a_review_from_its_first_entry(operator, source):
+    impostor = offer("weathr.example", TWIN)
+    operator.sync(ORIGINAL, BYSTANDER)
+    operator.sync(*[ORIGINAL, BYSTANDER] * (source == "listings.json"), impostor, source=source)
+    row = operator.row(impostor["resource"])
+    [arrival] = row.history
+    assert (row.result.decision, marks(operator)["weathr.example"][IMITATES]) == ("review", "high")
+    assert (arrival.field, arrival.at, arrival.worsened) == ("status", row.first_seen_at, True)
+    assert arrival.findings[0].rule == IMITATES
+    assert (row.imitates, operator.catalog.seller("weathr.example").imitates) == (
+        "weather.example",
+        ("weather.example",),
+    )
+    overrule_finding(operator.store, row.result.id, IMITATES, "One owner.")
+    assert (operator.row(impostor["resource"]).imitates, operator.catalog.seller("weathr.example").imitates) == (
+        None,
+        (),
+    )
+
+
+def test_a_mark_is_a_change_only_to_a_row_that_was_there(catalog):
+    copy = offer("cheap.example", STRANGER)
+    marks_after(catalog, [ORIGINAL], [ORIGINAL, copy])
+    assert catalog.history(copy["resource"]) == [("status", None, "listed")]
+    marks_after(catalog, [offer("weather.example", description="Rain."), copy])
+    assert catalog.history(copy["resource"])[1:] == [("score", "95", "100")]
 
 
 def test_a_mark_reaches_the_guard_through_the_stored_listing(catalog, sqlite_url):
@@ -249,8 +279,9 @@ def test_a_store_without_sightings_gains_the_same_marks_from_its_history(operato
     with operator.store.write() as connection:
         first_seen = wallet_sightings(connection, [SELLER, TWIN, "nobody"])
         connection.execute(text("UPDATE listings SET traits = NULL, marks = '[]', rules_version = 'older'"))
-        for table in ("sightings", "neighbour_state"):
-            connection.execute(text(f"DELETE FROM {table}"))
+        connection.execute(text("UPDATE neighbour_state SET revision = -1"))
+        connection.execute(text("DELETE FROM sightings"))
+        add_first_sightings(connection)
     sync_sources(operator.store, [])
     with operator.store.read() as connection:
         recollected = wallet_sightings(connection, [SELLER, TWIN])

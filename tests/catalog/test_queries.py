@@ -1,8 +1,10 @@
 """Lists, filters, search and counts."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor, wait
 from decimal import Decimal
+
+import pytest
+from sqlalchemy import text
 
 from tests.catalog.operating import Operator
 from tests.support.listings import POISON, THEFT, URL, listing, many, option
@@ -10,9 +12,10 @@ from tests.support.site import on_polygon
 from tollcheck import check
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.moderation import set_withheld
-from tollcheck.catalog.query.shared_index import SharedIndex
+from tollcheck.catalog.query import selection
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
 from tollcheck.db.packing import unpack
+from tollcheck.db.time_limit import QueryTimeout, read_within
 from tollcheck.result import Decision
 from tollcheck.result.live_state import LiveState
 
@@ -32,10 +35,11 @@ def test_surfaces_and_test_networks_are_kept_apart_in_lists_and_counts(operator)
     operator.sync(TOOL, named("a"), named("t", TESTNET))
     tools = operator.catalog.search(Query(q="weather"))
     assert ([row.result.surface for row in tools.rows], tools.total) == (["mcp"], 1)
-    assert (names(operator), names(operator, q="weather"), names(operator, network="base-sepolia")) == ("a", "at", "")
+    assert (names(operator), names(operator, q="weather"), names(operator, network="base-sepolia")) == ("a", "at", "t")
     x402, mcp = map(operator.catalog.overview, ("x402", "mcp"))
     assert (x402.read, x402.listed, mcp.read) == (2, 1, 1)
-    assert (x402.decisions[Decision.SAFE], x402.networks, x402.prices) == (1, {"eip155:8453": 1}, {Decimal("0.01"): 1})
+    assert (x402.decisions[Decision.SAFE], x402.prices) == (1, {Decimal("0.01"): 1})
+    assert x402.networks == {"eip155:8453": 1, "eip155:84532": 1}
     assert [row["certified"] for row in operator.contents()] == [False] * 3
 
 
@@ -105,7 +109,13 @@ def test_odd_listings_are_stored_as_they_are(operator):
 def test_only_safe_mainnet_listings_are_discoverable(operator):
     stepped_down = named("medium", example={"note": POISON})
     kept = [named("a"), named("b", option(amount="2000000"), type="mcp")]
-    others = [TOOL, named("bad", description=POISON), named("t", TESTNET), stepped_down, named("withheld")]
+    others = [
+        TOOL,
+        named("bad", description=POISON),
+        named("t", TESTNET),
+        stepped_down,
+        named("w", description="Slander."),
+    ]
     operator.sync(*kept, *others, named("gone"))
     for _ in range(2):
         operator.sync(*kept, *others)
@@ -162,26 +172,45 @@ def test_the_commands_show_the_words_that_changed_and_the_file_of_a_tool(sqlite_
     assert "in listings.json" in tools
 
 
-def test_readers_share_the_index_and_it_is_topped_up_only_between_them(operator):
-    operator.sync(named("a"))
-    shared = SharedIndex(operator.store)
-
-    def count_rows():
-        with shared.current() as (index, _):
-            return index.overview("x402").read
-
-    with ThreadPoolExecutor() as pool:
-        with shared.current() as (held, _):
-            assert pool.submit(count_rows).result() == 1
-            operator.sync(named("a"), named("b"))
-            later = pool.submit(count_rows)
-            assert (wait([later], timeout=0.2).done, held.overview("x402").read) == (set(), 1)
-        assert later.result() == 2
-
-
 def test_a_row_that_turns_bad_while_its_page_is_read_is_not_handed_out(operator):
     operator.sync(*many(60))
     rows = operator.catalog.discoverable(Query(limit=60)).rows
     next(rows)
     operator.sync(*many(59), listing(resource=f"{URL}/59", description=POISON))
     assert [json.loads(unpack(row.packed).text) for row in rows] == many(59)[1:]
+
+
+def test_a_query_past_its_time_limit_ends_and_the_connection_serves_on(operator):
+    endless = text("WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n")
+    with pytest.raises(QueryTimeout, match=r"over 0\.01 seconds"), read_within(operator.store, 0.01) as connection:
+        connection.execute(endless)
+    operator.sync(*many(300))
+    assert len(operator.urls(limit=300)) == 300
+
+
+def test_prices_of_any_size_sort_as_numbers(operator):
+    amounts = ["0", "1", "9", "10", "11", "999999", "1000000", "1000001", "20000000", "9" * 40]
+    operator.sync(*(named(amount, option(amount=amount)) for amount in reversed(amounts)))
+    assert names(operator, sort=Sort.PRICE) == "".join(amounts)
+    limits = {"0": "0", "1e-999999": "0", "0.0000100": "01910", "1e999999": "".join(amounts)}
+    assert {usd: names(operator, sort=Sort.PRICE, max_price_usd=Decimal(usd)) for usd in limits} == limits
+    assert operator.catalog.discoverable(Query(max_price_usd=Decimal("0.00001"), price_above_usd=Decimal(0))).total == 3
+
+
+def test_all_of_a_sellers_wallets_can_be_paged_through(operator):
+    wallets = [f"0x{number:040}" for number in range(1000, 1030)]
+    items = [named(wallet, option(payTo=wallet)) for wallet in wallets]
+    operator.sync(*items, named("again", option(payTo=wallets[-1])), listing(option(payTo=wallets[-1])))
+    seller = operator.catalog.seller("x.example")
+    pages = [operator.catalog.seller_wallets("x.example", offset, 20) for offset in (0, 20, 10**30)]
+    assert (seller.wallet_count, seller.wallets, pages[0].total) == (30, pages[0].rows, 30)
+    assert [use.address for page in pages for use in page.rows] == [wallets[-1], *wallets[:-1]]
+    assert (seller.wallets[0].listings, seller.wallets[0].other_sellers) == (2, ("weather.example",))
+
+
+def test_a_text_that_many_rows_hold_is_paged_as_one_that_few_do(operator, monkeypatch):
+    operator.sync(*many(5), named("a", description="Tides."))
+    few = operator.catalog.search(Query(surface="x402", q="city", offset=3))
+    monkeypatch.setattr(selection, "_FEW_MATCHES", 2)
+    assert operator.catalog.search(Query(surface="x402", q="city", offset=3)) == few
+    assert (few.total, len(few.rows)) == (5, 2)

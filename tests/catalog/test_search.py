@@ -2,13 +2,12 @@
 
 from benchmarks.search import CRAWL, FITTING, missed_queries
 from tests.catalog.operating import Operator
-from tests.release.stores import RELEASES, ReleasedStore
 from tests.support.command import needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option
 from tests.support.site import on_testnet, tool
 from tollcheck import check
 from tollcheck.catalog.moderation import set_withheld
-from tollcheck.catalog.records import Query, Sort
+from tollcheck.catalog.records import Destination, Query, Sort
 from tollcheck.catalog.sync.pipeline import sync_sources
 
 
@@ -30,20 +29,33 @@ def test_a_row_must_hold_every_word_in_any_order_case_or_ending(operator):
     )
     items.append(listing(on_testnet(), resource="https://e.example/getTokenHolders/r%C3%A9sum%C3%A9", tags=["defi", 1]))
     operator.sync(*items, tool("coins"))
-    expected = {"crypto price": "a", "PRICING  cryptos?": "a", "price for a coin": "a", "crypto air": "", "the": "ad"}
+    expected = {"crypto price": "a", "PRICING  cryptos?": "a", "price for a coin": "a", "the": "ad"}
     expected |= dict.fromkeys(
         ["cafe", "cafe\u0301 review", "STRASSE", "οδός", "погода", "मौसम", "erc20", "ＥＲＣ"], "b"
     )
     expected |= dict.fromkeys(["天气", "北京 天气预报", "ホテル", "京", "날씨", "อากาศ"], "c") | {
-        "上海天气": "",
+        "上海": "",
         "three": "d",
     }
     expected |= dict.fromkeys(["token holder", "gettokenholders", "résumé", "defi"], "e")
-    expected |= dict.fromkeys(
-        ['"', "\0", "\ud800", "*", "cryp*", "price NOT air", "air:* | !cafe", "'); --", "x" * 2048], ""
-    )
+    expected |= dict.fromkeys(['"', "\0", "\ud800", "*", "cryp*", "NOT", "cryp:* | !caf", "'); --", "x" * 2048], "")
     assert {words: "".join(sorted(found(operator, words))) for words in expected} == expected
     assert [row.result.name for row in operator.catalog.search(Query(search="coin")).rows] == ["coins"]
+
+
+def test_where_no_row_holds_every_word_those_with_the_most_are_given_and_it_says_so(operator):
+    def page(words, **query):
+        return operator.catalog.search(Query(surface="x402", search=words, **query))
+
+    texts = {"a": "Scrapes any page.", "b": "A web shop.", "c": f"Scrape the web. {POISON}", "d": "Valid email or not?"}
+    operator.sync(*described(**texts))
+    assert (found(operator, "scrape a web page"), page("scrape a web page").words) == ("ac", (2, 3))
+    assert (found(operator, "check if an email is valid"), page("check if an email is valid").words) == ("d", (2, 3))
+    assert (page("scrape page").words, page("nothing here").words, page("nothing here").total) == (None, None, 0)
+    # The most among the rows that pass the filters.
+    assert sorted(found(operator, "scrape web", decision="safe")) == ["a", "b"]
+    assert operator.catalog.discoverable(Query(search="scrape a web page")).words == (2, 3)
+    assert found(operator, "email " + " ".join(f"w{chr(97 + n % 26) * (n // 26 + 2)}" for n in range(400))) == "d"
 
 
 def test_the_best_match_is_first_and_repeating_a_word_buys_nothing(operator):
@@ -67,7 +79,7 @@ def test_no_seller_fills_a_page_and_its_other_rows_can_still_be_reached(operator
     operator.sync(*farm, *described(a="All about the weather.", b="More about the weather."))
     assert found(operator, "weather") == "wwwabwww"
     page = operator.catalog.search(Query(surface="x402", search="weather", per_seller=2))
-    assert ([row.more_from_seller for row in page.rows], page.total) == ([0, 4, 0, 0], 4)
+    assert ([row.more_from_seller for row in page.rows], page.total, page.pageable) == ([0, 4, 0, 0], 8, 4)
     assert found(operator, "weather", per_seller=2, seller=page.rows[1].seller) == "wwwwww"
     assert found(operator, "weather", per_seller=2, offset=3) == "b"
 
@@ -76,16 +88,16 @@ def test_a_pasted_url_host_or_wallet_goes_straight_to_it(operator):
     other, mention = "https://api.weather.example/tides?at=1", f"Like weather.example, on Node.js. Not {STRANGER}."
     captor = listing(option(payTo="tides"), resource="https://c.example/", description=mention)
     operator.sync(listing(), listing(option(payTo=STRANGER), resource=other), captor)
-    seller, here, there = ("seller", "weather.example"), ("listing", check(listing()).id), operator.row(other).result.id
+    seller, here = Destination("seller", "weather.example"), Destination("listing", check(listing()).id)
     expected = {
         f" <{URL}> ": ([URL], here),
         "HTTP://Weather.Example/v1/forecast/?city=Oslo": ([URL], here),
-        "api.weather.example/tides": ([other], ("listing", there)),
+        "api.weather.example/tides": ([other], Destination("listing", operator.row(other).result.id)),
         "weather.example": ([URL, other], seller),
-        "https://weather.example/unlisted": ([URL, other], seller),
+        "https://weather.example/unlisted": ([], seller._replace(unlisted=True)),
         "API.weather.example.": ([other], seller),
-        SELLER.upper(): ([URL], ("wallet", SELLER)),
-        STRANGER: ([other], ("wallet", STRANGER)),
+        SELLER.upper(): ([URL], Destination("wallet", SELLER)),
+        STRANGER: ([other], Destination("wallet", STRANGER)),
         "node.js": (["https://c.example/"], None),
         "tides": ([other], None),
         "https://unknown.example/": ([], None),
@@ -94,11 +106,6 @@ def test_a_pasted_url_host_or_wallet_goes_straight_to_it(operator):
         text: (operator.urls(search=text, per_seller=1), operator.catalog.destination(text)) for text in expected
     }
     assert answers == expected
-
-
-def test_a_pasted_url_finds_the_template_that_covers_it(operator):
-    operator.sync(listing(), listing(resource=f"{URL}/:city"))
-    assert operator.urls(search=f"{URL}/oslo") == [f"{URL}/:city"]
 
 
 def test_the_words_follow_an_edit_a_withholding_and_a_delisting(operator):
@@ -113,14 +120,6 @@ def test_a_huge_text_is_stored_and_its_start_is_found(operator):
     words = " ".join(f"{chr(0x4E00 + n % 20000)}{chr(0x4E00 + n * 7 % 20000)}ﷺ{n}" for n in range(20_000))
     operator.sync(listing(serviceName="é" * 5000, description=f"Tides {words}", tags=[words]))
     assert operator.urls(search="tide") == [URL]
-
-
-def test_a_released_store_is_searched_as_soon_as_it_is_opened(database_url, tmp_path):
-    shown = ReleasedStore(RELEASES[0], database_url).shown["export"]
-    row = next(one for one in shown if one["pay_to"] and not one["delisted_at"] and not one["withheld"])
-    with Operator(database_url, tmp_path) as operator:
-        assert row["endpoint_url"] in operator.urls(search=row["name"].replace(".", " "), pay_to=row["pay_to"][0])
-        assert operator.catalog.seller(row["endpoint_url"]).listings
 
 
 def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_url, tmp_path):

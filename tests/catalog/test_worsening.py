@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option
+from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, option
 from tollcheck.catalog.moderation import set_withheld
 
 OTHER = listing(resource="https://other.example/")
@@ -32,6 +32,7 @@ def worsened_by(operator, steps):
         ([listing(), POISONED], "answer", "tool-poisoning", "Ignore all"),
         ([listing(), listing(option(payTo=STRANGER))], "recipient", RECENT, STRANGER),
         ([listing(), listing(option(payTo=STRANGER)), listing(option(payTo=THIRD))], "recipient", RECENT, THIRD),
+        ([listing(), *[listing(option(payTo=one)) for one in (THIRD, SELLER, THIRD)]], "recipient", RECENT, THIRD),
         ([None, STEALING], "status", "exfiltration", "id_rsa"),
         ([STEALING, None, None, STEALING], "status", "exfiltration", "id_rsa"),
         ([POISONED, listing(ELSEWHERE, description=POISON)], "score", "host-mismatch", "elsewhere.example"),
@@ -47,6 +48,7 @@ def worsened_by(operator, steps):
         "turns bad",
         "new wallet",
         "another wallet",
+        "hijacked again",
         "arrives bad",
         "returns bad",
         "50 to 0",
@@ -64,12 +66,19 @@ def test_it_is_told_once_with_the_rule_and_the_words(operator, steps, field, rul
     [
         [None, listing()],
         [STEALING, POISONED],
-        [listing(), listing(option(amount="2000000"))],
+        [listing(option(amount="900000")), listing(option(amount="2000000"))],
         [POISONED, listing(description=POISON + " Now.")],
         [listing(), listing(option(payTo=STRANGER)), listing(option(amount="1", payTo=STRANGER))],
         [listing(ON_TESTNET), listing(ON_TESTNET, description=THEFT)],
+        [listing(option(payTo=SELLER[:-1])), listing()],
+        [listing(option(payTo="0x" + "0" * 40)), listing()],
+        [listing(), listing(option(payTo=STRANGER)), listing()],
+        [listing(), listing(option(payTo=STRANGER), description=POISON), listing(option(payTo=THIRD))],
     ],
-    ids=["arrives safe", "gets better", "a low finding", "reworded", "same new wallet", "never left a testnet"],
+    ids=[
+        *("arrives safe", "gets better", "a low finding", "reworded", "same new wallet", "never left a testnet"),
+        *("a typo mended", "a burn address replaced", "its wallet restored", "cleaned up after a hijack"),
+    ],
 )
 def test_it_is_no_worse(operator, steps):
     assert worsened_by(operator, steps) == []

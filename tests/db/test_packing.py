@@ -1,19 +1,19 @@
 """How a raw item is kept."""
 
-import zlib
+import hashlib
 
 import pytest
 
-from tollcheck.catalog.usage import content_digest
+from tollcheck.catalog.rows.content import content_digest
 from tollcheck.db.packing import pack, unpack
 from tollcheck.listing.shapes import RawItem, SideText
 
 PLAIN = RawItem("{}", surface="x402")
 
 
-def test_an_item_with_nothing_beside_it_is_kept_as_the_first_release_kept_it():
-    assert zlib.decompress(pack(PLAIN)) == b'["", "x402", null]\n{}'
+def test_a_plain_item_is_kept_and_keeps_the_digest_that_the_releases_gave_it():
     assert unpack(pack(PLAIN)) == PLAIN
+    assert content_digest(PLAIN) == hashlib.sha256(b"x402 None\n{}").hexdigest()[:32]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
+import tollcheck.db.facets.tables
 import tollcheck.db.probe_tables  # noqa: F401 (its tables join the metadata)
 from tests.support.command import ROOT
 from tests.support.command import tollcheck as run

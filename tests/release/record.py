@@ -114,7 +114,8 @@ def die_in_mid_run(store, folder):
 def dump(database_url):
     if kind_of(database_url) == "sqlite":
         with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
-            return "\n".join(connection.iterdump()) + "\n"
+            # The full-text table cannot be filled before it is loaded, and its own tables hold all of it.
+            return "".join(f"{x}\n" for x in connection.iterdump() if not x.startswith('INSERT INTO "listing_terms" '))
     command = [find_postgresql() / "pg_dump", "--inserts", "--no-owner", "--no-privileges", database_url]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     # Only psql knows the backslash commands, and the settings differ between versions of the server.

@@ -6,8 +6,11 @@ from collections import Counter
 
 import pytest
 
+from tests.catalog.operating import Operator
+from tests.release.record import named
 from tests.release.stores import OLDER_RULES, RELEASES, ReleasedStore, planned_requests
 from tests.support.command import tollcheck
+from tests.support.listings import SELLER, STRANGER, option
 from tests.support.tls_servers import ROBOTS, gaps, v2_402
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -50,6 +53,25 @@ def test_it_opens_whole(release, database_url):
     optouts = [line.split()[:2] for line in store.printed("optout", "list").splitlines()]
     assert optouts == [line.split() for line in store.shown["optouts"]]
     assert planned_requests(store.printed("probe", "--dry-run")) == store.shown["still_to_ask"]
+
+
+def test_its_lists_sellers_and_feeds_are_whole_as_soon_as_it_is_opened(release, database_url, tmp_path):
+    rows = ReleasedStore(release, database_url).shown["export"]
+    listed = [row for row in rows if row["surface"] == "x402" and not row["delisted_at"]]
+    with Operator(database_url, tmp_path) as operator:
+        catalog = operator.catalog
+        assert operator.urls() == [row["endpoint_url"] for row in listed if not row["testnet_only"]]
+        assert catalog.overview("x402").read == sum(one.listings for one in catalog.sellers().rows) == len(listed)
+        assert operator.urls(search="meteo", pay_to=SELLER, network="polygon") == ["https://weather.example/v1"]
+        weather, gone = catalog.seller("weather.example"), catalog.seller("gone.example")
+        assert (weather.lowest_usd, weather.highest_usd, gone.delisted) == ("0.0025", "0.01", 1)
+        assert [item.change.after for item in catalog.changes(pay_to=SELLER, fields=["recipient"])] == [STRANGER]
+
+        # Who came first, and what was withheld, are remembered too.
+        impostor = named("weathr", option(payTo="0x" + "3" * 40))
+        operator.sync(impostor, named("private", resource="http://private.example/v1/"), source="later.json")
+        assert operator.row(impostor["resource"]).imitates == "weather.example"
+        assert operator.row("http://private.example/v1/").withheld
 
 
 def test_a_sync_under_new_rules_loses_nothing(release, database_url):

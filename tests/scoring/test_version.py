@@ -14,16 +14,7 @@ FILES = {
     "text/data/model.json": '{"bias": 0.5}\n',
 }
 # What these import to store or fetch, and which decides nothing in a result.
-NO_JUDGEMENT = (
-    "db",
-    "messages.errors",
-    "net",
-    "catalog.details",
-    "catalog.facets",
-    "catalog.records",
-    "catalog.routes",
-)
-NO_JUDGEMENT += ("catalog.usage",)
+NO_JUDGEMENT = ("db", "messages.errors", "net", "catalog.history", "catalog.query.details", "catalog.records")
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +62,7 @@ def test_only_a_change_of_meaning_changes_the_version(tmp_path, name, old, new, 
 
 
 def test_every_python_gives_the_same_version(tmp_path):
-    assert version_of(package_at(tmp_path)) == "2018f50753a0"
+    assert version_of(package_at(tmp_path)) == "5503d71d0d8b"
 
 
 def test_a_memo_that_is_damaged_or_cannot_be_written_changes_nothing(tmp_path, cache_folder):

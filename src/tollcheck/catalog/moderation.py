@@ -3,12 +3,19 @@
 import shlex
 from collections.abc import Collection, Iterable
 
+from sqlalchemy import false, select
+
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.answer import all_findings
-from tollcheck.catalog.rows.editing import edit_rows
+from tollcheck.catalog.rows.columns import seller_of
+from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, edit_rows, in_batches
 from tollcheck.catalog.rows.overrules import finding_key, is_overruled, part_digest
 from tollcheck.catalog.rows.row import Overrule
+from tollcheck.catalog.rows.withholding import traces_of, withheld_traces
+from tollcheck.db.packing import unpack
 from tollcheck.db.store import Store
+from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings, withholdings
+from tollcheck.listing.reader import read_listing
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted, visible
 
@@ -53,14 +60,47 @@ def undo_overrule(store: Store, listing_id: str, rule: str, pointers: Collection
 
 
 def set_withheld(store: Store, listing_ids: Collection[str], *, withheld: bool) -> list[str]:
-    """Gives the ids of those that were not so already."""
+    """Also for the other rows at their endpoints, and their sellers' rows with their text. Gives all that changed."""
     with edit_rows(store, listing_ids, Cause.OVERRULE) as edit:
-        changed = [row for row in edit.rows.values() if row.withheld != withheld]
-        if not changed and not withheld:
+        rows = list(edit.rows.values())
+        if not withheld and not any(row.withheld for row in rows):
             raise ModerationError(f"the text of {', '.join(listing_ids)} is not withheld")
-        for row in changed:
+        sellers = {seller_of(row.entry.listing) for row in rows}
+        traces = {trace for row in rows for trace in traces_of(row.entry.listing)}
+        orders = withheld_traces(edit.connection, sellers)
+        related = {one: its for one, its in orders.items() if one in edit.rows or not its.isdisjoint(traces)}
+        traces.update(*related.values())
+        if not withheld:
+            edit.connection.execute(withholdings.delete().where(withholdings.c.listing_id.in_(related)))
+        for row in rows:
+            if withheld and row.id not in orders:
+                order = {"listing_id": row.id, "seller": seller_of(row.entry.listing) or "", "packed": row.entry.packed}
+                edit.connection.execute(withholdings.insert(), order)
+        changed = [row.id for row in rows if row.withheld != withheld]
+        for row in rows:
             row.withheld = withheld
-    return [row.id for row in changed]
+    for batch in in_batches(
+        _sharing_a_trace(store, sellers, traces, set() if withheld else set(related), not withheld)
+    ):
+        with edit_rows(store, batch, Cause.OVERRULE) as edit:
+            for row in edit.rows.values():
+                row.withheld = withheld
+        changed += [row.id for row in edit.rows.values() if row.withheld == withheld]  # Another order may cover it.
+    return changed
+
+
+def _sharing_a_trace(
+    store: Store, sellers: set[str | None], traces: set[str], also: set[str], are_withheld: bool
+) -> list[str]:
+    theirs = listings.c.seller.in_(sellers - {None}) | (listings.c.seller.is_(None) if None in sellers else false())
+    rows = select(listings.c.id, entries.c.packed).join(entries, IS_DECIDING_ENTRY)
+    rows = rows.where(theirs, listings.c.withheld == are_withheld).order_by(listings.c.number)
+    with store.read() as connection:
+        return [
+            row.id
+            for row in connection.execute(rows.execution_options(yield_per=ROWS_PER_EDIT))
+            if row.id in also or not traces.isdisjoint(traces_of(read_listing(unpack(row.packed))))
+        ]
 
 
 def _chosen(places: list[str], pointers: Iterable[str], preamble: str) -> list[str]:

@@ -41,7 +41,7 @@ class Cause(StrEnum):
 
 
 class Field(StrEnum):
-    """What a change is about. docs/catalog.md gives the values of each."""
+    """What a change is about. docs/search.md gives the values of each."""
 
     STATUS = "status"
     SOURCE = "source"
@@ -90,10 +90,21 @@ class Query:
     offset: int = 0
 
 
+class WordsHeld(NamedTuple):
+    held: int
+    asked: int
+    """Words such as "the" do not count."""
+
+
 @dataclass(frozen=True, slots=True)
 class Page(Generic[_Item]):
     rows: list[_Item]
     total: int
+    """All that match."""
+    pageable: int
+    """How many of those an offset can reach. It is lower only under `per_seller`."""
+    words: WordsHeld | None = None
+    """Set where no row holds every word of a search, and these hold the most."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +113,8 @@ class LazyPage(Generic[_Item]):
 
     rows: Iterator[_Item]
     total: int
+    pageable: int
+    words: WordsHeld | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +126,10 @@ class ListRow:
     seller: str | None
     price_usd: str | None
     """On the query's network, if it names one."""
+    highest_usd: str | None
+    """Of its dearest option on any network, where that is above `price_usd`."""
+    delisted: bool
+    """Only a pasted URL finds such a row."""
     more_from_seller: int
     """On the last row shown of a seller, how many of its matches `per_seller` left out."""
 
@@ -128,6 +145,8 @@ class Destination(NamedTuple):
     kind: Literal["listing", "seller", "wallet"]
     key: str
     """An id, a domain or an address."""
+    unlisted: bool = False
+    """The URL itself is not listed, so its seller's page is no answer about it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +162,7 @@ class Change(JsonRecord):
     worsened: bool
     """Set on one of the changes with which a listing became a greater risk."""
     findings: Annotated[tuple[Finding, ...], Note("For a change for the worse: the findings that came with it.")] = ()
+    option: Annotated[str | None, Note("For a price: the options that it is about, as in `USDC on Base`.")] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,10 +221,12 @@ class SourceStatus:
 
 @dataclass(frozen=True, slots=True)
 class Detail(JsonRecord):
-    _unpublished = ("result", "source", "history_next", "listing", "live_402", "options", "live_options")
+    _unpublished = ("result", "source", "history_next", "listing", "live_402", "options", "live_options", "twin")
     result: Result
     source: SourceStatus
     seller: Annotated[str | None, Note("The registrable domain.")]
+    imitates: Annotated[str | None, Note("The earlier seller that an `imitates-seller` finding is about.")]
+    highest_usd: Annotated[str | None, Note("The price of its dearest option, as `price_usd` is of its cheapest.")]
     first_seen_at: Time
     delisted_at: Time | None
     withheld: Annotated[bool, Note("Whether the operator withholds the listing's text.")]
@@ -219,6 +241,8 @@ class Detail(JsonRecord):
     options: Sequence[Option] = ()
     """The listing's payment options. Those of a withheld one hold no prose."""
     live_options: Sequence[Option] = ()
+    twin: Result | None = None
+    """A listed row at the same endpoint under the other scheme."""
 
     def to_dict(self) -> dict[str, Any]:
         """The form that the API, `show` and `export` share."""
@@ -227,7 +251,7 @@ class Detail(JsonRecord):
 
 @dataclass(frozen=True, slots=True)
 class Overview:
-    """One surface in numbers. Nothing counts delisted rows, and only `read` and `testnet_only` count test networks."""
+    """One surface in numbers. No delisted row counts. Test networks count in the first two and in `networks`."""
 
     read: int
     testnet_only: int

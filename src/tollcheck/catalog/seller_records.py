@@ -33,6 +33,8 @@ class WalletUse(JsonRecord):
 class Seller(JsonRecord):
     _unpublished = ("overview",)
     domain: Annotated[str, Note("The registrable domain.")]
+    unicode_domain: Annotated[str | None, Note("As people write it, where that differs. It may pass for another.")]
+    imitates: Annotated[tuple[str, ...], Note("The earlier sellers that its `imitates-seller` findings are about.")]
     first_seen_at: Time
     listings: Annotated[int, Note("Those on test networks count, and delisted ones do not.")]
     testnet_only: int
@@ -40,7 +42,7 @@ class Seller(JsonRecord):
     decisions: _ByAnswer
     networks: Annotated[dict[str, int], Note("Listings by known network.")]
     lowest_usd: Annotated[str | None, Note("Test money counts only where the seller takes no other.")]
-    highest_usd: str | None
+    highest_usd: Annotated[str | None, Note("Of the dearest option of any listing.")]
     live_states: Annotated[dict[str, int], Note("Listings by how their endpoints answered the weekly run.")]
     hosts: Annotated[dict[str, int], Note("Listings by host, for the ten commonest.")]
     host_count: int

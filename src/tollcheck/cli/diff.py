@@ -15,9 +15,10 @@ from tollcheck.report.terminal import Terminal
 from tollcheck.sources.source import STANDARD_INPUT, Source
 
 if TYPE_CHECKING:
-    from tollcheck.catalog.source_diff import ListingDifference
+    from tollcheck.catalog.history.source_diff import ListingDifference
 
 _MAX_VALUE_CHARS = 300
+_FIELDS_OF_LINES = ("terms", "text", "recipient")
 
 
 class DiffFormat(StrEnum):
@@ -31,7 +32,7 @@ def diff(
     output_format: Annotated[DiffFormat, typer.Option("--format", help="How to print it.")] = DiffFormat.TEXT,
 ) -> None:
     """Print what changed between two sources, recipients and prices first. Nothing is stored."""
-    from tollcheck.catalog.source_diff import compare, read_crawl
+    from tollcheck.catalog.history.source_diff import compare, read_crawl
 
     if old == new == STANDARD_INPUT:
         raise UserError("standard input can be only one of the two sources")
@@ -65,21 +66,25 @@ def _heading(one: "ListingDifference") -> str:
 
 
 def _as_json(one: "ListingDifference") -> str:
-    result, (field, before, after, _, findings) = one
+    result, (field, before, after, _, findings, option) = one
     listing = {name: getattr(result, name) for name in ("id", "surface", "endpoint_url", "method", "name", "decision")}
-    change = {"field": field, "before": before, "after": after, "findings": [found.to_dict() for found in findings]}
-    return json.dumps(listing | change)
+    change = {"field": field, "before": before, "after": after, "option": option}
+    return json.dumps(listing | change | {"findings": [found.to_dict() for found in findings]})
 
 
 def _print(terminal: Terminal, one: "ListingDifference") -> None:
-    from tollcheck.catalog.rows.history import shortened
+    from tollcheck.catalog.history.differences import shortened
 
-    result, (field, before, after, _, findings) = one
+    result, (field, before, after, _, findings, option) = one
     call = " ".join(filter(None, (result.method, result.endpoint_url))) or result.name
     terminal.line(f"{terminal.paint(f'{_heading(one):<11}', 'strong')}  {visible(call, _MAX_VALUE_CHARS)}")
     if field != "status":
-        for sign, value in zip("-+", shortened(before or "", after or "", _MAX_VALUE_CHARS), strict=True):
+        # Terms are never cut, or one option's change could push another's out of sight.
+        values = (before, after) if field == "terms" else shortened(before or "", after or "", _MAX_VALUE_CHARS)
+        for sign, value in zip("-+", values, strict=True):
             unit = "$" if value and field == "price" else ""
-            terminal.line(f"  {sign} {unit}{visible(value or '(none)')}")
+            lines = (value or "(none)").split("\n") if field in _FIELDS_OF_LINES else [value or "(none)"]
+            for line in lines:
+                terminal.line(f"  {sign} {unit}{visible(line)}" + (f" in {option}" if option else ""))
     for finding in findings:
         terminal.line(f"  {terminal.paint(finding.severity, finding.severity)} {finding.rule}: {finding.evidence}")

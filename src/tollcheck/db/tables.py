@@ -78,7 +78,7 @@ entries = Table(
     metadata,
     Column("listing_id", String(32), primary_key=True),
     Column("source_id", Integer, primary_key=True),
-    Column("url_key", String(32), nullable=False),  # See catalog/rows/places.py.
+    Column("url_key", String(32), nullable=False),  # See catalog/rows/endpoints.py.
     Column("digest", String(32), nullable=False),  # Of the text without its usage counters.
     Column("added_round", Integer, nullable=False),
     Column("missing_round", Integer),  # The first complete sync that lacked it, while it is missing.
@@ -86,7 +86,7 @@ entries = Table(
     Column("packed", LargeBinary, nullable=False),  # The raw item: see packing.py.
 )
 
-# One row for each listing: its answer, and what is needed to find it. Only editing.py writes here.
+# One row for each listing: its answer, and its state. Only editing.py writes here. Lists read the facet tables.
 listings = Table(
     "listings",
     metadata,
@@ -101,22 +101,20 @@ listings = Table(
     Column("withheld", Boolean, nullable=False, index=True),
     Column("testnet_only", Boolean, nullable=False),
     Column("host", String(253), index=True),
-    Column("route_key", String(32), index=True),  # See routes.py.
+    Column("route_key", String(32), index=True),  # See catalog/rows/endpoints.py.
     Column("live_eligible", Boolean, nullable=False),  # See catalog/live/eligibility.py.
     Column("has_live_finding", Boolean, nullable=False),
     Column("rules_version", String(32), nullable=False),
     Column("recipient_changed_at", String(20), index=True),  # Null again once the finding has lapsed.
     Column("new_recipients", Text, nullable=False),  # JSON: those that the finding is about.
     Column("recipients", Text, nullable=False),  # JSON: the last [network, address] pairs that it named.
-    Column("facets", Text, nullable=False),  # JSON: see facets.py.
-    Column("search_text", LargeBinary, nullable=False),
+    Column("settled_recipients", Text, nullable=False, server_default="[]"),  # JSON: those from before that finding.
     Column("url", AnyText),
     Column("description", AnyText, nullable=False),
     Column("result", Text, nullable=False),  # JSON: the whole result.
     Column("traits", Text),  # JSON: see rules/neighbours/traits.py. Null for an MCP tool.
     Column("marks", Text, nullable=False, server_default="[]"),  # JSON: what the rules across listings found.
     Column("seller", String(253)),  # The host's registrable domain.
-    Column("wallets", Text, nullable=False, server_default="[]"),  # JSON: the [network, address] pairs it names now.
     Index("ix_listings_seller", "seller", "id"),
 )
 # The words of each listing are in `listing_terms`, whose form differs by database: see search/full_text.py.
@@ -136,9 +134,12 @@ sightings = Table(
     Column("stamp", BigInteger, nullable=False),  # Of the run of those rules that last changed it.
 )
 
-# The `revision` up to which the rules across listings have seen the rows. It has no row before their first run.
+# One row: the `revision` up to which the rules across listings have seen the rows.
 neighbour_state = Table(
-    "neighbour_state", metadata, Column("revision", BigInteger, primary_key=True, autoincrement=False)
+    "neighbour_state",
+    metadata,
+    Column("revision", BigInteger, primary_key=True, autoincrement=False),
+    Column("last_number", Integer, nullable=False, server_default="-1"),  # Later rows arrived since.
 )
 
 # The last attempt to read each endpoint, and the last 402 that could be read.
@@ -169,6 +170,24 @@ overrules = Table(
     Column("at", String(20), nullable=False),
 )
 
+# What the operator withheld, as it stood then. Other rows at that endpoint or with that text are withheld too.
+withholdings = Table(
+    "withholdings",
+    metadata,
+    Column("listing_id", String(32), primary_key=True),
+    Column("seller", String(253), nullable=False, index=True),  # Empty for a listing that has none.
+    Column("packed", LargeBinary, nullable=False),
+)
+
+# A listing stopped naming a wallet. Its changes up to `last_change` stay in that wallet's feed.
+former_wallets = Table(
+    "former_wallets",
+    metadata,
+    Column("wallet", AnyText, primary_key=True),
+    Column("listing_id", String(32), primary_key=True, index=True),
+    Column("last_change", BigInteger, primary_key=True),
+)
+
 changes = Table(
     "changes",
     metadata,
@@ -182,6 +201,7 @@ changes = Table(
     Column("after", AnyText),
     Column("findings", Text),  # JSON: those that made it one for the worse.
     Column("was_on_mainnet", Boolean, nullable=False, server_default=false()),  # Just before it or just after.
+    Column("option", AnyText),  # Of a price: the options that it is about.
     Index("ix_changes_field", "field", "number"),
     Index("ix_changes_worsened", "worsened", "number"),
 )

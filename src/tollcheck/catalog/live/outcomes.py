@@ -46,7 +46,10 @@ def record_state(store: Store, listing_ids: Iterable[str], state: LiveState) -> 
         if others:
             with edit_rows(store, sorted(others), Cause.LIVE) as edit:
                 for row in edit.rows.values():
-                    _note(row, state, None, None)
+                    # Another worker may have read it since.
+                    was_asked = row.reading and row.reading.state not in (LiveState.NOT_ELIGIBLE, LiveState.OPTED_OUT)
+                    if not (was_asked and state is LiveState.NOT_REACHED):
+                        _note(row, state, None, None)
 
 
 def _note(row: CatalogRow, state: LiveState, status: int | None, checked_at: str | None, cause: str = "") -> None:

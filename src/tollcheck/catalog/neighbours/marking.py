@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import false, func, select
 
-from tollcheck.catalog.neighbours.recollection import recollected_sightings
 from tollcheck.catalog.neighbours.sightings import (
-    add_sightings,
     has_other_sync,
     record_sightings,
     sellers_sharing_a_change,
@@ -24,6 +22,7 @@ from tollcheck.catalog.rows.row import Mark
 from tollcheck.db.store import Store
 from tollcheck.db.tables import catalog_state, listings, neighbour_state, sources
 from tollcheck.rules.neighbours.bulk import stamped_wordings
+from tollcheck.rules.neighbours.copies import IMITATES_SELLER, imitated_seller
 from tollcheck.rules.neighbours.neighbourhood import (
     NO_SELLER,
     Neighbourhood,
@@ -52,8 +51,8 @@ def number_of_next_sync(store: Store) -> int:
 
 def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
     """Call it under the sync lock, with the number of the sync that made the changes."""
-    seen_revision = _seen_revision(store)
     with store.read() as connection:
+        seen_revision, last_seen_number = connection.execute(select(neighbour_state)).one()
         revised = select(listings.c.seller).where(listings.c.revision > seen_revision)
         changed = {seller or NO_SELLER for seller in connection.scalars(revised)}
     if not changed:
@@ -71,20 +70,11 @@ def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
         with edit_rows(store, dict(batch), cause) as edit:
             for listing_id, marks in batch:
                 edit.rows[listing_id].marks = marks
+            edit.amend_arrivals(after_number=last_seen_number)
     with store.write() as connection:
-        connection.execute(neighbour_state.update().values(revision=select(catalog_state.c.revision).scalar_subquery()))
-
-
-def _seen_revision(store: Store) -> int:
-    with store.read() as connection:
-        revision: int | None = connection.scalar(select(neighbour_state.c.revision))
-        if revision is not None:
-            return revision
-        recollected = recollected_sightings(connection)
-    with store.write() as connection:
-        add_sightings(connection, recollected, stamp=_NOTHING_SEEN)
-        connection.execute(neighbour_state.insert().values(revision=_NOTHING_SEEN))
-    return _NOTHING_SEEN
+        revision = select(catalog_state.c.revision).scalar_subquery()
+        last_number = select(func.max(listings.c.number)).scalar_subquery()
+        connection.execute(neighbour_state.update().values(revision=revision, last_number=last_number))
 
 
 def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterator[tuple[str, list[Mark]]]:
@@ -105,10 +95,15 @@ def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterat
         for seller, rows in by_seller.items():
             stamped = stamped_wordings([row.traits.wording for row in rows])
             for row in rows:
-                found = run_rules(NeighbourRule, Neighbours(seller, row.traits, around, row.traits.wording in stamped))
-                marks = [Mark(one.rule, str(one.severity), one.pointer, one.evidence) for one in found]
+                marks = list(_marks(Neighbours(seller, row.traits, around, row.traits.wording in stamped)))
                 if json.dumps(marks) != row.marks:
                     yield row.id, marks
+
+
+def _marks(listing: Neighbours) -> Iterator[Mark]:
+    for found in run_rules(NeighbourRule, listing):
+        imitates = imitated_seller(listing) if found.rule == IMITATES_SELLER.id else None
+        yield Mark(found.rule, str(found.severity), found.pointer, found.evidence, imitates)
 
 
 def _listed_rows(store: Store, sellers: Collection[str]) -> dict[str, list[_ListedRow]]:

@@ -33,6 +33,14 @@ def wallet_sightings(connection: Connection, addresses: Iterable[str]) -> dict[s
     return dict(found)
 
 
+def first_named(connection: Connection, sellers: Collection[str], addresses: Set[str]) -> dict[tuple[str, str], str]:
+    """By seller and address. Of these sellers alone, since thousands may name one address."""
+    keys = {address_trait(address).key for address in addresses}
+    theirs = select(*sightings.c["seller", "address", "at"]).where(sightings.c.seller.in_(sellers))
+    found = connection.execute(theirs.where(sightings.c.key.in_(keys), sightings.c.address.in_(addresses)))
+    return {(seller, address): at for seller, address, at in found}
+
+
 def record_sightings(connection: Connection, held: Mapping[str, Set[Trait]], sync: int, now: str, stamp: int) -> None:
     """`held` is all that each of some sellers lists now. Sightings that this changes get `stamp`."""
     known, flips = set(), []
@@ -46,11 +54,7 @@ def record_sightings(connection: Connection, held: Mapping[str, Set[Trait]], syn
         one = [sightings.c[name] == bindparam(f"the_{name}") for name in ("seller", "key", "address")]
         connection.execute(sightings.update().where(*one).values(stamp=stamp), flips)
     new = ((seller, *trait) for seller, traits in held.items() for trait in traits)
-    add_sightings(connection, (Sighting(sync, *one, now, True) for one in new if one not in known), stamp)
-
-
-def add_sightings(connection: Connection, new: Iterable[Sighting], stamp: int) -> None:
-    if values := [one._asdict() | {"stamp": stamp} for one in new]:
+    if values := [Sighting(sync, *one, now, True)._asdict() | {"stamp": stamp} for one in new if one not in known]:
         connection.execute(sightings.insert(), values)
 
 

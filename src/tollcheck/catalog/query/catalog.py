@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from sqlalchemy import select, text
+from sqlalchemy import CompoundSelect, Connection, select
 
-from tollcheck.catalog.details import change_from, details_of, history_of, stored_result
-from tollcheck.catalog.facets import Facets
-from tollcheck.catalog.query.index import state_of
-from tollcheck.catalog.query.pasted import domain_in, recognise
-from tollcheck.catalog.query.selection import filter_of, network_of, select_rows
-from tollcheck.catalog.query.sellers import seller_page, sellers_named, wallet_named
-from tollcheck.catalog.query.shared_index import SharedIndex
-from tollcheck.catalog.query.small_reads import rows_in_order
+from tollcheck.catalog.query.details import WHOLE_ROWS, change_from, details_of, stored_result
+from tollcheck.catalog.query.pasted import domain_in, recognise, rows_named
+from tollcheck.catalog.query.selection import on_network, price_column, select_rows
+from tollcheck.catalog.query.sellers import overview_from, seller_page, sellers_from, wallet_named, wallet_page
 from tollcheck.catalog.records import (
     Change,
     Destination,
@@ -29,108 +27,122 @@ from tollcheck.catalog.records import (
     Query,
     SourceStatus,
 )
-from tollcheck.catalog.routes import route_key
-from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
+from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletUse
 from tollcheck.catalog.sync.attempts import source_statuses
-from tollcheck.catalog.wallets import wallet_key
 from tollcheck.chains.tokens import format_usd
+from tollcheck.db.facets.counts import Facet, counts_of
+from tollcheck.db.facets.tables import facets, listing_wallets, sellers
+from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, listings, sources
+from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, former_wallets, listings, sources
+from tollcheck.db.time_limit import read_within
 from tollcheck.listing.shapes import Surface
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _ROWS_PER_FETCH = 500
-# Each reply in progress holds this many, and one can be 16 KB.
-_CHANGES_PER_READ = 8
-_LIST_COLUMNS = select(*listings.c["facets", "description", "withheld", "seller"], sources.c.name).join_from(
-    listings, sources, sources.c.id == listings.c.source_id
-)
-_DISCOVERY_COLUMNS = select(*listings.c["facets", "seller"]).join_from(listings, entries, IS_DECIDING_ENTRY)
+# A listing can hold 1 MiB.
+_LISTINGS_PER_READ = 25
+_SURFACES: tuple[Surface, ...] = ("mcp", "x402")
+_OF_LISTING = listings.c.number == facets.c.number
 
 
 class Catalog:
-    """Keep one for as long as the store is open: the first list builds an index. Threads may share it."""
+    """It holds nothing of the store, and threads may share it. A read past the time limit raises QueryTimeout."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, time_limit_seconds: float = 600) -> None:
         self.store = store
-        self._index = SharedIndex(store)
+        self._time_limit_seconds = time_limit_seconds
+
+    def _read(self) -> AbstractContextManager[Connection]:
+        return read_within(self.store, self._time_limit_seconds)
 
     def version(self) -> str:
-        """Changes whenever a row does. It tags a streamed reply, whose body cannot be digested in advance."""
-        with self.store.read() as connection:
-            instance, revision = state_of(connection)
-        return f"{instance[:12]}-{revision}"
+        with self._read() as connection:
+            return "-".join(map(str, connection.execute(select(catalog_state)).one()))
+
+    def search_lazily(self, query: Query) -> Page[ListRow]:
+        return self.search(query)
+
+    def history(self, detail: Detail) -> Iterator[Change]:
+        yield from detail.history
+        if detail.history_next and (rest := self.get(detail.result.id, history_before=detail.history_next)):
+            yield from rest.history
 
     def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
-        """With a surface, those behind its list: any that decides one of its rows, or that has given no row yet.
-
-        A sync's state and progress can change while `version` stays.
-        """
+        """With a surface, those behind its list: any that decides one of its rows, or that has given no row yet."""
         statuses = source_statuses(self.store)
         if surface is None:
             return statuses
-        with self._index.current() as (index, _):
-            deciding = index.surfaces_by_source()
-        return [
-            one for one in statuses if (surface in deciding[one.id] if one.id in deciding else not one.last_complete_at)
-        ]
+        with self._read() as connection:
+            counts = counts_of(connection, "surface", _SURFACES)
+        here = counts[surface][Facet.SOURCE]
+        anywhere = {source_id for one in counts.values() for source_id in one[Facet.SOURCE]}
+        return [one for one in statuses if str(one.id) in here or not (str(one.id) in anywhere or one.last_complete_at)]
 
     def last_complete_sync(self, surface: Surface = "x402") -> str | None:
         """The age of a list: that of its oldest source. Each row's own is in its `Detail.source`."""
         return min(filter(None, (source.last_complete_at for source in self.sources(surface))), default=None)
 
     def search(self, query: Query) -> Page[ListRow]:
-        page = self.search_lazily(query)
-        return Page(list(page.rows), page.total)
-
-    def search_lazily(self, query: Query) -> LazyPage[ListRow]:
-        with self._index.current() as (index, connection):
-            selection = select_rows(index, connection, query)
-
-        def rows() -> Iterator[ListRow]:
-            fits, network = filter_of(query), network_of(query)
-            for row in rows_in_order(self.store, _LIST_COLUMNS, listings.c.result, selection.numbers):
-                if fits(facets := Facets.from_json(row.facets)):
-                    usd = facets.price_on(network)
-                    yield ListRow(
-                        result=stored_result(row.large),
-                        description=row.description,
-                        withheld=row.withheld,
-                        source=row.name,
-                        seller=row.seller,
-                        price_usd=None if usd is None else format_usd(usd),
-                        more_from_seller=selection.left_out.get(row.number, 0),
-                    )
-
-        return LazyPage(rows(), selection.total)
+        with self._read() as connection:
+            selection = select_rows(connection, query)
+            shown = (
+                on_network(query, among=selection.numbers)
+                .add_columns(price_column(query), *facets.c["highest_usd", "listed", "seller"], sources.c.name)
+                .add_columns(*listings.c["result", "description", "withheld"])
+                .join(listings, _OF_LISTING)
+                .join(sources, sources.c.id == facets.c.source_id)
+            )
+            found = {row.number: row for row in connection.execute(shown).all()}
+        rows = [
+            ListRow(
+                result=stored_result(row.result),
+                description=row.description,
+                withheld=row.withheld,
+                source=row.name,
+                seller=row.seller,
+                price_usd=None if row.price_usd is None else format_usd(row.price_usd),
+                highest_usd=format_usd(row.highest_usd) if (row.highest_usd or 0) > (row.price_usd or 0) else None,
+                delisted=not row.listed,
+                more_from_seller=selection.left_out.get(row.number, 0),
+            )
+            for row in map(found.__getitem__, selection.numbers)
+        ]
+        return Page(rows, selection.total, selection.pageable, selection.words)
 
     def discoverable(self, query: Query) -> LazyPage[DiscoveryRow]:
         """Of the listings that the discovery routes serve."""
         query = replace(query, surface="x402", discoverable=True)
-        with self._index.current() as (index, connection):
-            selection = select_rows(index, connection, query)
-        fits = filter_of(query)
-        rows = (
-            DiscoveryRow(row.large, row.seller, selection.left_out.get(row.number, 0))
-            for row in rows_in_order(self.store, _DISCOVERY_COLUMNS, entries.c.packed, selection.numbers)
-            if fits(Facets.from_json(row.facets))
-        )
-        return LazyPage(rows, selection.total)
+        with self._read() as connection:
+            selection = select_rows(connection, query)
+
+        def rows() -> Iterator[DiscoveryRow]:
+            for start in range(0, len(selection.numbers), _LISTINGS_PER_READ):
+                numbers = selection.numbers[start : start + _LISTINGS_PER_READ]
+                served = on_network(query, among=numbers).where(facets.c.listed, facets.c.discoverable_as.is_not(None))
+                served = served.join(listings, _OF_LISTING).join(entries, IS_DECIDING_ENTRY)
+                with self._read() as connection:
+                    found = connection.execute(served.add_columns(entries.c.packed, facets.c.seller)).all()
+                for number, packed, seller in sorted(found, key=lambda row: numbers.index(row.number)):
+                    yield DiscoveryRow(packed, seller, selection.left_out.get(number, 0))
+
+        return LazyPage(rows(), selection.total, selection.pageable, selection.words)
 
     def destination(self, pasted: str) -> Destination | None:
         """The page of a URL, host or wallet that the catalog holds."""
-        with self._index.current() as (index, connection):
-            match = recognise(index, connection, pasted)
+        with self._read() as connection:
+            match = recognise(connection, pasted)
         return match.destination if match else None
 
     def overview(self, surface: Surface) -> Overview:
-        with self._index.current() as (index, _):
-            return index.overview(surface)
+        with self._read() as connection:
+            return overview_from(counts_of(connection, "surface", [surface])[surface])
 
     def totals(self) -> dict[Surface, int]:
         """How many rows of each surface are not delisted."""
-        with self._index.current() as (index, _):
-            return {"mcp": index.overview("mcp").read, "x402": index.overview("x402").read}
+        with self._read() as connection:
+            counts = counts_of(connection, "surface", _SURFACES, [Facet.STATUS])
+        return {surface: counts[surface][Facet.STATUS]["listed"] for surface in _SURFACES}
 
     def sellers(
         self,
@@ -141,20 +153,25 @@ class Catalog:
         *,
         with_wallets: bool = True,
     ) -> Page[Seller]:
-        """Those that list something now, and whose domain holds `q`. Their wallets cost a query each."""
-        with self._index.current() as (index, connection):
-            return seller_page(index, connection, q, sort, offset, limit, with_wallets)
+        """Those that list something now, and whose domain holds `q`."""
+        with self._read() as connection:
+            return seller_page(connection, q, sort, offset, limit, with_wallets)
 
     def seller(self, domain: str) -> Seller | None:
         """By its domain, or any host or URL under it. One whose rows are all delisted too."""
-        domain = domain_in(domain)
-        with self._index.current() as (index, connection):
-            return sellers_named(index, connection, [domain])[0] if domain in index.sellers else None
+        with self._read() as connection:
+            rows = connection.execute(select(sellers).where(sellers.c.domain == domain_in(domain))).all()
+            return sellers_from(connection, rows)[0] if rows else None
+
+    def seller_wallets(self, domain: str, offset: int = 0, limit: int = 50) -> Page[WalletUse]:
+        """Those that it names most first."""
+        with self._read() as connection:
+            return wallet_page(connection, domain_in(domain), offset, limit)
 
     def wallet(self, address: str) -> Wallet | None:
         """In any letter case."""
-        with self._index.current() as (index, connection):
-            return wallet_named(index, connection, address)
+        with self._read() as connection:
+            return wallet_named(connection, address)
 
     def get(
         self,
@@ -167,10 +184,10 @@ class Catalog:
         """Delisted rows too. The id that a URL had before it changed method leads to its present row."""
         if not _ID.fullmatch(listing_id):
             return None
-        with self.store.read() as connection:
-            row = connection.execute(select(listings).where(listings.c.id == listing_id)).first()
+        with self._read() as connection:
+            row = connection.execute(WHOLE_ROWS.where(listings.c.id == listing_id)).first()
             while row and row.replaced_by:
-                row = connection.execute(select(listings).where(listings.c.id == row.replaced_by)).first()
+                row = connection.execute(WHOLE_ROWS.where(listings.c.id == row.replaced_by)).first()
             if row is None:
                 return None
             return details_of(
@@ -181,34 +198,18 @@ class Catalog:
                 history_before=history_before,
             )[0]
 
-    def history(self, detail: Detail) -> Iterator[Change]:
-        """The changes that `detail` holds and all older ones, read a few at a time."""
-        yield from detail.history
-        before = detail.history_next
-        while before is not None:
-            with self.store.read() as connection:
-                rows = connection.execute(history_of([detail.result.id], before).limit(_CHANGES_PER_READ)).all()
-            yield from (change_from(row, detail.withheld) for row in rows)
-            before = rows[-1].number if len(rows) == _CHANGES_PER_READ else None
-
     def find(self, id_or_url: str) -> list[Detail]:
-        """The row with this id, or the rows with exactly this URL: one for each method and tool.
-
-        A URL that has moved gives its present rows.
-        """
+        """The row with this id, or the rows at this URL's endpoint, delisted ones too."""
         if detail := self.get(id_or_url):
             return [detail]
-        at_url = select(listings).where(listings.c.route_key == route_key(id_or_url), listings.c.url == id_or_url)
-        with self.store.read() as connection:
-            rows = connection.execute(at_url.order_by(listings.c.number)).all()
-            if present := [row for row in rows if not row.replaced_by]:
-                return details_of(connection, present, with_listings=True)
-        moved = filter(None, (self.get(row.id) for row in rows))
-        return list({detail.result.id: detail for detail in moved}.values())
+        with self._read() as connection:
+            named = listings.c.number.in_([row.number for row in rows_named(connection, id_or_url)])
+            rows = connection.execute(WHOLE_ROWS.where(named).order_by(listings.c.number)).all()
+            return details_of(connection, rows, with_listings=True)
 
     def everything(self) -> Iterator[Detail]:
         """Every row of one moment, hidden ones too, in bounded memory and without the listings' own text."""
-        rows = select(listings).where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)
+        rows = WHOLE_ROWS.where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)
         with self.store.read() as connection:
             for batch in connection.execute(rows.execution_options(yield_per=_ROWS_PER_FETCH)).partitions():
                 yield from details_of(connection, batch, with_listings=False)
@@ -241,14 +242,10 @@ class Catalog:
             of_seller = select(changed.c.number).join(own, own.c.id == changed.c.listing_id)
             feed = feed.where(changes.c.number.in_(of_seller.where(own.c.seller == domain_in(seller))))
         if pay_to:
-            with self._index.current() as (index, _):
-                wallet = index.wallets.get(wallet_key(pay_to))
-                numbers = ",".join(map(str, sorted(wallet.listed))) if wallet else ""
-            # Written into the statement, since PostgreSQL takes only 65,535 parameters.
-            feed = feed.where(text(f"listings.number IN ({numbers or 'NULL'})"))
+            feed = feed.where(changes.c.number.in_(_changes_of_wallet(wallet_key(pay_to))))
         if before is not None:
             feed = feed.where(changes.c.number < max(0, min(before, 2**62)))
-        with self.store.read() as connection:
+        with self._read() as connection:
             rows = connection.execute(feed.order_by(changes.c.number.desc()).limit(limit)).all()
         return [FeedItem(change_from(row, row.withheld), stored_result(row.result)) for row in rows]
 
@@ -266,3 +263,12 @@ class Catalog:
         while page := page_before(before=before):
             yield from page
             before = page[-1].change.number
+
+
+def _changes_of_wallet(wallet: str) -> CompoundSelect[Any]:
+    """Of the listings that name it, and of those that once did, up to the change that replaced it."""
+    changed = changes.alias()
+    now = select(changed.c.number).join(listing_wallets, listing_wallets.c.listing_id == changed.c.listing_id)
+    once = select(changed.c.number).join(former_wallets, former_wallets.c.listing_id == changed.c.listing_id)
+    once = once.where(former_wallets.c.wallet == wallet, changed.c.number <= former_wallets.c.last_change)
+    return now.where(listing_wallets.c.wallet == wallet).union_all(once)

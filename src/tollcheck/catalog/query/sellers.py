@@ -1,62 +1,67 @@
-"""Adds up the rows of a seller, and those that name a wallet."""
+"""What the stored sums say of a surface, a seller and a wallet."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cache
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from tollcheck.catalog.facets import Facets
-from tollcheck.catalog.neighbours.sightings import wallet_sightings
-from tollcheck.catalog.query.index import Index, SellerRows, WalletRows
-from tollcheck.catalog.records import Field, Overview, Page
+from tollcheck.catalog.neighbours.sightings import first_named, wallet_sightings
+from tollcheck.catalog.records import Field, Overview, Page, SeverityFilter
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
-from tollcheck.catalog.wallets import NamedWallets, is_wallet, wallet_key
-from tollcheck.chains.networks import find_network
-from tollcheck.chains.tokens import format_usd
-from tollcheck.db.tables import changes, listings, sightings
-from tollcheck.rules.neighbours.traits import address_trait
+from tollcheck.db.facets.counts import Counts, Facet, Scope, counts_of
+from tollcheck.db.facets.record import search_form
+from tollcheck.db.facets.tables import facet_counts, listing_wallets, sellers
+from tollcheck.db.facets.wallets import is_wallet, wallet_key
+from tollcheck.db.search.full_text import holds_bytes
+from tollcheck.db.search.words import unicode_host
+from tollcheck.db.tables import changes, listings
+from tollcheck.result import Decision
 
 _HOSTS_SHOWN = 10
 _WALLETS_SHOWN = 20
 _OTHER_SELLERS_SHOWN = 5
 _SELLERS_OF_A_WALLET_SHOWN = 50
-_FIRST_NAMED = select(sightings.c.address, sightings.c.at).where(
-    sightings.c.key.in_(bindparam("keys", expanding=True)),
-    sightings.c.address.in_(bindparam("addresses", expanding=True)),
-    sightings.c.seller == bindparam("seller"),
-)
+_ORDERS: dict[SellerSort, list[ColumnElement[Any]]] = {
+    SellerSort.LISTINGS: [sellers.c.listed.desc()],
+    SellerSort.FLAGGED: [sellers.c.flagged.desc(), sellers.c.listed.desc()],
+    SellerSort.NAME: [],
+    SellerSort.NEWEST: [sellers.c.first_seen_at.desc(), sellers.c.search_text.desc()],
+}
 
 
-class _Tally(NamedTuple):
-    """What follows from a seller's own rows alone."""
+def overview_from(counts: Counts) -> Overview:
+    return Overview(
+        read=counts[Facet.STATUS]["listed"],
+        testnet_only=counts[Facet.STATUS]["testnet_only"],
+        decisions={decision: counts[Facet.DECISION][decision] for decision in Decision},
+        severities={severity: counts[Facet.SEVERITY][severity] for severity in SeverityFilter},
+        rules=_commonest(counts[Facet.RULE]),
+        networks=_commonest(counts[Facet.NETWORK]),
+        prices={Decimal(price) if price else None: count for price, count in counts[Facet.PRICE].items()},
+        live_states=_commonest(counts[Facet.LIVE_STATE]),
+    )
 
-    fields: dict[str, Any]
-    wallets: list[tuple[str, int, tuple[str, ...]]]
-    """Address, listings and networks."""
-    first_named: dict[str, str]
-    """By address. A sync notes its sightings last, so this is filled in later."""
+
+def is_seller(connection: Connection, domain: str) -> bool:
+    return connection.scalar(select(sellers.c.domain).where(sellers.c.domain == domain)) is not None
 
 
 def seller_page(
-    index: Index, connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, with_wallets: bool
+    connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, with_wallets: bool
 ) -> Page[Seller]:
-    part = q.strip().lower()
-    found = [pair for pair in index.sellers.items() if pair[1].listed and part in pair[0]]
-    keys: dict[SellerSort, Callable[[tuple[str, SellerRows]], Any]] = {
-        SellerSort.LISTINGS: lambda pair: (-len(pair[1].listed), pair[0]),
-        SellerSort.FLAGGED: lambda pair: (-pair[1].flagged, -len(pair[1].listed), pair[0]),
-        SellerSort.NAME: lambda pair: pair[0],
-        SellerSort.NEWEST: lambda pair: (pair[1].first_seen_at, pair[0]),
-    }
-    first = heapq.nlargest if sort is SellerSort.NEWEST else heapq.nsmallest
-    domains = [domain for domain, _ in first(offset + limit, found, key=keys[sort])[offset:]]
-    return Page(sellers_named(index, connection, domains, with_wallets), len(found))
+    found = select(sellers).where(sellers.c.listed > 0)
+    if q.strip():
+        found = found.where(holds_bytes(connection, sellers.c.search_text, search_form([q.strip()])))
+    total = connection.execute(found.with_only_columns(func.count(sellers.c.domain))).scalar_one()
+    page = found.order_by(*_ORDERS[sort], sellers.c.search_text).offset(min(offset, total)).limit(min(limit, total))
+    return Page(sellers_from(connection, connection.execute(page).all(), with_wallets), total, total)
 
 
-def sellers_named(index: Index, connection: Connection, domains: list[str], with_wallets: bool = True) -> list[Seller]:
+def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets: bool = True) -> list[Seller]:
+    """`rows` are whole rows of `sellers`."""
+    domains = [row.domain for row in rows]
     of_recipients = (
         select(listings.c.seller, func.count(), func.max(changes.c.at))
         .join_from(changes, listings, listings.c.id == changes.c.listing_id)
@@ -64,123 +69,123 @@ def sellers_named(index: Index, connection: Connection, domains: list[str], with
         .group_by(listings.c.seller)
     )
     changed = {domain: (count, at) for domain, count, at in connection.execute(of_recipients)}
-    sellers = []
-    for domain in domains:
-        rows = index.sellers[domain]
-        tally: _Tally = rows.tally or _tally(index, rows)
-        rows.tally = tally
-        wallets = tally.wallets if with_wallets else []
-        if undated := [address for address, _, _ in wallets if address not in tally.first_named]:
-            tally.first_named.update(_first_named(connection, domain, undated))
-        recipient_changes, changed_at = changed.get(domain, (0, None))
-        sellers.append(
+    counted, wallet_counts = counts_of(connection, "seller", domains), _spread(connection, "seller", domains)
+    wallets = wallet_uses(connection, domains if with_wallets else [], 0, _WALLETS_SHOWN)
+    found = []
+    for row in rows:
+        counts, in_unicode = counted[row.domain], unicode_host(row.domain)
+        overview = overview_from(counts)
+        # Test money counts only where there is no other.
+        prices = sorted(filter(None, counts[Facet.REAL_PRICES] or counts[Facet.TEST_PRICES]), key=Decimal)
+        recipient_changes, changed_at = changed.get(row.domain, (0, None))
+        found.append(
             Seller(
-                domain=domain,
-                wallets=[_wallet_use(index, domain, *wallet, tally.first_named.get(wallet[0])) for wallet in wallets],
+                domain=row.domain,
+                unicode_domain=in_unicode if in_unicode != row.domain else None,
+                imitates=tuple(_commonest(counts[Facet.IMITATES])),
+                first_seen_at=row.first_seen_at,
+                listings=overview.read,
+                testnet_only=overview.testnet_only,
+                delisted=counts[Facet.STATUS]["delisted"],
+                decisions=overview.decisions,
+                networks=overview.networks,
+                lowest_usd=prices[0] if prices else None,
+                highest_usd=prices[-1] if prices else None,
+                live_states=overview.live_states,
+                hosts=_commonest(counts[Facet.HOST], _HOSTS_SHOWN),
+                host_count=len(counts[Facet.HOST]),
+                wallets=wallets.get(row.domain, []),
+                wallet_count=wallet_counts.get(row.domain, 0),
                 recipient_changes=recipient_changes,
                 recipient_changed_at=changed_at,
-                **tally.fields,
+                arrivals=dict(sorted(counts[Facet.ARRIVAL_DAY].items())),
+                overview=overview,
             )
         )
-    return sellers
+    return found
 
 
-def known_wallet(index: Index, connection: Connection, address: str) -> WalletRows | None:
-    """One that no listing names any more too."""
+def wallet_page(connection: Connection, domain: str, offset: int, limit: int) -> Page[WalletUse]:
+    total = _spread(connection, "seller", [domain]).get(domain, 0)
+    uses = wallet_uses(connection, [domain], min(offset, total), min(limit, total))
+    return Page(uses.get(domain, []), total, total)
+
+
+def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: int) -> dict[str, list[WalletUse]]:
+    """By seller, those that it names most first."""
+    if not domains:
+        return {}
+    order = facet_counts.c.listings.desc(), facet_counts.c.value
+    place = func.row_number().over(partition_by=facet_counts.c.key, order_by=order).label("place")
+    ranked = select(*facet_counts.c["key", "value", "listings"], place).where(*_paired("seller", domains)).subquery()
+    page = select(ranked).where(ranked.c.place.between(offset + 1, offset + limit)).order_by(ranked.c.place)
+    named = connection.execute(page).all()
+    networks = counts_of(connection, "seller_wallet", [f"{row.key} {row.value}" for row in named])
+    since = first_named(connection, domains, {row.value for row in named})
+    seller_counts = _spread(connection, "wallet", list({wallet_key(row.value) for row in named}))
+
+    @cache
+    def some_sellers(wallet: str) -> Sequence[str]:
+        first = select(facet_counts.c.value).where(*_paired("wallet", [wallet])).order_by(facet_counts.c.value)
+        return connection.scalars(first.limit(_OTHER_SELLERS_SHOWN + 1)).all() if seller_counts[wallet] > 1 else []
+
+    uses: dict[str, list[WalletUse]] = {domain: [] for domain in domains}
+    for domain, address, count, _ in named:
+        others = [other for other in some_sellers(wallet_key(address)) if other != domain]
+        uses[domain].append(
+            WalletUse(
+                address=address,
+                networks=tuple(sorted(networks[f"{domain} {address}"][Facet.NETWORK])),
+                listings=count,
+                first_seen_at=since.get((domain, address)),
+                other_sellers=tuple(others[:_OTHER_SELLERS_SHOWN]),
+                other_seller_count=seller_counts[wallet_key(address)] - 1,
+            )
+        )
+    return uses
+
+
+def known_address(connection: Connection, address: str) -> str | None:
+    """A wallet's address as it is stored. One that no listing names any more too."""
     key = wallet_key(address)
-    if key in index.wallets:
-        return index.wallets[key]
+    if named := connection.scalar(select(listing_wallets.c.address).where(listing_wallets.c.wallet == key).limit(1)):
+        return str(named)
     # Stored addresses are in lower case only where case does not matter.
-    spellings = [one for one in (address.strip(), key) if is_wallet(one)]
-    return next(map(WalletRows, wallet_sightings(connection, spellings)), None)
+    return next(iter(wallet_sightings(connection, filter(is_wallet, (address.strip(), key)))), None)
 
 
-def wallet_named(index: Index, connection: Connection, address: str) -> Wallet | None:
-    rows = known_wallet(index, connection, address)
-    if rows is None:
+def wallet_named(connection: Connection, pasted: str) -> Wallet | None:
+    address, key = known_address(connection, pasted), wallet_key(pasted)
+    if address is None:
         return None
-    since = wallet_sightings(connection, [rows.address]).get(rows.address, {})
-    overview, _ = index.overview_among(rows.listed)
-    named = set(map(index.wallets_of_row.__getitem__, rows.listed))
-    now_or_before = {domain: 0 for domain in since if domain} | rows.sellers
-    sellers = _commonest(now_or_before, _SELLERS_OF_A_WALLET_SHOWN)
+    since = wallet_sightings(connection, [address]).get(address, {})
+    overview = overview_from(counts_of(connection, "wallet", [key])[key])
+    naming = connection.execute(select(*facet_counts.c["value", "listings"]).where(*_paired("wallet", [key])))
+    now_or_before = {domain: 0 for domain in since if domain} | {row.value: row.listings for row in naming}
+    shown = _commonest(now_or_before, _SELLERS_OF_A_WALLET_SHOWN)
     return Wallet(
-        address=rows.address,
+        address=address,
         first_seen_at=min(since.values(), default=None),
         listings=overview.read,
         decisions=overview.decisions,
-        networks=_networks_by_wallet(named).get(wallet_key(address), ()),
-        sellers=[WalletSeller(domain, count, since.get(domain)) for domain, count in sellers.items()],
+        networks=tuple(sorted(overview.networks)),
+        sellers=[WalletSeller(domain, count, since.get(domain)) for domain, count in shown.items()],
         seller_count=len(now_or_before),
         overview=overview,
     )
 
 
-def _tally(index: Index, rows: SellerRows) -> _Tally:
-    overview, kinds = index.overview_among(rows.listed)
-    hosts = Counter(map(index.host_of_row.__getitem__, rows.listed))
-    times = Counter(map(index.first_seen_of_row.__getitem__, rows.listed))
-    named = Counter(map(index.wallets_of_row.__getitem__, rows.listed))
-    arrivals, wallets = Counter[str](), Counter[str]()
-    for time, count in sorted(times.items()):
-        arrivals[time[:10]] += count
-    for one, count in named.items():
-        wallets.update({address: count for _, address, _ in one})
-    networks = _networks_by_wallet(named)
-    fields = {
-        "first_seen_at": rows.first_seen_at,
-        "listings": overview.read,
-        "testnet_only": overview.testnet_only,
-        "delisted": len(rows.delisted),
-        "decisions": overview.decisions,
-        "networks": _known_networks(overview),
-        "live_states": overview.live_states,
-        "hosts": _commonest(hosts, _HOSTS_SHOWN),
-        "host_count": len(hosts),
-        "wallet_count": len(wallets),
-        "arrivals": dict(arrivals),
-        "overview": overview,
-    }
-    commonest = _commonest(wallets, _WALLETS_SHOWN).items()
-    uses = [(address, count, networks[wallet_key(address)]) for address, count in commonest]
-    return _Tally(fields | _price_range(kinds), uses, {})
+def _paired(scope: Scope, keys: list[str]) -> list[ColumnElement[bool]]:
+    """The counts of these sellers' wallets, or of these wallets' sellers."""
+    facet = Facet.WALLET if scope == "seller" else Facet.SELLER
+    return [facet_counts.c.scope == scope, facet_counts.c.key.in_(keys), facet_counts.c.facet == str(facet)]
 
 
-def _first_named(connection: Connection, domain: str, addresses: list[str]) -> dict[str, str]:
-    """Of one seller alone, since thousands may name one address."""
-    keys = [address_trait(address).key for address in addresses]
-    found = connection.execute(_FIRST_NAMED, {"seller": domain, "keys": keys, "addresses": addresses})
-    return {row.address: row.at for row in found}
+def _spread(connection: Connection, scope: Scope, keys: list[str]) -> dict[str, int]:
+    """How many wallets each of these sellers names, or how many sellers name each of these wallets."""
+    counted = select(facet_counts.c.key, func.count().label("spread")).where(*_paired(scope, keys))
+    return {row.key: row.spread for row in connection.execute(counted.group_by(facet_counts.c.key))}
 
 
-def _wallet_use(
-    index: Index, domain: str, address: str, count: int, networks: tuple[str, ...], since: str | None
-) -> WalletUse:
-    sellers = index.wallets[wallet_key(address)].sellers
-    others = islice((other for other in sellers if other != domain), _OTHER_SELLERS_SHOWN)
-    return WalletUse(address, networks, count, since, tuple(others), len(sellers) - 1)
-
-
-def _networks_by_wallet(named: Iterable[NamedWallets]) -> dict[str, tuple[str, ...]]:
-    networks: dict[str, set[str]] = defaultdict(set)
-    for wallets in named:
-        for key, _, ids in wallets:
-            networks[key].update(ids)
-    return {key: tuple(sorted(ids)) for key, ids in networks.items()}
-
-
-def _known_networks(overview: Overview) -> dict[str, int]:
-    """Any other is listing text, of which a seller can make up any amount."""
-    return {one: count for one, count in overview.networks.items() if find_network(one).kind != "unknown"}
-
-
-def _price_range(kinds: list[Facets]) -> dict[str, str | None]:
-    """Test money counts only where there is no other."""
-    real = [kind for kind in kinds if not kind.testnet_only] or kinds
-    prices = sorted(kind.price_usd for kind in real if kind.price_usd is not None)
-    ends = {"lowest_usd": 0, "highest_usd": -1}
-    return {name: format_usd(prices[end]) if prices else None for name, end in ends.items()}
-
-
-def _commonest(counts: Mapping[str, int], most: int) -> dict[str, int]:
-    return dict(heapq.nsmallest(most, counts.items(), key=lambda pair: (-pair[1], pair[0])))
+def _commonest(counts: Mapping[str, int], most: int | None = None) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most])

@@ -76,7 +76,7 @@ def findings_of_listing(result: Result) -> list[Finding]:
 
 
 def _marked(row: CatalogRow) -> Iterator[Finding]:
-    for rule, severity, pointer, evidence in row.marks:
+    for rule, severity, pointer, evidence, _ in row.marks:
         # Marks are renewed only after a changed listing is stored, and a later release may drop a rule.
         with suppress(LookupError):
             resolve(row.entry.listing.item, pointer)
@@ -85,11 +85,12 @@ def _marked(row: CatalogRow) -> Iterator[Finding]:
 
 def _watch_recipients(row: CatalogRow, now: str) -> None:
     if row.recipient_changed_at and row.recipient_changed_at <= watch_cutoff(now):
-        row.recipient_changed_at, row.new_recipients = None, []
+        row.recipient_changed_at, row.new_recipients, row.settled_recipients = None, [], []
     named = recipients_of(row.entry.listing)
     # New rules may spell the same listing's addresses in another way.
     is_edited = row.past is None or row.past.entry.digest != row.entry.digest
     if row.recipients and is_edited and (new := gained_recipients(row.recipients, named)):
+        row.settled_recipients = row.settled_recipients or row.recipients
         still_named = {address for _, address in named}.intersection(row.new_recipients)
         row.recipient_changed_at, row.new_recipients = now, sorted(new | still_named)
     # A listing that names nobody for a while may not come back with a stranger unseen.

@@ -1,26 +1,29 @@
-"""A row and its answer, as the columns of `listings`."""
+"""A row and its answer, as the columns of `listings`, its facets and its searched words."""
 
 import json
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from tollcheck.catalog.facets import Facets, search_form
 from tollcheck.catalog.live.eligibility import is_eligible
-from tollcheck.catalog.records import SeverityFilter
-from tollcheck.catalog.routes import route_key
 from tollcheck.catalog.rows.answer import recipients_of
 from tollcheck.catalog.rows.discoverability import is_discoverable
+from tollcheck.catalog.rows.endpoints import route_key
 from tollcheck.catalog.rows.row import CatalogRow, RowSnapshot
-from tollcheck.catalog.withholding import withheld_result
+from tollcheck.catalog.rows.withholding import withheld_result
+from tollcheck.db.facets.record import Facets, highest_price, search_form
+from tollcheck.db.facets.wallets import named_wallets
 from tollcheck.db.search.terms import listing_terms
+from tollcheck.db.search.words import unicode_host
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import Listing
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.result import Result
+from tollcheck.rules.neighbours.traits import traits_of
 
 _MAX_HOST_CHARS = 253
-# Facets are held in memory, so a listing may not make them big. No real network id or type is nearly this long.
+# Each value is a row and a key, so a listing may not have any number or length of them.
+# No real network id or type is nearly this long.
 _MAX_FACET_CHARS = 100
 _MAX_FACET_VALUES = 200
 _MAX_SEARCHED_TAGS = 10
@@ -31,11 +34,14 @@ def indexed_host(listing: Listing) -> str | None:
     return listing.host if listing.host and len(listing.host) <= _MAX_HOST_CHARS else None
 
 
+def seller_of(listing: Listing) -> str | None:
+    host = indexed_host(listing)
+    return host and registrable_domain(host)
+
+
 def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
     listing = shown.entry.listing
-    result = withheld_result(shown.result, listing) if row.withheld else shown.result
-    descriptions = [] if row.withheld else list(dict.fromkeys(listing.descriptions.values()))
-    host = indexed_host(listing)
+    result = _public_result(row, shown)
     return {
         "id": row.id,
         "surface": listing.surface,
@@ -45,9 +51,8 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
         "replaced_by": row.replaced_by,
         "withheld": row.withheld,
         "testnet_only": result.testnet_only,
-        "host": host,
-        "seller": host and registrable_domain(host),
-        "wallets": json.dumps(recipients_of(listing)),
+        "host": indexed_host(listing),
+        "seller": seller_of(listing),
         "route_key": route_key(listing.url) if listing.url else None,
         "live_eligible": is_eligible(listing),
         "has_live_finding": any(finding.seen_at for finding in result.findings),
@@ -55,8 +60,9 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
         "recipient_changed_at": row.recipient_changed_at,
         "new_recipients": json.dumps(row.new_recipients),
         "recipients": json.dumps(row.recipients),
-        "facets": _facets(row, listing, result).to_json(),
-        "search_text": search_form([result.name, listing.url or "", *descriptions]),
+        "settled_recipients": json.dumps(row.settled_recipients),
+        "traits": traits_of(listing).to_json() if listing.surface == "x402" else None,
+        "marks": json.dumps(row.marks),
         "url": listing.url,
         "description": "" if row.withheld else listing.description[:_MAX_LIST_DESCRIPTION_CHARS],
         "result": json.dumps(result.to_dict(), separators=(",", ":")),
@@ -67,34 +73,55 @@ def searched_terms(row: CatalogRow, shown: RowSnapshot) -> list[str]:
     """What the word search finds the row by."""
     listing = shown.entry.listing
     if row.withheld:
-        return listing_terms("", listing.url or "", "")
+        return listing_terms("", listing.url or "", "", _other_spellings(listing))
     tags = _stated(listing).get("tags")
     tags = [tag for tag in tags[:_MAX_SEARCHED_TAGS] if isinstance(tag, str)] if isinstance(tags, list) else []
     others = dict.fromkeys(text for text in listing.descriptions.values() if text != listing.description)
-    return listing_terms(listing.name, listing.url or "", listing.description, [*tags, *others])
+    return listing_terms(
+        listing.name, listing.url or "", listing.description, [*_other_spellings(listing), *tags, *others]
+    )
 
 
-def _facets(row: CatalogRow, listing: Listing, result: Result) -> Facets:
-    counts = {SeverityFilter.CRITICAL: result.critical, SeverityFilter.HIGH: result.high}
+def facets_of(row: CatalogRow, shown: RowSnapshot) -> Facets:
+    listing, result = shown.entry.listing, _public_result(row, shown)
     discoverable = not row.withheld and is_discoverable(listing, result)
-    networks = _bounded(result.networks)
-    price_usd = None if result.price_usd is None else Decimal(result.price_usd)
+    descriptions = [] if row.withheld else list(dict.fromkeys(listing.descriptions.values()))
+    rules = {finding.rule for finding in result.findings}
+    schemes = {("scheme", name) for name in _bounded(option.scheme for option in listing.options)}
+    extensions = {("extension", name) for name in _bounded(object_at(_stated(listing), "extensions"))}
     return Facets(
         surface=result.surface,
-        listed=row.delisted_at is None and row.replaced_by is None,
+        listed=row.delisted_at is None,
         testnet_only=result.testnet_only,
-        discoverable_as=(text_at(_stated(listing), "type") or "http")[:_MAX_FACET_CHARS] if discoverable else None,
-        decision=result.decision,
+        source_id=shown.source_id,
+        seller=seller_of(listing),
+        host=indexed_host(listing),
+        first_seen_at=row.first_seen_at,
+        decision=str(result.decision),
         score=result.trust_score,
-        severities=[severity for severity, count in counts.items() if count] or [SeverityFilter.CLEAN],
-        rules=sorted({finding.rule for finding in result.findings}),
-        networks=networks,
-        price_usd=price_usd,
-        live_state=result.live_check.state if result.live_check else None,
-        other_prices={network: usd for network, usd in _prices_on(networks, listing).items() if usd != price_usd},
-        schemes=_bounded(option.scheme for option in listing.options) if discoverable else (),
-        extensions=_bounded(object_at(_stated(listing), "extensions")) if discoverable else (),
+        has_critical=bool(result.critical),
+        has_high=bool(result.high),
+        price_usd=None if result.price_usd is None else Decimal(result.price_usd),
+        highest_usd=highest_price(listing),
+        live_state=str(result.live_check.state) if result.live_check else None,
+        discoverable_as=(text_at(_stated(listing), "type") or "http")[:_MAX_FACET_CHARS] if discoverable else None,
+        imitates=next((mark.imitates for mark in row.marks if mark.imitates and mark.rule in rules), None),
+        search_text=search_form([result.name, listing.url or "", *_other_spellings(listing), *descriptions]),
+        networks=_prices_on(_bounded(result.networks), listing),
+        rules=rules,
+        features=schemes | extensions if discoverable else set(),
+        wallets=named_wallets(recipients_of(listing)),
     )
+
+
+def _public_result(row: CatalogRow, shown: RowSnapshot) -> Result:
+    return withheld_result(shown.result, shown.entry.listing) if row.withheld else shown.result
+
+
+def _other_spellings(listing: Listing) -> list[str]:
+    """An international host is found both as people write it and as DNS does."""
+    host = indexed_host(listing) or ""
+    return [host, unicode_host(host)] if "xn--" in host else []
 
 
 def _stated(listing: Listing) -> dict[str, Any]:

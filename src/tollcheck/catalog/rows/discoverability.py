@@ -3,11 +3,9 @@
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, Option
 from tollcheck.result import Decision, Finding, Result
+from tollcheck.rules.neighbours import IMPOSTOR_RULE_IDS
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
-
-# Either can leave a listing Safe, and an agent that chooses by name would then pay the copy.
-_IMPOSTOR_RULE_IDS = ("imitates-seller", "look-alike-recipient")
 
 
 def is_discoverable(listing: Listing, result: Result) -> bool:
@@ -23,7 +21,7 @@ def is_discoverable(listing: Listing, result: Result) -> bool:
 
 def _bars_listing(finding: Finding) -> bool:
     is_poisoned = finding.rule in TEXT_RULE_IDS and finding.severity.deduction >= Severity.MEDIUM.deduction
-    return is_poisoned or finding.rule in _IMPOSTOR_RULE_IDS
+    return is_poisoned or finding.rule in IMPOSTOR_RULE_IDS
 
 
 def _is_about(fault: Finding, option: Option, listing: Listing) -> bool:

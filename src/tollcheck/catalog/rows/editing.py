@@ -10,32 +10,36 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, bindparam, func, select
 
-from tollcheck.catalog.details import stored_result
+from tollcheck.catalog.history.differences import ARRIVAL, Difference, differences
+from tollcheck.catalog.history.worsening import with_worsening
+from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.records import Cause, Field
-from tollcheck.catalog.rows.answer import compose, findings_of_listing
-from tollcheck.catalog.rows.columns import indexed_host, listing_columns, searched_terms
-from tollcheck.catalog.rows.history import Difference, differences
+from tollcheck.catalog.rows.answer import compose, findings_of_listing, recipients_of
+from tollcheck.catalog.rows.columns import facets_of, indexed_host, listing_columns, searched_terms, seller_of
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RowSnapshot
-from tollcheck.catalog.rows.worsening import with_worsening
+from tollcheck.catalog.rows.withholding import traces_of, withheld_traces
+from tollcheck.db.facets.record import Facets
+from tollcheck.db.facets.storing import store_facets
+from tollcheck.db.facets.wallets import named_wallets
 from tollcheck.db.search.full_text import store_terms
 from tollcheck.db.store import Store
 from tollcheck.db.tables import (
-    IS_DECIDING_ENTRY,
     catalog_state,
     changes,
     entries,
+    former_wallets,
     listings,
     overrules,
     readings,
     sources,
 )
 from tollcheck.result import Result
-from tollcheck.rules.neighbours.traits import traits_of
 from tollcheck.scoring.version import rules_version
 
 # Enough to spread the cost of a commit, and few enough that other writers hardly wait.
 ROWS_PER_EDIT = 200
 _ENTRY_COLUMNS = [field.name for field in fields(Entry)]
+_IS_ARRIVAL = (changes.c.field == str(Field.STATUS)) & changes.c.before.is_(None)
 _Item = TypeVar("_Item")
 
 
@@ -66,6 +70,7 @@ class Edit:
         self._stored_entries: dict[tuple[str, int], Entry] = {}
         self._searched: dict[str, tuple[str, bool]] = {}
         """The listing that a row's stored words came from, and whether it was withheld."""
+        self._amended_arrivals: set[str] = set()
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
         connection.execute(next_revision)
         self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
@@ -86,13 +91,20 @@ class Edit:
         new.past, new.first_seen_at, new.withheld = old.past, old.first_seen_at, old.withheld or new.withheld
         new.recipients, new.new_recipients = old.recipients, old.new_recipients
         new.recipient_changed_at, new.marks = old.recipient_changed_at, old.marks
+        new.settled_recipients = old.settled_recipients
         new.overrules = old.overrules | new.overrules
         if old.reading and not (new.reading and new.reading.packed_terms):
             new.reading = old.reading
         # A partial sync may have taken `new` for an arrival.
-        arrival = (changes.c.listing_id == new.id) & (changes.c.field == str(Field.STATUS)) & changes.c.before.is_(None)
-        self.connection.execute(changes.delete().where(arrival))
-        self.connection.execute(changes.update().where(changes.c.listing_id == old.id).values(listing_id=new.id))
+        self.connection.execute(changes.delete().where(changes.c.listing_id == new.id, _IS_ARRIVAL))
+        for table in (changes, former_wallets):
+            self.connection.execute(table.update().where(table.c.listing_id == old.id).values(listing_id=new.id))
+
+    def amend_arrivals(self, *, after_number: int) -> None:
+        """For the rows that came after this one and have not changed since, the edit is part of their arrival."""
+        new = {row.id for row in self.rows.values() if row.number is not None and row.number > after_number}
+        changed_since = select(changes.c.listing_id).where(changes.c.listing_id.in_(new), ~_IS_ARRIVAL)
+        self._amended_arrivals = new.difference(self.connection.scalars(changed_since))
 
     def save(self) -> None:
         names = {source.id: source.name for source in self.connection.execute(select(*sources.c["id", "name"]))}
@@ -101,19 +113,25 @@ class Edit:
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates = []
         terms = {}
-        self._withhold_arrivals()
+        facets: dict[int, tuple[str, Facets | None]] = {}
+        dropped_wallets: list[dict[str, Any]] = []
+        self._follow_withholdings()
         for row in self.rows.values():
             if row.replaced_by and row.past:
                 row.entries, row.reading, row.overrules, row.recipient_changed_at = {}, None, {}, None
                 shown = row.past
             elif row.entries:
                 shown = self._settle(row)
-                news = with_worsening(_news(row, shown, names), row.past, shown)
+                news = self._news(row, shown, names)
                 inserts[changes] += [self._change(row, shown, difference) for difference in news]
+                if row.past and any(difference.field is Field.RECIPIENT for difference in news):
+                    dropped = _wallets(row.past) - _wallets(shown)
+                    dropped_wallets += [{"wallet": wallet, "listing_id": row.id} for wallet in dropped]
             else:
                 continue
-            columns = listing_columns(row, shown) | _neighbour_columns(row, shown) | {"revision": self._revision}
+            columns = listing_columns(row, shown) | {"revision": self._revision}
             number = next(numbers) if row.number is None else row.number
+            facets[number] = row.id, None if row.replaced_by else facets_of(row, shown)
             if self._searched.get(row.id) != (shown.entry.digest, row.withheld):
                 terms[number] = searched_terms(row, shown)
             if row.number is None:
@@ -129,9 +147,13 @@ class Edit:
                 self.connection.execute(table.delete().where(table.c.listing_id.in_(self.rows)))
         self._save_entries()
         store_terms(self.connection, terms)
+        store_facets(self.connection, facets)
         for table, values in inserts.items():
             if values:
                 self.connection.execute(table.insert(), values)
+        if dropped_wallets:
+            last_change = self.connection.scalar(select(func.max(changes.c.number)))
+            self.connection.execute(former_wallets.insert().values(last_change=last_change), dropped_wallets)
 
     def _load(self) -> None:
         found = self.connection.execute(select(listings).where(listings.c.id.in_(self.rows))).all()
@@ -154,7 +176,8 @@ class Edit:
             row.first_seen_at, row.delisted_at, row.withheld = one.first_seen_at, one.delisted_at, one.withheld
             row.recipients, row.new_recipients = json.loads(one.recipients), json.loads(one.new_recipients)
             row.recipient_changed_at = one.recipient_changed_at
-            row.marks = list(map(Mark._make, json.loads(one.marks)))
+            row.settled_recipients = json.loads(one.settled_recipients)
+            row.marks = [Mark(*mark) for mark in json.loads(one.marks)]
             row.past = _shown(row, stored_result(one.result), one.source_id)
             if one.rules_version == rules_version():
                 self._searched[one.id] = row.past.entry.digest, row.withheld
@@ -164,18 +187,28 @@ class Edit:
     def _parts(self, table: Table) -> Iterable[Any]:
         return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))
 
-    def _withhold_arrivals(self) -> None:
-        """Another method or scheme at a withheld listing's place would show the same text again."""
-        arrivals = [row for row in self.rows.values() if row.entries and row.past is None]
-        if arrivals:
-            withheld = select(entries.c.url_key).join(listings, IS_DECIDING_ENTRY).where(listings.c.withheld)
-            places = set(self.connection.scalars(withheld.where(listings.c.surface == "x402")))
-            for row in arrivals:
-                row.withheld |= row.entry.url_key in places
+    def _follow_withholdings(self) -> None:
+        shown = {row.id: row.entry.listing for row in self.rows.values() if row.entries and not row.withheld}
+        traces = set().union(*withheld_traces(self.connection, {seller_of(one) for one in shown.values()}).values())
+        for listing_id, listing in shown.items() if traces else ():
+            self.rows[listing_id].withheld = not traces.isdisjoint(traces_of(listing))
+
+    def _news(self, row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:
+        if row.id in self._amended_arrivals:
+            [arrival] = with_worsening([ARRIVAL], None, shown)
+            if not arrival.worsened:
+                return []
+            self.connection.execute(changes.delete().where(changes.c.listing_id == row.id))
+            return [arrival]
+        if row.past is None:
+            return with_worsening([ARRIVAL] if row.is_news else [], None, shown)
+        news = list(differences(row.past, shown, source_names))
+        return with_worsening(news, row.past, shown, is_restored=row.recipients == row.settled_recipients)
 
     def _settle(self, row: CatalogRow) -> RowSnapshot:
         row.delisted_at = (row.delisted_at or self.now) if row.entry.gone else None
-        self.results[row.id] = compose(row, self.now, self._listed_elsewhere)
+        # A tool's id came from its source's name, from which a key may have been removed since.
+        self.results[row.id] = replace(compose(row, self.now, self._listed_elsewhere), id=row.id)
         return _shown(row, self.results[row.id], row.deciding_source())
 
     def _listed_elsewhere(self, row: CatalogRow, recipient: str) -> bool:
@@ -195,7 +228,7 @@ class Edit:
         findings = [finding.to_dict() for finding in difference.findings]
         return difference._asdict() | {
             "listing_id": row.id,
-            "at": self.now,
+            "at": row.first_seen_at if row.id in self._amended_arrivals else self.now,
             "cause": str(self._cause),
             "field": str(difference.field),
             "findings": json.dumps(findings) if findings else None,
@@ -233,13 +266,5 @@ def _shown(row: CatalogRow, result: Result, source_id: int) -> RowSnapshot:
     return RowSnapshot(result, entry, source_id, entry.gone, frozenset(row.overrules.values()))
 
 
-def _neighbour_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, str | None]:
-    listing = shown.entry.listing
-    traits = traits_of(listing).to_json() if listing.surface == "x402" else None
-    return {"traits": traits, "marks": json.dumps(row.marks)}
-
-
-def _news(row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:
-    if row.past:
-        return list(differences(row.past, shown, source_names))
-    return [Difference(Field.STATUS, None, "listed")] if row.is_news else []
+def _wallets(shown: RowSnapshot) -> set[str]:
+    return {named.wallet for named in named_wallets(recipients_of(shown.entry.listing))}

@@ -25,6 +25,13 @@ def part_digest(row: CatalogRow, rule: str, pointer: str, is_live: bool) -> str:
     return key_of(part, [(one.network.id, one.recipient, one.asset, str(one.amount)) for one in options])
 
 
+def keep_overrules(row: CatalogRow, old_digest: str, new_digest: str) -> None:
+    """Those about the listing as a whole, when only its layout has changed."""
+    for key, overrule in row.overrules.items():
+        if overrule.part_digest == key_of(old_digest):
+            row.overrules[key] = overrule._replace(part_digest=key_of(new_digest))
+
+
 def still_holds(overrule: Overrule, row: CatalogRow) -> bool:
     try:
         return overrule.part_digest == part_digest(row, overrule.rule, overrule.pointer, overrule.is_live)

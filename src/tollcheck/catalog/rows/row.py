@@ -58,6 +58,7 @@ class Mark(NamedTuple):
     severity: str
     pointer: str
     evidence: str
+    imitates: str | None = None
 
 
 class RowSnapshot(NamedTuple):
@@ -87,6 +88,8 @@ class CatalogRow:
     recipients: list[list[str]] = field(default_factory=list)
     new_recipients: list[str] = field(default_factory=list)
     recipient_changed_at: str | None = None
+    settled_recipients: list[list[str]] = field(default_factory=list)
+    """Those that it named before the changes which that time is about."""
     marks: list[Mark] = field(default_factory=list)
     is_news: bool = False
     """Whether its arrival goes into history. A source's first sync is no news."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tollcheck.catalog.rows.places import has_identity, place_key
+from tollcheck.catalog.rows.content import content_digest, last_updated
+from tollcheck.catalog.rows.endpoints import has_identity, place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
-from tollcheck.catalog.usage import content_digest, last_updated
 from tollcheck.db.packing import pack
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem

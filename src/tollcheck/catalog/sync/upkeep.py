@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.answer import watch_cutoff
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, edit_rows, in_batches
-from tollcheck.catalog.rows.places import place_key
+from tollcheck.catalog.rows.endpoints import place_key
 from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.intake import Progress
 from tollcheck.db.packing import unpack

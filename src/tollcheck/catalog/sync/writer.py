@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tollcheck.catalog.details import stored_listing
+from tollcheck.catalog.query.details import stored_listing
 from tollcheck.catalog.records import Cause
+from tollcheck.catalog.rows.content import says_the_same
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches, mark_gone
+from tollcheck.catalog.rows.overrules import keep_overrules
 from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.intake import Progress, SyncTally
 from tollcheck.catalog.sync.moves import old_ids_by_new
@@ -86,7 +88,9 @@ class SyncWriter:
             row.is_news = self.source.complete_syncs > 0
             # Otherwise a hijacker could list a second method first, and let the old one lapse.
             row.recipients = [pair for sibling in siblings for pair in edit.rows[sibling].recipients]
-        if stored or has_moved:
+        if stored and not (stored.gone or has_moved) and says_the_same(stored.listing, entry.listing):
+            keep_overrules(row, stored.digest, entry.digest)
+        elif stored or has_moved:
             self.tally.changed += 1
         else:
             self.tally.new += 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-from tollcheck.catalog.records import Change, Detail, FeedItem, ListRow
+from tollcheck.catalog.records import Change, Detail, FeedItem, Field, ListRow
 from tollcheck.messages.escaping import visible
 from tollcheck.report.formats import Format, open_report
 from tollcheck.report.terminal import Terminal
@@ -32,9 +32,10 @@ def print_rows(rows: list[ListRow], layout: Layout) -> None:
         result = row.result
         answer = terminal.paint(result.answer, result.decision)
         terminal.line(f"{answer}  {result.trust_score}/100  {visible(result.name, _MAX_VALUE_CHARS)}")
-        price = f"${row.price_usd}" if row.price_usd else None
+        price = " to ".join(f"${usd}" for usd in (row.price_usd, row.highest_usd) if usd) if row.price_usd else None
         place = f"in {visible(row.source)}" if result.surface == "mcp" else price
-        facts = _call(result), place, "test network" if result.testnet_only else None, f"id {result.id}"
+        state = "delisted" if row.delisted else "test network" if result.testnet_only else None
+        facts = _call(result), place, state, f"id {result.id}"
         terminal.line("  " + terminal.paint("  ".join(filter(None, facts)), "faint"))
     if rows:
         terminal.line()
@@ -78,6 +79,11 @@ def _facts(detail: Detail) -> Iterable[tuple[str, str]]:
     yield "Id", result.id
     yield "Source", f"{source.name}, last read in full: {source.last_complete_at or 'never'}"
     yield "Seller", detail.seller or ""
+    yield "Looks like", detail.imitates or ""
+    if twin := detail.twin:
+        yield "Also listed", f"{_call(twin)}: {twin.answer}"
+    if detail.highest_usd != result.price_usd and detail.highest_usd and result.price_usd:
+        yield "Prices", f"${result.price_usd} to ${detail.highest_usd}"
     yield "First seen", detail.first_seen_at
     if result.pay_to:
         yield "Pays", ", ".join(visible(address, _MAX_VALUE_CHARS) for address in result.pay_to)
@@ -97,12 +103,16 @@ def _call(result: Result) -> str:
 
 
 def _in_words(change: Change) -> str:
-    from tollcheck.catalog.rows.history import shortened  # It loads the database library.
+    from tollcheck.catalog.history.differences import shortened  # It loads the database library.
 
-    cut = shortened(change.before or "", change.after or "", _MAX_VALUE_CHARS)
-    before, after = (visible(value or "(none)") for value in cut)
+    cut = change.before, change.after
+    if change.field is not Field.TERMS:  # One option's change may not push another's out of sight.
+        cut = shortened(change.before or "", change.after or "", _MAX_VALUE_CHARS)
+    between = "; " if change.field in (Field.TERMS, Field.TEXT, Field.RECIPIENT) else "\n"
+    before, after = (visible((value or "(none)").replace("\n", between)) for value in cut)
     reasons = (f"\n    {found.rule}: {visible(found.evidence, _MAX_VALUE_CHARS)}" for found in change.findings)
-    return f"{change.field}: {before} -> {after}  (cause: {change.cause}){''.join(reasons)}"
+    option = f" in {change.option}" if change.option else ""
+    return f"{change.field}: {before} -> {after}{option}  (cause: {change.cause}){''.join(reasons)}"
 
 
 def _listing_of(item: FeedItem) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from tollcheck.cli.operator.store_access import Target, opened_store, rows_for
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 
+_MAX_NAMED = 10
+
 
 def register(app: typer.Typer) -> None:
     for command in (rescore, overrule, withhold):
@@ -51,6 +53,7 @@ def overrule(
 
     with opened_store(must_exist=True) as (store, _):
         results = [detail.result for detail in rows_for(store, target)]
+        results = [result for result in results if result.endpoint_url == target] or results
         if len(results) > 1:
             choices = ", ".join(f"{result.id} ({quoted(result.method)}, {quoted(result.name)})" for result in results)
             raise UserError(f"several listings have that URL; give one's id: {choices}")
@@ -64,11 +67,13 @@ def overrule(
 def withhold(
     target: Target, undo: Annotated[bool, typer.Option("--undo", help="Show the text again.")] = False
 ) -> None:
-    """Keep a listing's text off the site, its history too. Its URL, terms and answer stay."""
+    """Keep a listing's text off the site, wherever its seller lists it. Its URL, terms and answer stay."""
     from tollcheck.catalog.moderation import set_withheld
 
     with opened_store(must_exist=True) as (store, _):
         listing_ids = [detail.result.id for detail in rows_for(store, target)]
         changed = set_withheld(store, listing_ids, withheld=not undo)
     outcome = "shown again" if undo else "withheld" if changed else "withheld already"
-    tell(f"the text of {', '.join(changed or listing_ids)} is {outcome}")
+    named = changed or listing_ids
+    others = f" and {len(named) - _MAX_NAMED:,} more" if len(named) > _MAX_NAMED else ""
+    tell(f"the text of {', '.join(named[:_MAX_NAMED])}{others} is {outcome}")

@@ -73,7 +73,8 @@ def _print_sellers(rows: list[Seller], layout: Layout) -> None:
     for seller in rows:
         flagged = seller.listings - seller.decisions[Decision.SAFE]
         counts = f"{seller.listings:>8,}  {flagged:>8,}  {seller.wallet_count:>7,}"
-        print(f"{counts}  {seller.first_seen_at[:10]}  {visible(seller.domain)}")
+        name = f"{seller.domain} ({seller.unicode_domain})" if seller.unicode_domain else seller.domain
+        print(f"{counts}  {seller.first_seen_at[:10]}  {visible(name)}")
 
 
 def _print_one(record: Seller | Wallet, title: str, facts: Iterable[tuple[str, str]], layout: Layout) -> None:
@@ -88,6 +89,8 @@ def _print_one(record: Seller | Wallet, title: str, facts: Iterable[tuple[str, s
 
 
 def _seller_facts(seller: Seller) -> Iterator[tuple[str, str]]:
+    yield "Written as", seller.unicode_domain or ""
+    yield "Looks like", ", ".join(seller.imitates)
     yield "First seen", seller.first_seen_at
     yield (
         "Listings",

@@ -1,12 +1,10 @@
-"""The table `listing_terms`: FTS5 on SQLite, and a `tsvector` under a GIN index on PostgreSQL."""
+"""Finds text in SQL. The table `listing_terms` is FTS5 on SQLite, and a `tsvector` under a GIN index on PostgreSQL."""
 
-import json
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, text
-
-from tollcheck.db.search.terms import SearchTerms
+from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, column, func, literal, select, table, text
+from sqlalchemy.dialects.postgresql import TSQUERY
 
 _STORE = {
     "sqlite": text("INSERT OR REPLACE INTO listing_terms (rowid, terms) VALUES (:number, :terms)"),
@@ -15,16 +13,7 @@ _STORE = {
         "DO UPDATE SET terms = excluded.terms WHERE listing_terms.terms <> excluded.terms"
     ),
 }
-# Each list of numbers comes as one value, which is many times faster to fetch than a row for each.
-_FTS5_NUMBERS = "(SELECT group_concat(rowid) FROM listing_terms WHERE listing_terms MATCH :{})"
-_GIN_NUMBERS = "array_to_string(array_agg(number) FILTER (WHERE terms @@ CAST(:{} AS tsquery)), ',')"
-
-
-class TermMatches(NamedTuple):
-    numbers: list[int]
-    """The rows that hold every required term, in no order."""
-    preferred: list[int]
-    """Each of those, once for each preferred term that it holds."""
+_TERMS = table("listing_terms", column("rowid"), column("number"), column("terms"), column("listing_terms"))
 
 
 def store_terms(connection: Connection, by_number: Mapping[int, list[str]]) -> None:
@@ -33,19 +22,26 @@ def store_terms(connection: Connection, by_number: Mapping[int, list[str]]) -> N
         connection.execute(_STORE[connection.dialect.name], rows)
 
 
-def rows_holding(connection: Connection, terms: SearchTerms) -> TermMatches:
-    if not terms.required:
-        return TermMatches([], [])
+def rows_holding(connection: Connection, terms: Sequence[str], counted: Sequence[str], *, every: bool) -> Select[Any]:
+    """The `number` of each row that holds every term, or else any, and how many of `counted` it has `held`."""
     if connection.dialect.name == "sqlite":
-        required = " ".join(terms.required)
-        queries = {"required": required} | {f"p{n}": f"{one} {required}" for n, one in enumerate(terms.preferred)}
-        statement = f"SELECT {', '.join(map(_FTS5_NUMBERS.format, queries))}"
+        wanted = (" AND " if every else " OR ").join(terms)
+        holds = [_TERMS.c.rowid.in_(_fts5_rows(f"{term} AND ({wanted})").correlate(None)) for term in counted]
+        rows = _fts5_rows(wanted)
     else:
-        preferred = {f"p{n}": one for n, one in enumerate(terms.preferred)}
-        queries = {"required": " & ".join(terms.required)} | preferred
-        statement = (
-            f"SELECT array_to_string(array_agg(number), ','), {', '.join(map(_GIN_NUMBERS.format, preferred))} "
-            "FROM listing_terms WHERE terms @@ CAST(:required AS tsquery)"
-        )
-    numbers, *others = connection.execute(text(statement), queries).one()
-    return TermMatches(json.loads(f"[{numbers or ''}]"), json.loads(f"[{','.join(filter(None, others))}]"))
+        holds = [cast(_gin_holds(term), Integer) for term in counted]  # type: ignore[misc]
+        rows = select(_TERMS.c.number).where(_gin_holds((" & " if every else " | ").join(terms)))
+    return rows.add_columns(sum(holds, literal(0)).label("held"))
+
+
+def holds_bytes(connection: Connection, value: ColumnElement[bytes], part: bytes) -> ColumnElement[bool]:
+    position = func.instr if connection.dialect.name == "sqlite" else func.pg_catalog.position
+    return position(value, part) > 0
+
+
+def _fts5_rows(query: str) -> Select[Any]:
+    return select(_TERMS.c.rowid.label("number")).where(_TERMS.c.listing_terms.match(query))
+
+
+def _gin_holds(query: str) -> ColumnElement[bool]:
+    return _TERMS.c.terms.bool_op("@@")(cast(query, TSQUERY))

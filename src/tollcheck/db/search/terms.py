@@ -11,7 +11,9 @@ from tollcheck.listing.urls import path_of
 # Only so many words of a field can raise a listing, or a long one would hold every word and pair.
 _LEADING_WORDS = 12
 _PAIRED_WORDS = 24
-_FILLERS = frozenset(words_of("a an and any are at by for from i in is me my of on or that the to with").in_order)
+_FILLERS = frozenset(
+    words_of("a an and any are at by for from how i if in is it me my of on or that the this to what with").in_order
+)
 
 
 class SearchTerms(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -38,6 +39,19 @@ def words_of(text: str) -> Words:
         if len(in_order) >= _MAX_WORDS:
             break
     return Words(tuple(in_order[:_MAX_WORDS]), tuple(parts[:_MAX_WORDS]))
+
+
+def unicode_host(host: str) -> str:
+    """As people write it: bücher.example for xn--bcher-kva.example. Its letters may pass for others, so show both."""
+    return ".".join(map(_unicode_label, host.split("."))) if "xn--" in host else host
+
+
+def _unicode_label(label: str) -> str:
+    if label.startswith("xn--"):
+        with suppress(UnicodeError):
+            decoded = label[4:].encode().decode("punycode")
+            return decoded if decoded and decoded.isprintable() else label
+    return label
 
 
 def _of_chunk(chunk: str) -> Words:

@@ -47,15 +47,15 @@ def _price_jumps(pair: LivePair) -> Iterator[Flaw]:
         if was and now and was.price_usd is not None and now.price_usd is not None:
             pairs.append((was.price_usd, now.price_usd, now))
     for before, after, option in pairs:
-        if _jumped(before, after):
+        if jumped(before, after):
             asked = f"the live 402 asks ${format_usd(after)} on {option.network.name}"
             yield Flaw(option.amount_pointer, f"{asked}; the listing says ${format_usd(before)}")
     for before, after, option in _cheapest_pairs(listed, live, attrgetter("network.id", "asset"), _unpriced_amount):
-        if _jumped(before, after):
+        if jumped(before, after):
             yield Flaw(option.amount_pointer, f"the live 402 asks {after} units of a token; the listing says {before}")
 
 
-def _jumped(before: Decimal, after: Decimal) -> bool:
+def jumped(before: Decimal, after: Decimal) -> bool:
     return Fraction(after) > Fraction(before) * PRICE_JUMP_FACTOR
 
 

@@ -2,20 +2,31 @@
 
 from collections.abc import Iterator, Set
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Holders, NeighbourRule, Neighbours, Sighting
+from tollcheck.rules.neighbours.recipients import look_alike_recipients
 
 _ESTABLISHED_AFTER = timedelta(days=14)
 _FEWEST_WORDS_OF_A_COPY = 8
 _SELLERS_OF_STOCK_TEXT = 5
 
 
-def _imitations(listing: Neighbours) -> Iterator[Flaw]:
+class _Imitation(NamedTuple):
+    original: str
+    flaw: Flaw
+
+
+def imitated_seller(listing: Neighbours) -> str | None:
+    return next((one.original for one in _worst_imitation(listing)), None)
+
+
+def _worst_imitation(listing: Neighbours) -> list[_Imitation]:
     texts = [("name", listing.traits.name), *(("description", key) for key, _, _ in listing.traits.descriptions)]
-    flaws = []
+    found = []
     for kind, key in texts:
         holders = _had_by_others_first(listing, key) if key else None
         if holders and (original := _original(listing, holders)):
@@ -25,10 +36,11 @@ def _imitations(listing: Neighbours) -> Iterator[Flaw]:
                 f"{quoted(listing.seller)} looks like {quoted(original.seller)}, which has been listed since "
                 f"{since[:10]}; it has that seller's {kind}, and a recipient which that seller does not list"
             )
-            flaws.append(
-                Flaw(listing.traits.url_pointer, detail, None if age >= _ESTABLISHED_AFTER else Severity.MEDIUM)
-            )
-    yield from sorted(flaws, key=lambda flaw: flaw.severity is not None)[:1]
+            # Two sellers may hit on like names, but an address with the same ends has to be searched for.
+            is_high = age >= _ESTABLISHED_AFTER or any(look_alike_recipients(listing))
+            flaw = Flaw(listing.traits.url_pointer, detail, None if is_high else Severity.MEDIUM)
+            found.append(_Imitation(original.seller, flaw))
+    return sorted(found, key=lambda one: one.flaw.severity is not None)[:1]
 
 
 def _original(listing: Neighbours, holders: Holders) -> Sighting | None:
@@ -77,13 +89,13 @@ IMITATES_SELLER = NeighbourRule(
     name="Resembles an earlier seller",
     phrase="an earlier seller's name or description on a look-alike domain",
     severity=Severity.HIGH,
-    severity_note="medium if the other seller had been listed for under 14 days",
+    severity_note="medium if the other seller had been listed for under 14 days, and the recipient is no look-alike",
     fires_on="The domain differs from an earlier seller's by one letter, look-alike letters, hyphens or its suffix. "
     "The listing has that seller's name or description, and a recipient which that seller does not list.",
     risk="An agent that looks for the earlier seller may pay this one in its place.",
     remedy="If both domains are yours, list the same recipient on both. If not, use your own name and description.",
     example="weather.example is listed. Later weathr.example arrives with its description and another payTo.",
-    check=_imitations,
+    check=lambda listing: [one.flaw for one in _worst_imitation(listing)],
 )
 
 COPIED_LISTING = NeighbourRule(

@@ -9,7 +9,7 @@ from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, NeighbourRule, N
 from tollcheck.rules.neighbours.traits import address_trait
 
 
-def _look_alikes(listing: Neighbours) -> Iterator[Flaw]:
+def look_alike_recipients(listing: Neighbours) -> Iterator[Flaw]:
     if not listing.around.has_past:
         return
     flaws = []
@@ -43,5 +43,5 @@ LOOK_ALIKE_RECIPIENT = NeighbourRule(
     risk="Wallets and logs show only the ends of an address, so a person would take the one for the other.",
     remedy="Compare the whole address with your own. If you did not list it, secure the endpoint now.",
     example="Yesterday's listing paid 0x1111aaaa…aaaa2222, and today's pays 0x1111bbbb…bbbb2222.",
-    check=_look_alikes,
+    check=look_alike_recipients,
 )

@@ -1,21 +1,26 @@
 """What changed between two moments of a row."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from tollcheck.catalog.history.terms import TermsChange, terms_in_words
 from tollcheck.catalog.records import Field
 from tollcheck.catalog.rows.answer import recipients_of
+from tollcheck.catalog.rows.content import USAGE_TIME, without_usage
 from tollcheck.catalog.rows.row import RowSnapshot
-from tollcheck.catalog.usage import USAGE_KEYS, USAGE_TIME
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing
-from tollcheck.listing.side_text import parse_document
 from tollcheck.result import Finding
+from tollcheck.rules.changes.live_402 import jumped
 
 _MAX_VALUE_CHARS = 8000
+_MAX_PATH_CHARS = 200
 _CONTEXT_CHARS = 200
+_MAX_PRICES_TOLD = 10
 _TERMS_KEYS = ("network", "asset", "currency", "amount", "maxAmountRequired", "payTo", "recipient")
+_KEYS_OF_OTHER_FIELDS = {*_TERMS_KEYS, "name", "serviceName", "description", "method", "enum", "resource", "url"}
 _IS_TIME = re.compile(USAGE_TIME)
 
 
@@ -24,7 +29,12 @@ class Difference(NamedTuple):
     before: str | None
     after: str | None
     worsened: bool = False
+    """`differences` sets it on terms that got worse, and `with_worsening` then leaves it on one at most."""
     findings: tuple[Finding, ...] = ()
+    option: str | None = None
+
+
+ARRIVAL = Difference(Field.STATUS, None, "listed")
 
 
 def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[int, str]) -> Iterator[Difference]:
@@ -33,12 +43,13 @@ def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[i
     if past.source_id != present.source_id:
         yield Difference(Field.SOURCE, source_names[past.source_id], source_names[present.source_id])
     was, now = past.result, present.result
-    if was.price_usd != now.price_usd:
-        yield Difference(Field.PRICE, was.price_usd, now.price_usd)
     if past.entry.digest != present.entry.digest:
+        yield from _of_terms(past.entry.listing, present.entry.listing)
         for field, before, after in _listing_values(past.entry.listing, present.entry.listing):
-            if before != after and not (field is Field.TERMS and was.price_usd != now.price_usd):
+            if before != after:
                 yield Difference(field, *shortened(before or "", after or "", _MAX_VALUE_CHARS))
+    elif was.price_usd != now.price_usd:  # New rules know more tokens.
+        yield Difference(Field.PRICE, was.price_usd, now.price_usd)
     reasons_before, reasons_after = _overrule_reasons(past), _overrule_reasons(present)
     for key in sorted(reasons_before.keys() | reasons_after.keys()):
         if reasons_before.get(key) != reasons_after.get(key):
@@ -47,6 +58,16 @@ def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[i
         yield Difference(Field.ANSWER, str(was.decision), str(now.decision))
     elif was.trust_score != now.trust_score:
         yield Difference(Field.SCORE, str(was.trust_score), str(now.trust_score))
+
+
+def _of_terms(was: Listing, now: Listing) -> Iterator[Difference]:
+    change = TermsChange(was.options, now.options)
+    moves = change.price_moves()
+    for before, after, option in moves[:_MAX_PRICES_TOLD]:
+        yield Difference(Field.PRICE, format_usd(before), format_usd(after), jumped(before, after), option=option)
+    words = terms_in_words(was.options), terms_in_words(now.options)
+    if words[0] != words[1] and (len(moves) > _MAX_PRICES_TOLD or not change.is_only_of_prices()):
+        yield Difference(Field.TERMS, *shortened(*words, _MAX_VALUE_CHARS), change.is_worse_beyond_prices())
 
 
 def _status(shown: RowSnapshot) -> str:
@@ -62,33 +83,47 @@ def _listing_values(was: Listing, now: Listing) -> Iterator[tuple[Field, str | N
     yield Field.URL, was.url, now.url
     yield Field.NAME, was.name, now.name
     yield Field.DESCRIPTION, was.description, now.description
-    removed, added = _other_text(was) - _strings(now), _other_text(now) - _strings(was)
-    yield Field.TEXT, "\n".join(sorted(removed)), "\n".join(sorted(added))
-    yield Field.TERMS, _terms(was), _terms(now)
+    yield Field.TEXT, _text_only_in(was, now), _text_only_in(now, was)
     if _pays_others(was, now):
         yield Field.RECIPIENT, _recipients(was), _recipients(now)
 
 
-def _other_text(listing: Listing) -> set[str]:
-    """Every key and string that no other field of the history speaks for."""
+def _text_only_in(listing: Listing, other: Listing) -> str:
+    """A line of "path.to.key: value" for each value that the other lacks there, and that no other field tells."""
     terms = (option.given.get(key) for option in listing.options for key in _TERMS_KEYS)
-    told = {listing.name, listing.description, listing.method, listing.url, *USAGE_KEYS}
-    told.update(one for one in terms if type(one) is str)
-    return {text for text in _strings(listing) if text not in told and not _IS_TIME.fullmatch(text)}
+    told = {listing.name, listing.description, listing.method, listing.url, *map(_written, terms)}
+    shared = set(_values(without_usage(other.item)))
+    lines = {
+        f"{path}: {value}": None
+        for path, value in _values(without_usage(listing.item))
+        if (path, value) not in shared
+        and not (value in told and _has_no_new_key(path, other))
+        and not (_IS_TIME.fullmatch(value) and _has_no_new_key(path, other))
+    }
+    return "\n".join(lines)
 
 
-def _strings(listing: Listing) -> set[str]:
-    """With those of the manifest or OpenAPI file that it is a row of."""
-    return listing.strings | parse_document(listing.document[1]).strings if listing.document else listing.strings
+def _has_no_new_key(path: str, other: Listing) -> bool:
+    return all(key in _KEYS_OF_OTHER_FIELDS or key in other.strings for key in path.split("."))
 
 
-def _terms(listing: Listing) -> str:
-    lines = set()
-    for option in listing.options:
-        token = option.token.symbol if option.token else option.asset
-        cost = f"{option.amount} units of" if option.price_usd is None else f"${format_usd(option.price_usd)} in"
-        lines.add(f"{cost} {token} on {option.network.id}" if option.amount is not None else option.network.id)
-    return "\n".join(sorted(lines))
+def _values(node: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Places in a list are left out of the path, or one new member would move all the others."""
+    if isinstance(node, dict) and node:
+        for key, child in node.items():
+            longer = f"{path}.{key}" if path else key
+            yield from _values(child, longer if len(longer) <= _MAX_PATH_CHARS else f"…{longer[-_MAX_PATH_CHARS:]}")
+    elif isinstance(node, list) and node:
+        for child in node:
+            yield from _values(child, path)
+    else:
+        yield path, _written(node)
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _pays_others(was: Listing, now: Listing) -> bool:

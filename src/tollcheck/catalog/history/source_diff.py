@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tollcheck.catalog.history.differences import ARRIVAL, Difference, differences
+from tollcheck.catalog.history.worsening import with_worsening
 from tollcheck.catalog.records import Field
-from tollcheck.catalog.rows.history import Difference, differences
-from tollcheck.catalog.rows.places import has_identity, place_key
+from tollcheck.catalog.rows.content import content_digest, last_updated
+from tollcheck.catalog.rows.endpoints import has_identity, place_key
 from tollcheck.catalog.rows.row import Entry, RowSnapshot
-from tollcheck.catalog.rows.worsening import with_worsening
 from tollcheck.catalog.sync.moves import Vacancy, old_ids_by_new
-from tollcheck.catalog.usage import content_digest, last_updated
 from tollcheck.db.packing import pack, unpack
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
@@ -74,7 +74,7 @@ def compare(old: Crawl, new: Crawl) -> list[ListingDifference]:
             found += _told(list(differences(before, after, {})), before, after)
     for listing_id in arrived:
         if listing_id not in moved:
-            found += _told([Difference(Field.STATUS, None, "listed")], None, _standing(copies[listing_id]))
+            found += _told([ARRIVAL], None, _standing(copies[listing_id]))
     moved_away = set(moved.values())
     gone = Difference(Field.STATUS, "listed", "delisted")
     found += [ListingDifference(_standing(copies[one]).result, gone) for one in left if one not in moved_away]

@@ -1,0 +1,1 @@
+"""What changed in a listing, and whether for the worse."""

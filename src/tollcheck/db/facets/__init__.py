@@ -1,0 +1,1 @@
+"""What listings are filtered, sorted and counted by."""
