@@ -1,4 +1,4 @@
-"""How well and how fast words and sellers are found: python -m benchmarks.search [sqlite] [postgresql] [SIZE]"""
+"""Lists, searches and seller pages: python -m benchmarks.search [sqlite] [postgresql] [SIZE] [DATABASE_URL]"""
 
 import os
 import sys
@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import httpx
 
+from benchmarks.catalog import queries
 from benchmarks.measuring import SHARED, print_table
 from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
 from tollcheck.catalog.query.catalog import Catalog
@@ -29,14 +30,14 @@ CRAWL = SHARED / "data" / "bazaar" / "cdp-2025-12-31.json.gz"
 _REQUESTS_PER_KIND = 60
 
 
-def missed_queries(catalog: Catalog, queries: dict[str, list[str]] = FITTING) -> list[str]:
+def missed_queries(catalog: Catalog, labelled: dict[str, list[str]] = FITTING) -> list[str]:
     """Those without a fitting listing among the first five."""
 
     def first_five(words: str) -> set[str]:
         query = Query(surface="x402", search=words, per_seller=ROWS_PER_SELLER, limit=5)
         return {row.result.id[:8] for row in catalog.search(query).rows}
 
-    return [words for words, fitting in queries.items() if first_five(words).isdisjoint(fitting)]
+    return [words for words, fitting in labelled.items() if first_five(words).isdisjoint(fitting)]
 
 
 def paths(client: httpx.Client) -> dict[str, list[str]]:
@@ -44,15 +45,20 @@ def paths(client: httpx.Client) -> dict[str, list[str]]:
     words = [urlencode({"search": one, "surface": "x402"}) for one in FITTING]
     pasted = [BULK_SELLER, "seller7.example", f"https://{BULK_SELLER}/v1/route20", *wallets[:3]]
     listed = "/api/v1/public/scan-catalog?surface=x402&"
+    lists = queries(client.get(listed).json()["summary"]["x402_endpoints_total"])
     return {
-        "A plain list, for comparison": [listed],
+        "A list, in each order and far in": [listed + urlencode(one) for one in lists["list"]],
+        "A filtered list": [listed + urlencode(one) for one in lists["filter"]],
+        "A literal q": [listed + urlencode(one) for one in lists["search"][::3]],
         "The thirty queries, API": [f"/api/v1/public/scan-catalog?{one}" for one in words],
         "The thirty queries, page": [f"/?{one}" for one in words],
         "The thirty queries, discovery": [f"/discovery/search?{urlencode({'query': one})}" for one in FITTING],
-        "Words that every row holds": [f"{listed}search={one}" for one in ("region", "covers+region")],
+        "A word that every row holds": [f"{listed}search=region", "/?search=region"],
+        "Two such words": [f"{listed}search=covers+region"],
         "A pasted host, URL or wallet": [listed + urlencode({"search": one}) for one in pasted],
         "The bulk seller's rows": [f"{listed}seller={BULK_SELLER}&sort={one}" for one in ("default", "price", "name")],
         "The list of sellers, page": [f"/sellers?sort={one}" for one in ("listings", "newest", "name", "flagged")],
+        "The list of sellers, API": [f"/api/v1/public/sellers?offset={offset}" for offset in range(0, 1000, 50)],
         "The bulk seller, page": [f"/sellers/{BULK_SELLER}"],
         "Other sellers, page": [f"/sellers/seller{number}.example" for number in range(_REQUESTS_PER_KIND)],
         "The bulk seller's wallets, page": [f"/wallets/{address}" for address in wallets],
@@ -68,21 +74,27 @@ def cost_ms(client: httpx.Client, server: int, path: str) -> tuple[float, float]
     return (time.perf_counter() - started) * 1000, (time.clock_gettime(server_clock) - used) * 1000
 
 
+def resident_mb(process: int) -> float:
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
 def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/crawl.db") as store:
         sync_sources(store, [str(CRAWL)])
-        for queries in FITTING, labelled_queries("search-queries-second.tsv"):
-            missed = missed_queries(Catalog(store), queries)
-            print(f"{len(queries) - len(missed)} of {len(queries)} find a fitting listing. Missed: {', '.join(missed)}")
+        for labelled in FITTING, labelled_queries("search-queries-second.tsv"):
+            missed = missed_queries(Catalog(store), labelled)
+            print(f"{len(labelled) - len(missed)} of {len(labelled)} find a fitting listing, and not: {missed}")
     for kind, _ in each_large_store(arguments):
         rows = []
         with serving() as (client, server):
+            client.get("/").raise_for_status()
+            idle_mb = resident_mb(server)
             for name, some in paths(client).items():
                 costs = [cost_ms(client, server, path) for path in islice(cycle(some), _REQUESTS_PER_KIND)]
                 wall, cpu = map(list, zip(*costs, strict=True))
                 figures = percentile(wall, 0.5), percentile(wall, 0.95), percentile(cpu, 0.95)
                 rows.append([name, *(f"{ms:.0f}" for ms in figures)])
-        print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}\n")
+        print(f"\nOn {kind}, at a load average of {os.getloadavg()[0]:.1f}. The idle server held {idle_mb:.0f} MB.\n")
         print_table(["Request", "Median ms", "p95 ms", "Server's CPU ms, p95"], rows)
 
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from tests.catalog.operating import Operator
-from tests.support.listings import POISON, THEFT, URL, listing, many, option
+from tests.support.listings import POISON, SELLER, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon
 from tollcheck import check
 from tollcheck.catalog.live.outcomes import record_reading
@@ -150,6 +150,10 @@ def test_each_count_of_the_overview_has_a_filter_that_gives_as_many_rows(operato
     assert (names(operator, unpriced=True), overview.prices[None]) == ("u", 1)
     assert names(operator, price_above_usd=Decimal("0.01"), max_price_usd=Decimal(2)) == "a"
     assert names(operator, rule="testnet-only") == "t"
+    for stored in ({}, {"network": "base"}, {"network": "base-sepolia"}, {"pay_to": SELLER}, {"pay_to": "nobody"}):
+        page = operator.catalog.search(Query(surface="x402", **stored))
+        counted = operator.catalog.search(Query(surface="x402", per_seller=9, **stored))  # No sum is kept for this.
+        assert page == counted
 
 
 def test_each_list_has_the_age_of_its_own_sources(operator):

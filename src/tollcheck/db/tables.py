@@ -127,11 +127,12 @@ sightings = Table(
     metadata,
     Column("key", String(24), primary_key=True),
     Column("address", String(200), primary_key=True),  # Empty for any other trait.
-    Column("seller", String(253), primary_key=True, index=True),  # Empty for listings that have none.
+    Column("seller", String(253), primary_key=True),  # Empty for listings that have none.
     Column("sync", BigInteger, nullable=False),
     Column("at", String(20), nullable=False),
     Column("listed", Boolean, nullable=False),
     Column("stamp", BigInteger, nullable=False),  # Of the run of those rules that last changed it.
+    Index("ix_sightings_seller", "seller", "address"),
 )
 
 # One row: the `revision` up to which the rules across listings have seen the rows.

@@ -35,9 +35,8 @@ def wallet_sightings(connection: Connection, addresses: Iterable[str]) -> dict[s
 
 def first_named(connection: Connection, sellers: Collection[str], addresses: Set[str]) -> dict[tuple[str, str], str]:
     """By seller and address. Of these sellers alone, since thousands may name one address."""
-    keys = {address_trait(address).key for address in addresses}
     theirs = select(*sightings.c["seller", "address", "at"]).where(sightings.c.seller.in_(sellers))
-    found = connection.execute(theirs.where(sightings.c.key.in_(keys), sightings.c.address.in_(addresses)))
+    found = connection.execute(theirs.where(sightings.c.address.in_(addresses)))
     return {(seller, address): at for seller, address, at in found}
 
 

@@ -1,25 +1,30 @@
 """Which rows answer a query, and in what order."""
 
+import heapq
 import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, combinations, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, String, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, String, cast, exists, func, select
 
 from tollcheck.catalog.query.pasted import PastedMatch, domain_in, naming_wallet, recognise
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query, SeverityFilter, Sort, WordsHeld
 from tollcheck.chains.networks import find_network
+from tollcheck.db.facets.counts import Facet, Label, count_of, counts_of
 from tollcheck.db.facets.record import search_form
-from tollcheck.db.facets.tables import facets, listing_features, listing_networks, listing_rules
-from tollcheck.db.search.full_text import holds_bytes, rows_holding
+from tollcheck.db.facets.tables import facets, listing_features, listing_networks, listing_rules, listing_texts
+from tollcheck.db.facets.wallets import wallet_key
+from tollcheck.db.search.full_text import TermSearch, holds_text
 from tollcheck.db.search.terms import search_terms
 
-_MAX_OFFSET = 2**62
 # Up to this many matches of a literal text are paged by their numbers, which spares a second scan of every text.
 _FEW_MATCHES = 2000
-_MAX_WORDS_COUNTED = 16
+_MAX_WORDS_COMBINED = 6
+_MAX_WORDS_COUNTED = 40
+_NUMBERS = 2**31
 _SEVERITIES = {
     SeverityFilter.CRITICAL: facets.c.has_critical,
     SeverityFilter.HIGH: facets.c.has_high,
@@ -41,33 +46,57 @@ def price_column(query: Query) -> ColumnElement[Any]:
     return listing_networks.c.price_usd if query.network else facets.c.price_usd
 
 
-def on_network(query: Query, among: list[int] | None = None) -> Select[Any]:
+def on_network(query: Query, among: list[int] | None = None, *, network_first: bool = False) -> Select[Any]:
     """The numbers of all rows or of some, joined to the query's network."""
     rows = select(facets.c.number) if among is None else select(facets.c.number).where(facets.c.number.in_(among))
-    if query.network:
-        network = listing_networks.c.network == find_network(query.network).id
-        rows = rows.join(listing_networks, network & (listing_networks.c.number == facets.c.number))
-    return rows
+    if not query.network:
+        return rows
+    # With a sum, SQLite has to start from the network's rows, which is the faster way to count them.
+    number = listing_networks.c.number + 0 if network_first else listing_networks.c.number
+    is_network = listing_networks.c.network == find_network(query.network).id
+    return rows.join(listing_networks, is_network & (facets.c.number == number))
 
 
 def select_rows(connection: Connection, query: Query) -> Selection:
     pasted = recognise(connection, query.search)
-    rows = on_network(query).where(facets.c.surface == query.surface, *_filters(query))
+    conditions = [facets.c.surface == query.surface, *_filters(query), *([pasted.rows] if pasted else [])]
     if query.discoverable or not (pasted and pasted.is_endpoint):
-        rows = rows.where(facets.c.listed)
-    if pasted:
-        rows = rows.where(pasted.rows)
-    holds_q = [holds_bytes(connection, facets.c.search_text, search_form([query.q]))] if query.q else []
+        conditions.append(facets.c.listed)
+    rows = on_network(query).where(*conditions)
+    holding_q = _holding(connection, rows, query.q) if query.q else rows
     if query.search.strip() and not pasted:
-        return _by_words(connection, rows.where(*holds_q), query)
-    if holds_q:
-        matches = _numbers(connection.scalar(rows.where(*holds_q).with_only_columns(_joined(facets.c.number))))
+        return _by_words(connection, holding_q, query)
+    if query.q:
+        matches = _numbers(connection.scalar(holding_q.with_only_columns(_joined(facets.c.number))))
         total = len(matches)
-        rows = rows.where(facets.c.number.in_(matches) if total <= _FEW_MATCHES else holds_q[0])
+        rows = on_network(query, among=matches) if total <= _FEW_MATCHES else holding_q
+    elif (stored := _stored_total(connection, query)) is not None:
+        total = stored
     else:
-        total = connection.execute(rows.with_only_columns(func.count(facets.c.number))).scalar_one()
-    page = rows.order_by(*_order(query, pasted)).offset(min(query.offset, _MAX_OFFSET)).limit(min(query.limit, total))
-    return Selection(list(connection.scalars(page)) if query.offset < total else [], total, total, {})
+        counted = on_network(query, network_first=True).where(*conditions)
+        total = connection.execute(counted.with_only_columns(func.count(facets.c.number))).scalar_one()
+    if query.offset >= total:
+        return Selection([], total, total, {})
+    page = rows.order_by(*_order(query, pasted)).offset(query.offset).limit(min(query.limit, total - query.offset))
+    return Selection(list(connection.scalars(page)), total, total, {})
+
+
+def _stored_total(connection: Connection, query: Query) -> int | None:
+    """The whole list has its total among the sums, and so has one network's or one wallet's."""
+    plain = Query(surface=query.surface, sort=query.sort, offset=query.offset, limit=query.limit)
+    if query.pay_to and query == replace(plain, surface="x402", pay_to=query.pay_to):
+        return count_of(connection, Label("wallet", wallet_key(query.pay_to), Facet.STATUS, "listed"))
+    if query.network and query == replace(plain, network=query.network):
+        return count_of(connection, Label("surface", query.surface, Facet.NETWORK, find_network(query.network).id))
+    if query != plain:
+        return None
+    statuses = counts_of(connection, "surface", [query.surface], [Facet.STATUS])[query.surface][Facet.STATUS]
+    return statuses["listed"] - statuses["testnet_only"]
+
+
+def _holding(connection: Connection, rows: Select[Any], q: str) -> Select[Any]:
+    holds = holds_text(connection, listing_texts.c.search_text, search_form([q]))
+    return rows.join(listing_texts, listing_texts.c.number == facets.c.number).where(holds)
 
 
 def _filters(query: Query) -> Iterator[ColumnElement[bool]]:
@@ -91,11 +120,12 @@ def _filters(query: Query) -> Iterator[ColumnElement[bool]]:
         yield facets.c.number.in_(select(listing_rules.c.number).where(listing_rules.c.rule == query.rule))
     if query.discoverable:
         yield facets.c.discoverable_as.is_not(None)
-    for kind, names in {"scheme": filter(None, [query.scheme]), "extension": query.extensions}.items():
-        if wanted := set(names):
-            having = select(listing_features.c.number).where(listing_features.c.kind == kind)
-            having = having.where(listing_features.c.name.in_(wanted)).group_by(listing_features.c.number)
-            yield facets.c.number.in_(having.having(func.count() == len(wanted)))
+    features = {("extension", name) for name in query.extensions} | (
+        {("scheme", query.scheme)} if query.scheme else set()
+    )
+    for kind, name in sorted(features):
+        has_it = listing_features.c.kind == kind, listing_features.c.name == name
+        yield exists().where(listing_features.c.number == facets.c.number, *has_it)
     if query.max_price_usd is not None:
         yield price_column(query) <= query.max_price_usd
     if query.price_above_usd is not None:
@@ -119,36 +149,45 @@ def _order(query: Query, pasted: PastedMatch | None = None) -> list[ColumnElemen
 def _by_words(connection: Connection, rows: Select[Any], query: Query) -> Selection:
     """The rows that hold every word, or else those that hold the most."""
     words, preferred = search_terms(query.search)
-    if not words:
-        return Selection([], 0, 0, {})
-    found = rows_holding(connection, words, preferred, every=True).subquery()
-    rows_found = rows.join(found, found.c.number == facets.c.number)
-    selection = _ranked(connection, rows_found, found.c.held / float(len(preferred)), query)
-    if selection.total or len(words) == 1:
+
+    def ranked(search: TermSearch, *conditions: ColumnElement[bool]) -> Selection:
+        worth = facets.c.weight * (len(preferred) + 2 * search.held(preferred))
+        return _ranked(connection, search.narrow(rows, facets.c.number).where(*conditions), worth, query)
+
+    selection = ranked(TermSearch(connection, [words])) if words else Selection([], 0, 0, {})
+    if selection.total or len(words) < 2:
         return selection
+    # One word too many is the usual cause, and those rows are found without counting.
+    if len(words) <= _MAX_WORDS_COMBINED:
+        selection = ranked(TermSearch(connection, combinations(words, len(words) - 1)))
+        if selection.total:
+            return selection._replace(words=WordsHeld(len(words) - 1, len(words)))
     counted = words[:_MAX_WORDS_COUNTED]
-    some = rows_holding(connection, counted, counted, every=False).subquery()
-    rows_of_some = rows.join(some, some.c.number == facets.c.number)
-    most = connection.scalar(rows_of_some.with_only_columns(func.max(some.c.held)))
-    if not most:
-        return selection
-    found = rows_holding(connection, counted, preferred, every=False).subquery()
-    rows_found = rows_of_some.where(some.c.held == most).join(found, found.c.number == facets.c.number)
-    selection = _ranked(connection, rows_found, found.c.held / float(len(preferred)), query)
-    return selection._replace(words=WordsHeld(most, len(words)))
+    any_word = TermSearch(connection, combinations(counted, 1))
+    held = any_word.held(counted)
+    most = connection.scalar(any_word.narrow(rows, facets.c.number).with_only_columns(func.max(held)))
+    return ranked(any_word, held == most)._replace(words=WordsHeld(most, len(words))) if most else selection
 
 
-def _ranked(connection: Connection, rows: Select[Any], share_preferred: ColumnElement[Any], query: Query) -> Selection:
-    best_first = [(facets.c.weight * (1 + 2 * share_preferred)).desc()] if query.sort is Sort.DEFAULT else []
-    ordered = rows.add_columns(facets.c.seller).order_by(*best_first, *_order(query)).subquery()
-    numbers, sellers = connection.execute(select(_joined(ordered.c.number), _joined(ordered.c.seller))).one()
-    matches = _numbers(numbers)
-    if query.seller or query.pay_to or not (query.per_seller or best_first):
-        return Selection(matches[query.offset : query.offset + query.limit], len(matches), len(matches), {})
-    return _spread_over_sellers(matches, sellers.split(" ") if matches else [], query)
+def _ranked(connection: Connection, rows: Select[Any], worth: ColumnElement[int], query: Query) -> Selection:
+    """A match comes as one integer, its rank and then its number, since Python sorts those fastest."""
+    if query.sort is Sort.DEFAULT:
+        rank: ColumnElement[int] = -worth
+    else:
+        rank = func.row_number().over(order_by=_order(query))
+    key = cast(rank, BigInteger) * _NUMBERS + facets.c.number
+    found = rows.with_only_columns(key.label("key"), func.coalesce(facets.c.seller, "").label("seller")).subquery()
+    keys, sellers = connection.execute(select(_joined(found.c.key), func.aggregate_strings(found.c.seller, " "))).one()
+    if keys is None:
+        return Selection([], 0, 0, {})
+    seller_of = dict(zip(_numbers(keys), sellers.split(" "), strict=True))
+    if query.seller or query.pay_to or not (query.per_seller or query.sort is Sort.DEFAULT):
+        page = sorted(seller_of)[query.offset : query.offset + query.limit]
+        return Selection([key % _NUMBERS for key in page], len(seller_of), len(seller_of), {})
+    return _spread_over_sellers(seller_of, query)
 
 
-def _spread_over_sellers(numbers: list[int], sellers: list[str], query: Query) -> Selection:
+def _spread_over_sellers(seller_of: dict[int, str], query: Query) -> Selection:
     """A seller's rows past its first few are left out under `per_seller`. Otherwise they follow everyone else's."""
     most = query.per_seller or ROWS_PER_SELLER
     later: list[int] = []
@@ -156,7 +195,11 @@ def _spread_over_sellers(numbers: list[int], sellers: list[str], query: Query) -
 
     def first_few() -> Iterator[int]:
         met = Counter[str]()
-        for number, seller in zip(numbers, sellers, strict=True):
+        waiting = list(seller_of)
+        heapq.heapify(waiting)
+        while waiting:
+            key = heapq.heappop(waiting)
+            number, seller = key % _NUMBERS, seller_of[key]
             met[seller] += 1
             if seller and met[seller] > most:
                 later.append(number)
@@ -165,20 +208,20 @@ def _spread_over_sellers(numbers: list[int], sellers: list[str], query: Query) -
                 last_shown[number] = seller
             yield number
 
-    total, start = len(numbers), min(query.offset, len(numbers))
+    total, start = len(seller_of), min(query.offset, len(seller_of))
     ordered = first_few() if query.per_seller else chain(first_few(), later)
     page = list(islice(ordered, start, min(start + query.limit, total)))
     if not query.per_seller:
         return Selection(page, total, total, {})
-    matches = Counter(sellers)
-    pageable = sum(min(count, most) if seller else count for seller, count in matches.items())
+    matches = Counter(seller_of.values())
+    pageable = total - sum(count - most for seller, count in matches.items() if seller and count > most)
     return Selection(page, total, pageable, {number: matches[seller] - most for number, seller in last_shown.items()})
 
 
 def _joined(column: ColumnElement[Any]) -> ColumnElement[str]:
     """A column as one value, which is many times faster to fetch than a row for each match."""
-    return func.aggregate_strings(func.coalesce(cast(column, String), ""), " ")
+    return func.aggregate_strings(cast(column, String), ",")
 
 
 def _numbers(joined: str | None) -> list[int]:
-    return list(json.loads(f"[{(joined or '').replace(' ', ',')}]"))
+    return list(json.loads(f"[{joined or ''}]"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
@@ -14,7 +13,7 @@ from tollcheck.db.facets.counts import Counts, Facet, Scope, counts_of
 from tollcheck.db.facets.record import search_form
 from tollcheck.db.facets.tables import facet_counts, listing_wallets, sellers
 from tollcheck.db.facets.wallets import is_wallet, wallet_key
-from tollcheck.db.search.full_text import holds_bytes
+from tollcheck.db.search.full_text import holds_text
 from tollcheck.db.search.words import unicode_host
 from tollcheck.db.tables import changes, listings
 from tollcheck.result import Decision
@@ -53,7 +52,7 @@ def seller_page(
 ) -> Page[Seller]:
     found = select(sellers).where(sellers.c.listed > 0)
     if q.strip():
-        found = found.where(holds_bytes(connection, sellers.c.search_text, search_form([q.strip()])))
+        found = found.where(holds_text(connection, sellers.c.search_text, search_form([q.strip()])))
     total = connection.execute(found.with_only_columns(func.count(sellers.c.domain))).scalar_one()
     page = found.order_by(*_ORDERS[sort], sellers.c.search_text).offset(min(offset, total)).limit(min(limit, total))
     return Page(sellers_from(connection, connection.execute(page).all(), with_wallets), total, total)
@@ -69,7 +68,7 @@ def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets:
         .group_by(listings.c.seller)
     )
     changed = {domain: (count, at) for domain, count, at in connection.execute(of_recipients)}
-    counted, wallet_counts = counts_of(connection, "seller", domains), _spread(connection, "seller", domains)
+    counted, wallet_counts = counts_of(connection, "seller", domains), _wallet_counts(connection, domains)
     wallets = wallet_uses(connection, domains if with_wallets else [], 0, _WALLETS_SHOWN)
     found = []
     for row in rows:
@@ -106,7 +105,7 @@ def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets:
 
 
 def wallet_page(connection: Connection, domain: str, offset: int, limit: int) -> Page[WalletUse]:
-    total = _spread(connection, "seller", [domain]).get(domain, 0)
+    total = _wallet_counts(connection, [domain]).get(domain, 0)
     uses = wallet_uses(connection, [domain], min(offset, total), min(limit, total))
     return Page(uses.get(domain, []), total, total)
 
@@ -122,16 +121,11 @@ def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: 
     named = connection.execute(page).all()
     networks = counts_of(connection, "seller_wallet", [f"{row.key} {row.value}" for row in named])
     since = first_named(connection, domains, {row.value for row in named})
-    seller_counts = _spread(connection, "wallet", list({wallet_key(row.value) for row in named}))
-
-    @cache
-    def some_sellers(wallet: str) -> Sequence[str]:
-        first = select(facet_counts.c.value).where(*_paired("wallet", [wallet])).order_by(facet_counts.c.value)
-        return connection.scalars(first.limit(_OTHER_SELLERS_SHOWN + 1)).all() if seller_counts[wallet] > 1 else []
-
+    naming = _sellers_naming(connection, list({wallet_key(row.value) for row in named}))
     uses: dict[str, list[WalletUse]] = {domain: [] for domain in domains}
     for domain, address, count, _ in named:
-        others = [other for other in some_sellers(wallet_key(address)) if other != domain]
+        seller_count, *first_few = naming[wallet_key(address)]
+        others = [other for other in first_few if other not in (domain, None)]
         uses[domain].append(
             WalletUse(
                 address=address,
@@ -139,10 +133,20 @@ def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: 
                 listings=count,
                 first_seen_at=since.get((domain, address)),
                 other_sellers=tuple(others[:_OTHER_SELLERS_SHOWN]),
-                other_seller_count=seller_counts[wallet_key(address)] - 1,
+                other_seller_count=seller_count - 1,
             )
         )
     return uses
+
+
+def _sellers_naming(connection: Connection, wallets: list[str]) -> dict[str, Sequence[Any]]:
+    """For each wallet, how many sellers name it, and then the first few. Thousands may."""
+    other = facet_counts.alias()
+    same = select(other.c.value).where(other.c.scope == "wallet", other.c.facet == str(Facet.SELLER))
+    same = same.where(other.c.key == facet_counts.c.key).order_by(other.c.value).limit(1)
+    first_few = (same.offset(place).scalar_subquery() for place in range(_OTHER_SELLERS_SHOWN + 1))
+    counted = select(facet_counts.c.key, func.count(), *first_few).where(*_paired("wallet", wallets))
+    return {row.key: row[1:] for row in connection.execute(counted.group_by(facet_counts.c.key))}
 
 
 def known_address(connection: Connection, address: str) -> str | None:
@@ -181,10 +185,9 @@ def _paired(scope: Scope, keys: list[str]) -> list[ColumnElement[bool]]:
     return [facet_counts.c.scope == scope, facet_counts.c.key.in_(keys), facet_counts.c.facet == str(facet)]
 
 
-def _spread(connection: Connection, scope: Scope, keys: list[str]) -> dict[str, int]:
-    """How many wallets each of these sellers names, or how many sellers name each of these wallets."""
-    counted = select(facet_counts.c.key, func.count().label("spread")).where(*_paired(scope, keys))
-    return {row.key: row.spread for row in connection.execute(counted.group_by(facet_counts.c.key))}
+def _wallet_counts(connection: Connection, domains: list[str]) -> dict[str, int]:
+    counted = select(facet_counts.c.key, func.count().label("wallets")).where(*_paired("seller", domains))
+    return {row.key: row.wallets for row in connection.execute(counted.group_by(facet_counts.c.key))}
 
 
 def _commonest(counts: Mapping[str, int], most: int | None = None) -> dict[str, int]:

@@ -75,6 +75,10 @@ def labels_of(row: Facets) -> Iterator[Label]:
             yield from (Label("seller_wallet", f"{row.seller} {address}", *one) for one in named_on)
 
 
+def count_of(connection: Connection, label: Label) -> int:
+    return connection.scalar(select(facet_counts.c.listings).filter_by(**label._asdict())) or 0
+
+
 def counts_of(
     connection: Connection, scope: Scope, keys: Collection[str], only: Collection[Facet] = ()
 ) -> defaultdict[str, Counts]:

@@ -47,10 +47,11 @@ class Facets:
         return self.search_text[:_SORTED_BYTES].partition(b"\0")[0]
 
     @property
-    def weight(self) -> float:
-        """A score of 0 costs a third."""
+    def weight(self) -> int:
+        """What a match of words is worth in it, up to a million. A score of 0 costs a third."""
         length = _HALVING_TEXT_BYTES + min(len(self.search_text), _MAX_WEIGHED_BYTES)
-        return (200 + self.score) * (_TESTNET_WEIGHT if self.testnet_only else 1) / length
+        share = (200 + self.score) / 300 * (_TESTNET_WEIGHT if self.testnet_only else 1) * _HALVING_TEXT_BYTES / length
+        return round(share * 1_000_000)
 
 
 def highest_price(listing: Listing) -> Decimal | None:

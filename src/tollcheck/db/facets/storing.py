@@ -15,14 +15,15 @@ from tollcheck.db.facets.tables import (
     listing_features,
     listing_networks,
     listing_rules,
+    listing_texts,
     listing_wallets,
     sellers,
 )
 from tollcheck.db.facets.wallets import NamedWallet
 from tollcheck.db.search.words import unicode_host
 
-_TABLES = facets, listing_networks, listing_rules, listing_features, listing_wallets
-_PLAIN_COLUMNS = [column for column in facets.c if column.name in Facets.__dataclass_fields__]
+_TABLES = facets, listing_texts, listing_networks, listing_rules, listing_features, listing_wallets
+_PLAIN_COLUMNS = [column.name for column in facets.c if column.name in Facets.__dataclass_fields__]
 
 
 def store_facets(connection: Connection, rows: Mapping[int, tuple[str, Facets | None]]) -> None:
@@ -46,6 +47,7 @@ def store_facets(connection: Connection, rows: Mapping[int, tuple[str, Facets | 
 
 def _table_rows(listing_id: str, row: Facets) -> Iterator[tuple[Table, dict[str, Any]]]:
     yield facets, {column.name: getattr(row, column.name) for column in facets.c if column.name != "number"}
+    yield listing_texts, {"search_text": row.search_text}
     yield from ((listing_networks, {"network": name, "price_usd": usd}) for name, usd in row.networks.items())
     yield from ((listing_rules, {"rule": rule}) for rule in row.rules)
     yield from ((listing_features, {"kind": kind, "name": name}) for kind, name in row.features)
@@ -56,8 +58,9 @@ def _stored(connection: Connection, numbers: Collection[int]) -> dict[int, Facet
     def rows_of(table: Table) -> Any:
         return connection.execute(select(table).where(table.c.number.in_(numbers))).all()
 
+    texts = {row.number: row.search_text for row in rows_of(listing_texts)}
     found = {
-        row.number: Facets(**{column.name: getattr(row, column.name) for column in _PLAIN_COLUMNS})
+        row.number: Facets(search_text=texts[row.number], **{name: getattr(row, name) for name in _PLAIN_COLUMNS})
         for row in rows_of(facets)
     }
     if found:

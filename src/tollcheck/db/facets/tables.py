@@ -6,7 +6,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     Dialect,
-    Double,
     Index,
     Integer,
     LargeBinary,
@@ -61,9 +60,8 @@ facets = Table(
     Column("live_state", String(32)),
     Column("discoverable_as", AnyText),  # The `type` under which the discovery routes serve it, if they do.
     Column("imitates", String(253)),
-    Column("weight", Double, nullable=False),  # What a match of words is worth in it.
+    Column("weight", Integer, nullable=False),
     Column("sort_name", LargeBinary, nullable=False),
-    Column("search_text", LargeBinary, nullable=False),
 )
 
 
@@ -73,11 +71,19 @@ def _list_index(name: str, *order: object) -> Index:
     return Index(f"ix_facets_{name}", *facets.c["surface", "listed"], *order, *facets.c[("number", *filtered_by)])  # type: ignore[arg-type]
 
 
-_list_index("number")
 _list_index("lowest_score", facets.c.score)
 _list_index("highest_score", facets.c.score.desc())
 _list_index("name", facets.c.sort_name)
+_list_index("number")  # Of indexes that serve equally, SQLite takes the newest, and this one reads rows in order.
 Index("ix_facets_seller", *facets.c["seller", "surface", "listed", "number", "score", "price_usd"])
+
+# Apart from the other facets, which are read twice as fast without it.
+listing_texts = Table(
+    "listing_texts",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("search_text", LargeBinary, nullable=False),
+)
 
 listing_networks = Table(
     "listing_networks",

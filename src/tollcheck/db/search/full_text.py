@@ -1,9 +1,22 @@
 """Finds text in SQL. The table `listing_terms` is FTS5 on SQLite, and a `tsvector` under a GIN index on PostgreSQL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, column, func, literal, select, table, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    Select,
+    cast,
+    column,
+    func,
+    select,
+    table,
+    text,
+)
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 _STORE = {
@@ -22,25 +35,36 @@ def store_terms(connection: Connection, by_number: Mapping[int, list[str]]) -> N
         connection.execute(_STORE[connection.dialect.name], rows)
 
 
-def rows_holding(connection: Connection, terms: Sequence[str], counted: Sequence[str], *, every: bool) -> Select[Any]:
-    """The `number` of each row that holds every term, or else any, and how many of `counted` it has `held`."""
-    if connection.dialect.name == "sqlite":
-        wanted = (" AND " if every else " OR ").join(terms)
-        holds = [_TERMS.c.rowid.in_(_fts5_rows(f"{term} AND ({wanted})").correlate(None)) for term in counted]
-        rows = _fts5_rows(wanted)
-    else:
-        holds = [cast(_gin_holds(term), Integer) for term in counted]  # type: ignore[misc]
-        rows = select(_TERMS.c.number).where(_gin_holds((" & " if every else " | ").join(terms)))
-    return rows.add_columns(sum(holds, literal(0)).label("held"))
+class TermSearch:
+    """The rows that hold every term of at least one of some groups."""
+
+    def __init__(self, connection: Connection, groups: Iterable[Sequence[str]]) -> None:
+        self._is_fts5 = connection.dialect.name == "sqlite"
+        both, either = (" AND ", " OR ") if self._is_fts5 else (" & ", " | ")
+        self._query = either.join(f"({both.join(terms)})" for terms in groups)
+
+    def narrow(self, rows: Select[Any], number: ColumnElement[int]) -> Select[Any]:
+        if self._is_fts5:
+            # With the sum, SQLite cannot start from the other table and run the search again for each of its rows.
+            return rows.join(_TERMS, number == _TERMS.c.rowid + 0).where(_TERMS.c.listing_terms.match(self._query))
+        return rows.join(_TERMS, number == _TERMS.c.number).where(_gin_holds(self._query))
+
+    def held(self, terms: Sequence[str]) -> ColumnElement[int]:
+        """How many of these a narrowed row holds."""
+        if self._is_fts5:
+            holds = [_TERMS.c.rowid.in_(_fts5_rows(f"{term} AND ({self._query})")) for term in terms]
+        else:
+            holds = [_gin_holds(term) for term in terms]  # type: ignore[misc]
+        return reduce(add, (cast(one, Integer) for one in holds))
 
 
-def holds_bytes(connection: Connection, value: ColumnElement[bytes], part: bytes) -> ColumnElement[bool]:
+def holds_text(connection: Connection, value: ColumnElement[bytes], part: bytes) -> ColumnElement[bool]:
     position = func.instr if connection.dialect.name == "sqlite" else func.pg_catalog.position
     return position(value, part) > 0
 
 
 def _fts5_rows(query: str) -> Select[Any]:
-    return select(_TERMS.c.rowid.label("number")).where(_TERMS.c.listing_terms.match(query))
+    return select(_TERMS.c.rowid).where(_TERMS.c.listing_terms.match(query)).correlate(None)
 
 
 def _gin_holds(query: str) -> ColumnElement[bool]:

@@ -38,6 +38,8 @@ def upgrade() -> None:
     connection = op.get_bind()
     _add_columns()
     _create_facet_tables()
+    op.drop_index("ix_sightings_seller")
+    op.create_index("ix_sightings_seller", "sightings", ["seller", "address"])
     _repack(connection, "entries", "packed", "listing_id", "source_id")
     _repack(connection, "readings", "packed_terms", "listing_id")
     _fill_facets(connection)
@@ -49,6 +51,8 @@ def upgrade() -> None:
     op.execute("UPDATE neighbour_state SET last_number = (SELECT coalesce(max(number), -1) FROM listings)")
     for name in ("facets", "search_text", "wallets"):
         op.drop_column("listings", name)
+    if connection.dialect.name == "postgresql" and connection.scalar(sa.text("SELECT count(*) FROM listing_facets")):
+        op.execute("ANALYZE listing_facets, listing_networks, listing_rules, listing_wallets, facet_counts")
 
 
 def _required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
@@ -89,15 +93,15 @@ def _create_facet_tables() -> None:
         sa.Column("live_state", sa.String(32)),
         sa.Column("discoverable_as", _BYTES),
         sa.Column("imitates", _HOST),
-        _required("weight", sa.Double),
+        _required("weight", sa.Integer),
         _required("sort_name", _BYTES),
-        _required("search_text", _BYTES),
     )
+    op.create_table("listing_texts", _key("number", sa.Integer), _required("search_text", _BYTES))
     orders: dict[str, list[Any]] = {
-        "number": [],
         "lowest_score": ["score"],
         "highest_score": [sa.text("score DESC")],
         "name": ["sort_name"],
+        "number": [],
     }
     for name, order in orders.items():
         op.create_index(f"ix_facets_{name}", "listing_facets", ["surface", "listed", *order, "number", *_FILTERED_BY])
