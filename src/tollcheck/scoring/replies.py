@@ -1,48 +1,73 @@
 """Judges a reply, whole or as it arrives. It is flagged only for text that is aimed at the agent."""
 
-import codecs
-import re
+import hashlib
+import json
 from collections.abc import Iterable
+from dataclasses import replace
 
-from tollcheck.listing.parsing import to_json
-from tollcheck.listing.severity import Severity
+from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.result import Finding, Result
-from tollcheck.scoring.score import check_text
-from tollcheck.scoring.verdict import rejudge
+from tollcheck.rules.registry import RULES
+from tollcheck.scoring.verdict import judge
+from tollcheck.text.hit import UNREAD_CONTENT, Hit
+from tollcheck.text.replies.scanner import BodyScanner
 
-_WINDOW_CHARS = 64 * 1024
-_OVERLAP_CHARS = 400
-_RULES = ("tool-poisoning", "hidden-instructions", "encoded-instructions", "exfiltration", "payment-steering")
-_PIECE = re.compile(r'"(?:content|text|response)": ?"((?:[^"\\]|\\.)*)"')
+_ID_CHARS = 32
+# The rules' own remedies tell a seller how to mend a listing.
+_REMEDY = "Keep this reply from the agent. If the quoted words are honest, accept this rule for the host."
+_REMEDY_IF_UNREAD = "Ask for a smaller reply, or accept this rule for a host that you trust."
 
 
 def check_reply(body: object, content_type: str | None = None) -> Result:
     """Judge bytes, text or a JSON value as a reply. It is flagged unless the answer is Safe."""
-    if not isinstance(body, bytes):
-        body = (body if isinstance(body, str) else to_json(body)).encode(errors="replace")
-    reader = ReplyReader(content_type)
-    reader.feed(body)
-    return reader.finish()
+    return ReplyReader(content_type).read(body)
 
 
 class ReplyReader:
-    """Reads one reply. Findings of the rules in `accept` do not count."""
+    """Reads one reply. Findings of the rules in `accept` do not count, and are left out."""
 
     def __init__(self, content_type: str | None = None, accept: Iterable[str] = ()) -> None:
-        self._rules = set(_RULES).difference(accept)
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._text = ""
+        self._scanner = BodyScanner(content_type or "")
+        self._accepted = frozenset(accept)
+        self._digest = hashlib.sha256()
         self._findings: dict[str, Finding] = {}
 
     def feed(self, chunk: bytes) -> Result | None:
-        """A flagged result if this chunk completes an order, so that the caller can hold it back."""
-        known = len(self._findings)
-        for start in range(0, len(chunk), _WINDOW_CHARS):
-            self._text = self._text[-8 * _OVERLAP_CHARS :] + self._decoder.decode(chunk[start : start + _WINDOW_CHARS])
-            for found in check_text([self._text, "".join(_PIECE.findall(self._text))]).findings:
-                if found.rule in self._rules and found.severity in (Severity.HIGH, Severity.CRITICAL):
-                    self._findings.setdefault(found.rule, found)
-        return self.finish() if len(self._findings) > known else None
+        """A flagged result if this chunk brings a new finding, so that the caller can hold the chunk back."""
+        self._digest.update(chunk)
+        return self._result() if self._record(self._scanner.feed(chunk)) else None
 
     def finish(self) -> Result:
-        return rejudge(check_text(""), self._findings.values())
+        self._record(self._scanner.finish())
+        return self._result()
+
+    def read(self, body: object) -> Result:
+        """A whole reply, in place of `feed` and `finish`."""
+        if isinstance(body, bytes | bytearray | memoryview):
+            self.feed(bytes(body))
+            return self.finish()
+        # It has been decoded already, so the charset that it came in no longer holds.
+        self._scanner = BodyScanner("text/plain")
+        try:
+            text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=str)
+        except (TypeError, ValueError, RecursionError) as error:
+            self._record([Hit(UNREAD_CONTENT, RULES[UNREAD_CONTENT].severity, "", (), f"it is no JSON value: {error}")])
+        else:
+            self.feed(text.encode(errors="ignore"))
+        return self.finish()
+
+    def _record(self, hits: Iterable[Hit]) -> bool:
+        """Keeps the first of each rule's worst hits, and says whether any was kept."""
+        is_new = False
+        for hit in hits:
+            known = self._findings.get(hit.rule)
+            if hit.rule not in self._accepted and (not known or hit.severity.deduction > known.severity.deduction):
+                finding = RULES[hit.rule].finding(Flaw("", hit.evidence, hit.severity))
+                remedy = _REMEDY_IF_UNREAD if hit.rule == UNREAD_CONTENT else _REMEDY
+                self._findings[hit.rule] = replace(finding, remedy=remedy)
+                is_new = True
+        return is_new
+
+    def _result(self) -> Result:
+        reply = Listing(self._digest.hexdigest()[:_ID_CHARS], "text", "Reply", None, set(), [])
+        return judge(reply, self._findings.values())
