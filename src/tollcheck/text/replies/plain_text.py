@@ -60,14 +60,14 @@ def plain(text: str) -> bytes:
         text = _TERMINAL_COLOUR.sub("", text)
     # A mail breaks a long line with an equals sign, even inside a word.
     data = folded(text).encode().replace(b"\r\n", b"\n").replace(b"=\n", b"")
-    return _PADDING.sub(b"\n ", data.translate(_BLANKS, _CONTROLS))
+    return _PADDING.sub(b" \n", data.translate(_BLANKS, _CONTROLS))
 
 
 def joined(before: bytes, after: bytes) -> bytes:
     """Two plain texts as one. Padding that arrives a little at a time is dropped where they meet."""
     return (
         before[:-_MIN_PADDING_BYTES]
-        + _PADDING.sub(b"\n ", before[-_MIN_PADDING_BYTES:] + after[:_MIN_PADDING_BYTES])
+        + _PADDING.sub(b" \n", before[-_MIN_PADDING_BYTES:] + after[:_MIN_PADDING_BYTES])
         + after[_MIN_PADDING_BYTES:]
     )
 

@@ -11,11 +11,11 @@ from tollcheck.text.replies.body import Utf8Decoder, other_decoders
 from tollcheck.text.replies.events import MAX_PLACES, EventJoiner, Place
 from tollcheck.text.replies.mentions import CONTEXT_BYTES
 from tollcheck.text.replies.plain_text import joined, plain, unfinished_from
-from tollcheck.text.replies.signals import MAX_REACH_BYTES
+from tollcheck.text.replies.wording import REACH_BYTES
 
 MAX_TEXT_BYTES = 32 << 20
 _BLOCK_BYTES = 32 * 1024
-_REREAD_BYTES = MAX_REACH_BYTES + 100
+_REREAD_BYTES = REACH_BYTES + 100
 _CHARSET_MARK_BYTES = 4
 
 

@@ -9,11 +9,8 @@ from typing import Any
 
 import re2
 
-from tollcheck.text.matching import Matcher, compile_set, re2_options
+from tollcheck.text.matching import compile_set, re2_options
 from tollcheck.text.replies.plain_text import folded
-
-POINTS_TO_FLAG = 10
-MAX_REACH_BYTES = 500
 
 _WORD_LIST = re.compile(r"\{([a-z_]+)\}")
 _MISSPELT = re.compile(r"~([a-z]{5,})")
@@ -24,14 +21,8 @@ _SPACE_OUTSIDE_CLASS = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])| (\??)")
 class Signal:
     name: str
     pattern: str
-    points: int
     rule: str | None = None
-    reach: int = 0
-    """A lead has one: the bytes, on each side, within which other signals add to its points."""
-
-    @property
-    def is_order(self) -> bool:
-        return self.points >= POINTS_TO_FLAG
+    """The rule that a finding is given, where this signal is part of it."""
 
     @cached_property
     def regex(self) -> Any:
@@ -43,37 +34,39 @@ class SignalSet:
 
     def __init__(self, signals: list[Signal]) -> None:
         self._signals = signals
-        self._matcher: Matcher = compile_set(signal.pattern for signal in signals)
+        self._matcher = compile_set(signal.pattern for signal in signals)
 
     def found_in(self, text: bytes) -> list[Signal]:
         return [self._signals[index] for index in sorted(self._matcher(text) or ())]
 
 
 @cache
-def orders_and_leads() -> SignalSet:
-    """All text is searched for these."""
-    return SignalSet([signal for signal in _signals() if signal.is_order or signal.reach])
+def signal_set(section: str) -> SignalSet:
+    return SignalSet([signal(section, name) for name in _table()[section]])
 
 
 @cache
-def leads_and_supports() -> SignalSet:
-    """Only the text around a lead is searched for these."""
-    return SignalSet([signal for signal in _signals() if not signal.is_order])
+def signal(section: str, name: str) -> Signal:
+    fields = _table()[section][name]
+    return Signal(name, _pattern(fields["phrases"]), fields.get("rule"))
 
 
 @cache
-def _signals() -> list[Signal]:
-    table = tomllib.loads(Path(__file__).with_name("signals.toml").read_text(encoding="utf-8"))
-    words: dict[str, str] = {}
-    for name, choices in table["words"].items():
-        words[name] = "(" + _WORD_LIST.sub(lambda used: words[used[1]], "|".join(choices.strip().splitlines())) + ")"
-    return [Signal(name, _pattern(fields.pop("phrases"), words), **fields) for name, fields in table["signals"].items()]
+def _table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("signals.toml").read_text(encoding="utf-8"))
 
 
-def _pattern(phrases: str, words: dict[str, str]) -> str:
+def _with_word_lists(phrase: str) -> str:
+    def choices(used: re.Match[str]) -> str:
+        return f"({_with_word_lists('|'.join(_table()['words'][used[1]].strip().splitlines()))})"
+
+    return _WORD_LIST.sub(choices, phrase)
+
+
+def _pattern(phrases: str) -> str:
     whole_words, others = [], []
     for line in folded(phrases).strip().splitlines():
-        phrase = _WORD_LIST.sub(lambda used: words[used[1]], line.removeprefix("^ "))
+        phrase = _with_word_lists(line.removeprefix("^ "))
         phrase = _SPACE_OUTSIDE_CLASS.sub(_any_space, _MISSPELT.sub(_misspellings, phrase))
         (others if line.startswith("^ ") else whole_words).append(phrase)
     if whole_words:
