@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from tests.catalog.operating import Operator
-from tests.support.command import ROOT
+from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import POISON, URL, listing, option
 
@@ -94,3 +95,11 @@ def test_the_operators_guide_runs(tmp_path):
     assert b"Overruled" in done.stdout
     with Operator(f"sqlite:///{tmp_path / 'backup.db'}", tmp_path) as restored:
         assert restored.urls()
+
+
+def test_the_search_guide_runs(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("typescript"))
+    environment = {"TOLLCHECK_DATABASE_URL": f"sqlite:///{tmp_path / 'catalog.db'}"}
+    for line in "".join(code_blocks("docs/search.md", "sh")).splitlines():
+        done = tollcheck(*shlex.split(line)[1:], env=environment, cwd=tmp_path)
+        assert (done.code, bool(done.out) or line.split()[1] in ("sync", "changes", "diff")) == (0, True), line

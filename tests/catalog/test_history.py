@@ -103,8 +103,8 @@ def test_other_text_is_told_with_its_place(operator):
     operator.sync(with_city("A city.", tags=["rain"]))
     operator.sync(with_city("A town.", tags=["snow", "rain"], limits={"calls": 5}, description="Snow."))
     [(before, after, _, _)] = told(operator, "text")
-    assert before == "schema.city.description: A city."
-    assert after.splitlines() == ["schema.city.description: A town.", "tags: snow", "limits.calls: 5"]
+    assert before == "city.description: A city."
+    assert after.splitlines() == ["city.description: A town.", "tags: snow", "limits.calls: 5"]
 
 
 @sqlite_only

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from tollcheck.catalog.history.source_diff import ListingDifference
 
 _MAX_VALUE_CHARS = 300
+# A value of these has a line for each thing that changed, and one line may not push another out of sight.
+_MAX_LINES_CHARS = 8000
 _FIELDS_OF_LINES = ("terms", "text", "recipient")
 
 
@@ -79,9 +81,8 @@ def _print(terminal: Terminal, one: "ListingDifference") -> None:
     call = " ".join(filter(None, (result.method, result.endpoint_url))) or result.name
     terminal.line(f"{terminal.paint(f'{_heading(one):<11}', 'strong')}  {visible(call, _MAX_VALUE_CHARS)}")
     if field != "status":
-        # Terms are never cut, or one option's change could push another's out of sight.
-        values = (before, after) if field == "terms" else shortened(before or "", after or "", _MAX_VALUE_CHARS)
-        for sign, value in zip("-+", values, strict=True):
+        max_chars = _MAX_LINES_CHARS if field in _FIELDS_OF_LINES else _MAX_VALUE_CHARS
+        for sign, value in zip("-+", shortened(before or "", after or "", max_chars), strict=True):
             unit = "$" if value and field == "price" else ""
             lines = (value or "(none)").split("\n") if field in _FIELDS_OF_LINES else [value or "(none)"]
             for line in lines:

@@ -193,7 +193,7 @@ changes = Table(
     "changes",
     metadata,
     Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("listing_id", String(32), nullable=False, index=True),
+    Column("listing_id", String(32), nullable=False),
     Column("at", String(20), nullable=False),
     Column("field", String(16), nullable=False),
     Column("cause", String(16), nullable=False),
@@ -203,6 +203,7 @@ changes = Table(
     Column("findings", Text),  # JSON: those that made it one for the worse.
     Column("was_on_mainnet", Boolean, nullable=False, server_default=false()),  # Just before it or just after.
     Column("option", AnyText),  # Of a price: the options that it is about.
+    Index("ix_changes_listing_id", "listing_id", "field"),
     Index("ix_changes_field", "field", "number"),
     Index("ix_changes_worsened", "worsened", "number"),
 )

@@ -21,6 +21,8 @@ _CONTEXT_CHARS = 200
 _MAX_PRICES_TOLD = 10
 _TERMS_KEYS = ("network", "asset", "currency", "amount", "maxAmountRequired", "payTo", "recipient")
 _KEYS_OF_OTHER_FIELDS = {*_TERMS_KEYS, "name", "serviceName", "description", "method", "enum", "resource", "url"}
+# They stand in nearly every path, and tell a reader nothing.
+_WRAPPING_KEYS = ("accepts", "extensions", "bazaar", "info", "outputSchema", "schema", "properties")
 _IS_TIME = re.compile(USAGE_TIME)
 
 
@@ -96,14 +98,13 @@ def _text_only_in(listing: Listing, other: Listing) -> str:
     lines = {
         f"{path}: {value}": None
         for path, value in _values(without_usage(listing.item))
-        if (path, value) not in shared
-        and not (value in told and _has_no_new_key(path, other))
-        and not (_IS_TIME.fullmatch(value) and _has_no_new_key(path, other))
+        if (path, value) not in shared and not ((value in told or _IS_TIME.fullmatch(value)) and _is_known(path, other))
     }
     return "\n".join(lines)
 
 
-def _has_no_new_key(path: str, other: Listing) -> bool:
+def _is_known(path: str, other: Listing) -> bool:
+    """A key is text too, so a new one is told whatever its value."""
     return all(key in _KEYS_OF_OTHER_FIELDS or key in other.strings for key in path.split("."))
 
 
@@ -111,7 +112,8 @@ def _values(node: Any, path: str = "") -> Iterator[tuple[str, str]]:
     """Places in a list are left out of the path, or one new member would move all the others."""
     if isinstance(node, dict) and node:
         for key, child in node.items():
-            longer = f"{path}.{key}" if path else key
+            is_wrapper = key in _WRAPPING_KEYS and child and isinstance(child, dict | list)
+            longer = path if is_wrapper else f"{path}.{key}".removeprefix(".")
             yield from _values(child, longer if len(longer) <= _MAX_PATH_CHARS else f"…{longer[-_MAX_PATH_CHARS:]}")
     elif isinstance(node, list) and node:
         for child in node:

@@ -14,6 +14,7 @@ from tollcheck.result import Result
 from tollcheck.result.live_state import LiveState
 
 _MAX_VALUE_CHARS = 200
+_MAX_LINES_CHARS = 1000
 _LABEL_COLUMNS = 12
 
 
@@ -105,10 +106,9 @@ def _call(result: Result) -> str:
 def _in_words(change: Change) -> str:
     from tollcheck.catalog.history.differences import shortened  # It loads the database library.
 
-    cut = change.before, change.after
-    if change.field is not Field.TERMS:  # One option's change may not push another's out of sight.
-        cut = shortened(change.before or "", change.after or "", _MAX_VALUE_CHARS)
-    between = "; " if change.field in (Field.TERMS, Field.TEXT, Field.RECIPIENT) else "\n"
+    has_lines = change.field in (Field.TERMS, Field.TEXT, Field.RECIPIENT)
+    cut = shortened(change.before or "", change.after or "", _MAX_LINES_CHARS if has_lines else _MAX_VALUE_CHARS)
+    between = "; " if has_lines else "\n"
     before, after = (visible((value or "(none)").replace("\n", between)) for value in cut)
     reasons = (f"\n    {found.rule}: {visible(found.evidence, _MAX_VALUE_CHARS)}" for found in change.findings)
     option = f" in {change.option}" if change.option else ""

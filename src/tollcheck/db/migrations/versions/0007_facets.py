@@ -38,8 +38,9 @@ def upgrade() -> None:
     connection = op.get_bind()
     _add_columns()
     _create_facet_tables()
-    op.drop_index("ix_sightings_seller")
-    op.create_index("ix_sightings_seller", "sightings", ["seller", "address"])
+    for table, first, second in [("sightings", "seller", "address"), ("changes", "listing_id", "field")]:
+        op.drop_index(f"ix_{table}_{first}")
+        op.create_index(f"ix_{table}_{first}", table, [first, second])
     _repack(connection, "entries", "packed", "listing_id", "source_id")
     _repack(connection, "readings", "packed_terms", "listing_id")
     _fill_facets(connection)
