@@ -21,7 +21,7 @@ def preload():
     import tollcheck
 
     for module in pkgutil.walk_packages(tollcheck.__path__, "tollcheck."):
-        if ".migrations" not in module.name:
+        if ".migrations" not in module.name and not module.name.endswith("__main__"):
             # A module that cannot be imported is the failure of the tests that need it.
             with suppress(Exception):
                 importlib.import_module(module.name)
