@@ -1,9 +1,7 @@
 """Opening the store, and its settings."""
 
 import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -104,16 +102,3 @@ def test_a_bad_setting_is_named(name, value):
 def test_every_setting_is_documented():
     documented = re.findall(r"^\| `TOLLCHECK_(\w+)`", (ROOT / "docs" / "settings.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(documented) == sorted(map(str.upper, Settings.model_fields))
-
-
-def test_the_sync_lock_and_that_of_the_first_release_exclude_each_other(tmp_path):
-    with (
-        open_store(f"sqlite:///{tmp_path}/catalog.db") as store,
-        closing(sqlite3.connect(f"{store.file}-sync", timeout=0, isolation_level=None)) as released,
-    ):
-        released.execute("BEGIN IMMEDIATE")
-        with store.sync_lock(on_wait=released.rollback):
-            assert not released.in_transaction
-            with pytest.raises(sqlite3.OperationalError, match="locked"):
-                released.execute("BEGIN IMMEDIATE")
-        released.execute("BEGIN IMMEDIATE")

@@ -14,8 +14,9 @@ from tollcheck.db.store import open_store
 from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.visits import VisitQueue
 from tollcheck.net.limits import PROMISED
+from tollcheck.probe.outcomes import outcomes_of
 from tollcheck.probe.prober import Prober
-from tollcheck.probe.runs import is_open, outcomes_of, start_weekly_run
+from tollcheck.probe.runs import is_open, start_weekly_run
 
 # Most tests shorten the waits. test_commands.py and test_workers.py run the real command, with the real ones.
 QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)
@@ -60,7 +61,7 @@ class Operator:
             return {}
         with working_on(self.store, [VisitQueue(prober)]):
             wait_until(lambda: not (keep_going() and self.is_open(run)))
-        return +outcomes_of(self.store, run)
+        return +outcomes_of(self.store, run.id)
 
     def is_open(self, run):
         with self.store.read() as connection:

@@ -141,3 +141,11 @@ def test_the_opt_out_list(operator):
     assert "the entry for xn--bcher-kva.example covers it" in covered.err
     assert operator.command("optout", "remove", "bücher.example").code == 0
     assert operator.command("optout", "list").out == ""
+
+
+def test_an_opt_out_says_how_many_listings_it_covers(any_operator):
+    any_operator.sync(
+        *(f"https://{host}/a" for host in ("a_b.example", "x.a_b.example", "x.axb.example", "xa_b.example"))
+    )
+    assert "covers 2 listings" in any_operator.command("optout", "add", "a_b.example").err
+    assert "covers 0 listings, so check its spelling" in any_operator.command("optout", "add", "b.example").err

@@ -6,7 +6,8 @@ from tests.probe.operating import Operator, urls, wait_until
 from tests.support.databases import free_port
 from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, silence, v2_402
 from tollcheck.net.limits import PROMISED
-from tollcheck.probe.runs import outcomes_of, start_weekly_run, this_weeks_run
+from tollcheck.probe.outcomes import outcomes_of
+from tollcheck.probe.runs import start_weekly_run, this_weeks_run
 
 
 def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgresql_url, internet, tmp_path):
@@ -40,7 +41,7 @@ def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgre
         assert min(gap for site in sites for gap in gaps(site)) >= 2
         assert most_in_progress(sites) <= 4
         # Only what the dead worker had out is lost: a request each on four hosts at most, or a robots.txt.
-        outcomes = +outcomes_of(operator.store, run)
+        outcomes = +outcomes_of(operator.store, run.id)
         assert set(outcomes) == {"matched", "not_reached"}
         assert outcomes["matched"] >= 10
 

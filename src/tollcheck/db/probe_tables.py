@@ -3,7 +3,7 @@
 A time that is computed with is in seconds since 1970, by the database's clock.
 """
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, String, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, String, Table, Text, false, true
 
 from tollcheck.db.tables import AnyText, metadata
 
@@ -15,6 +15,8 @@ runs = Table(
     Column("started_at", String(20), nullable=False),
     Column("finished_at", String(20)),
     Column("not_eligible", Integer, nullable=False),  # Listings that have no row in `attempts`.
+    # A weekly run counts once a host has answered. One that ends without counting has failed on our side.
+    Column("counted", Boolean, nullable=False, server_default=true()),
 )
 
 run_hosts = Table(
@@ -30,6 +32,7 @@ run_hosts = Table(
     Column("timeouts_in_a_row", Integer, nullable=False),
     Column("started", Boolean, nullable=False),
     Column("finished", Boolean, nullable=False),
+    Column("tried", Boolean, nullable=False, server_default=false()),  # It has been given a turn to be asked.
 )
 
 # One row for each eligible listing. Listings that come to the same request share a place.
@@ -46,6 +49,7 @@ attempts = Table(
     Column("state", String(32)),
     Column("cause", AnyText),
     Index("ix_live_attempts_place", "run_id", "host", "place"),
+    Index("ix_live_attempts_state", "run_id", "state"),
 )
 
 # An origin's robots.txt while its host is in progress. With neither `redirect_url` nor `body`, a request is out.

@@ -12,7 +12,8 @@ from typing import Any, Self
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from tollcheck.db import schema, sync_locks
+from tollcheck.db import schema
+from tollcheck.db.sync_locks import AdvisorySyncLock, FileSyncLock
 from tollcheck.messages.errors import UserError
 
 _BUSY_TIMEOUT_SECONDS = 120
@@ -81,10 +82,7 @@ class Store:
     @contextmanager
     def sync_lock(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Held by one sync at a time, across machines. Once it is lost, this thread's writes raise LockLostError."""
-        lock = (
-            sync_locks.FileSyncLock(self.engine, self.file) if self.file else sync_locks.AdvisorySyncLock(self.engine)
-        )
-        with closing(lock):
+        with closing(self._new_sync_lock()) as lock:
             if not lock.take():
                 on_wait()
                 while not lock.take():
@@ -96,10 +94,11 @@ class Store:
                 self._this_thread.sync_lock = None
 
     def sync_lock_is_taken(self) -> bool:
-        if self.file:
-            return sync_locks.file_lock_is_taken(self.file)
-        with self.read() as connection:
-            return sync_locks.advisory_lock_is_taken(connection)
+        with closing(self._new_sync_lock()) as lock:
+            return lock.is_taken()
+
+    def _new_sync_lock(self) -> FileSyncLock | AdvisorySyncLock:
+        return FileSyncLock(self.engine, self.file) if self.file else AdvisorySyncLock(self.engine)
 
     def explain(self, error: DBAPIError) -> str:
         """A database's failure in one line, without the statement or its values."""

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dbos import DBOS, DBOSConfig
+from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
 from tollcheck.db.store import Store
@@ -162,9 +163,21 @@ def _config(store: Store, executor_id: str) -> DBOSConfig:
     return {
         "name": "tollcheck",
         "system_database_url": url,
+        "dbos_system_schema": None if store.file else _schema_for_jobs(store),
         "application_version": _JOBS_VERSION,
         # With a shared id, a process that starts would take the jobs of a live one for its own, and run them again.
         "executor_id": executor_id,
         "enable_otlp": False,
         "log_level": "WARNING",
     }
+
+
+def _schema_for_jobs(store: Store) -> str:
+    """Catalogs that share a database must not take each other's jobs, so each keeps its own beside its tables."""
+    of_catalog = (
+        "SELECT nspname FROM pg_namespace"
+        " WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = 'sources'::regclass)"
+    )
+    with store.read() as connection:
+        schema: str = connection.execute(text(of_catalog)).scalar_one()
+    return "dbos" if schema == "public" else schema

@@ -1,10 +1,12 @@
 """The operator's opt-out list. A host on it gets no request, nor do its subdomains."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from tollcheck.db.probe_tables import optouts
 from tollcheck.db.store import Store
+from tollcheck.db.tables import listings
 from tollcheck.net.hosts import host_and_parents
+from tollcheck.probe.plan import IS_LISTED
 from tollcheck.probe.transaction import live_transaction
 from tollcheck.probe.unasked import refresh_states
 
@@ -31,6 +33,13 @@ def remove_optout(store: Store, host: str) -> bool:
         was_listed = bool(connection.execute(delete(optouts).where(optouts.c.host == host)).rowcount)
     refresh_states(store, opt_outs_only=True)
     return was_listed
+
+
+def listings_under(store: Store, host: str) -> int:
+    """How many listings an entry for this host covers."""
+    is_under = (listings.c.host == host) | listings.c.host.endswith(f".{host}", autoescape=True)
+    with store.read() as connection:
+        return connection.execute(select(func.count()).where(IS_LISTED, is_under)).scalar_one()
 
 
 def covering_optout(connection: Connection, host: str) -> str | None:

@@ -1,6 +1,6 @@
 """Starting a run, and asking how far it has come."""
 
-from collections import Counter
+import logging
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from tollcheck.net.hosts import registrable_domain
 from tollcheck.net.limits import Limits
 from tollcheck.probe.plan import IS_LISTED, Plan, make_plan
 from tollcheck.probe.transaction import database_time, live_transaction
-from tollcheck.probe.unasked import refresh_states
 from tollcheck.result.live_state import LiveState
 
 _SINGLE_RUNS_KEPT = timedelta(days=7)
 # A source that never reads to its end may not hold the run up for good.
 _FIRST_SYNC_AWAITED = timedelta(days=1)
+
+_log = logging.getLogger(__name__)
 
 
 class Run(NamedTuple):
@@ -28,21 +29,34 @@ class Run(NamedTuple):
     started_at: str
     finished_at: str | None
     not_eligible: int
+    counted: bool
+
+    @property
+    def has_failed(self) -> bool:
+        return self.finished_at is not None and not self.counted
 
 
 def first_run_at(store: Store) -> str | None:
-    """When the first weekly run started, or None if none has."""
+    """When the first weekly run that counts started, or None if none has."""
     with store.read() as connection:
-        return min(connection.scalars(select(runs.c.started_at).where(runs.c.weekly)), default=None)
+        return min(connection.scalars(select(runs.c.started_at).where(runs.c.weekly, runs.c.counted)), default=None)
+
+
+def latest_runs(store: Store) -> list[Run]:
+    """The last two weekly runs, the latest first."""
+    with store.read() as connection:
+        latest = select(runs).where(runs.c.weekly).order_by(runs.c.id.desc()).limit(2)
+        return [Run(*row) for row in connection.execute(latest)]
 
 
 def this_weeks_run(store: Store) -> Run | None:
-    """The weekly run that is unfinished, or that finished in this week. A week starts on Monday, in UTC."""
+    """The weekly run that is unfinished, finished in this week, or failed today. A week starts on Monday, in UTC."""
     today = datetime.fromisoformat(store.now()).date()
-    monday = (today - timedelta(days=today.weekday())).isoformat()
-    with store.read() as connection:
-        row = connection.execute(select(runs).where(runs.c.weekly).order_by(runs.c.id.desc())).first()
-    return Run(*row) if row and (row.finished_at is None or row.finished_at >= monday) else None
+    run = next(iter(latest_runs(store)), None)
+    if run is None or run.finished_at is None:
+        return run
+    stands_from = today if run.has_failed else today - timedelta(days=today.weekday())
+    return run if run.finished_at >= stands_from.isoformat() else None
 
 
 def awaited_source(store: Store) -> str | None:
@@ -70,7 +84,6 @@ def start_weekly_run(
             return run
         if not force and awaited_source(store):
             return None
-        refresh_states(store)
         with store.read() as connection:
             plan = make_plan(connection)
         # An empty run would use up the week before the first sync had anything to offer.
@@ -79,7 +92,10 @@ def start_weekly_run(
         with live_transaction(store) as connection:
             unfinished = update(runs).where(runs.c.weekly, runs.c.finished_at.is_(None))
             connection.execute(unfinished.values(finished_at=store.now()))
-            return _insert_run(connection, store, plan, limits, weekly=True)
+            run = _insert_run(connection, store, plan, limits, weekly=True)
+    endpoints = [len(host.endpoints(limits)) for host in plan.hosts if not host.opted_out]
+    _log.info("the live run has started: %s endpoints on %s hosts", f"{sum(endpoints):,}", f"{len(endpoints):,}")
+    return run
 
 
 def start_single_run(store: Store, limits: Limits, listing_ids: Collection[str]) -> Run:
@@ -93,10 +109,13 @@ def is_open(connection: Connection, run_id: int) -> bool:
     return connection.scalar(select(runs.c.id).where(runs.c.id == run_id, runs.c.finished_at.is_(None))) is not None
 
 
-def finish_if_done(connection: Connection, run_id: int, now: str) -> None:
+def finish_if_done(connection: Connection, run_id: int, now: str) -> Run | None:
+    """Gives the run if this ended it."""
     unfinished = select(run_hosts.c.host).where(run_hosts.c.run_id == run_id, ~run_hosts.c.finished)
-    if is_open(connection, run_id) and not connection.scalar(unfinished.limit(1)):
-        connection.execute(update(runs).where(runs.c.id == run_id).values(finished_at=now))
+    if not is_open(connection, run_id) or connection.scalar(unfinished.limit(1)):
+        return None
+    ended = update(runs).where(runs.c.id == run_id).values(finished_at=now).returning(*runs.c)
+    return Run._make(connection.execute(ended).one())
 
 
 def progress_of(store: Store, run: Run) -> tuple[int, int]:
@@ -108,26 +127,9 @@ def progress_of(store: Store, run: Run) -> tuple[int, int]:
     return dealt_with or 0, planned or 0
 
 
-def outcomes_of(store: Store, run: Run) -> Counter[LiveState]:
-    """How many listings came to each state in this run."""
-    by_state = select(attempts.c.state, func.count()).where(attempts.c.run_id == run.id).group_by(attempts.c.state)
-    counts = Counter({LiveState.NOT_ELIGIBLE: run.not_eligible})
-    with store.read() as connection:
-        for state, count in connection.execute(by_state):
-            counts[LiveState(state or LiveState.NOT_REACHED)] += count
-    return counts
-
-
-def causes_of(store: Store, run: Run) -> list[tuple[LiveState, str]]:
-    """Each state that a listing came to in this run, with its cause if it has one."""
-    with store.read() as connection:
-        rows = connection.execute(select(*attempts.c["state", "cause"]).where(attempts.c.run_id == run.id).distinct())
-        return [(LiveState(state or LiveState.NOT_REACHED), cause or "") for state, cause in rows]
-
-
 def _insert_run(connection: Connection, store: Store, plan: Plan, limits: Limits, *, weekly: bool) -> Run:
     run_id = (connection.scalar(select(func.max(runs.c.id))) or 0) + 1
-    run = Run(run_id, weekly, store.now(), None, plan.not_eligible)
+    run = Run(run_id, weekly, store.now(), None, plan.not_eligible, counted=not weekly)
     _prune(connection, store)
     connection.execute(insert(runs).values(run._asdict()))
     priorities = plan.priorities(limits)
@@ -163,7 +165,8 @@ def _insert_run(connection: Connection, store: Store, plan: Plan, limits: Limits
 
 def _prune(connection: Connection, store: Store) -> None:
     """Keeps the latest weekly run, which a worker may still be summing up, and the date of the first."""
-    first, latest = connection.execute(select(func.min(runs.c.id), func.max(runs.c.id)).where(runs.c.weekly)).one()
+    first = connection.scalar(select(func.min(runs.c.id)).where(runs.c.weekly, runs.c.counted))
+    latest = connection.scalar(select(func.max(runs.c.id)).where(runs.c.weekly))
     is_old = (runs.c.weekly & (runs.c.id < (latest or 0))) | (
         ~runs.c.weekly & (runs.c.started_at < timestamp(store.clock() - _SINGLE_RUNS_KEPT))
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tollcheck.cli.console import tell
-from tollcheck.cli.operator.store_access import opened_store
+from tollcheck.cli.operator.store_access import opened_store, start_logging
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 
@@ -41,6 +41,7 @@ def worker() -> None:
     from tollcheck.jobs.visits import VisitQueue
     from tollcheck.probe.prober import prober_from
 
+    start_logging()
     with opened_store() as (store, settings):
         prober = prober_from(store, settings)
         stop = stop_on_signal()
@@ -51,12 +52,14 @@ def worker() -> None:
 
 def add_host(host: _Host) -> None:
     """Send nothing more to a host, even in a run that is under way."""
-    from tollcheck.probe.optouts import add_optout
+    from tollcheck.probe.optouts import add_optout, listings_under
 
     host = _read_host(host)
     with opened_store() as (store, _):
-        is_new = add_optout(store, host)
-    tell(f"{host} and its subdomains get no more requests" if is_new else f"{host} was on the list already")
+        is_new, count = add_optout(store, host), listings_under(store, host)
+    outcome = f"{host} and its subdomains get no more requests" if is_new else f"{host} was on the list already"
+    hint = "" if count else ", so check its spelling with `tollcheck sellers`"
+    tell(f"{outcome}; that covers {count:,} listing{'' if count == 1 else 's'}{hint}")
 
 
 def remove_host(host: _Host) -> None:

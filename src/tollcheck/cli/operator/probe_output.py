@@ -14,14 +14,14 @@ from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.visits import VisitQueue
 from tollcheck.messages.errors import UserError
+from tollcheck.probe.outcomes import causes_of, failure_of, outcomes_of
 from tollcheck.probe.plan import make_plan, remaining_plan
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import (
     Run,
     awaited_source,
-    causes_of,
     is_open,
-    outcomes_of,
+    latest_runs,
     progress_of,
     start_single_run,
     start_weekly_run,
@@ -36,7 +36,7 @@ _LOGGED_PROGRESS_SECONDS = 60
 def show_plan(prober: Prober, *, force: bool) -> None:
     run = None if force else this_weeks_run(prober.store)
     if run and run.finished_at:
-        tell(f"this week's run finished at {run.finished_at}, so nothing would be sent; --force starts another")
+        tell(f"{_how_it_ended(run)}, so nothing would be sent; --force starts another")
         return
     limits = prober.limits
     with prober.store.read() as connection:
@@ -72,13 +72,15 @@ def do_run(prober: Prober, *, force: bool) -> None:
         tell("no listing in the catalog is eligible for a live reading, so nothing was sent")
         return
     if run.finished_at:
-        tell(f"this week's run finished at {run.finished_at}, so nothing was sent; --force starts another")
+        tell(f"{_how_it_ended(run)}, so nothing was sent; --force starts another")
     else:
         tell(f"resuming the run of {run.started_at}" if run == earlier else "starting this week's run")
         _work_on(prober, run)
-    counts = outcomes_of(prober.store, run)
+    counts = outcomes_of(prober.store, run.id)
     print("Listings by outcome:")
     _print_counts({str(state): counts[state] for state in LiveState})
+    if latest_runs(prober.store)[0].has_failed:
+        raise UserError(failure_of(prober.store, run.id))
 
 
 def read_again(prober: Prober, rows: Sequence[Detail]) -> None:
@@ -88,7 +90,7 @@ def read_again(prober: Prober, rows: Sequence[Detail]) -> None:
         raise UserError(f"it is not read live: {reasons[0]}")
     run = start_single_run(prober.store, prober.limits, [row.result.id for row in rows])
     _work_on(prober, run)
-    for state, cause in causes_of(prober.store, run) or [(LiveState.NOT_ELIGIBLE, "")]:
+    for state, cause in causes_of(prober.store, run.id) or [(LiveState.NOT_ELIGIBLE, "")]:
         if state is LiveState.NOT_REACHED:
             cause = "it was not read this time; most likely its host's Retry-After has not run out"
         tell(f"{state}: {cause or state.meaning}")
@@ -106,6 +108,14 @@ def stop_on_signal() -> threading.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, on_signal)
     return stop
+
+
+def _how_it_ended(run: Run) -> str:
+    return (
+        f"today's run failed at {run.finished_at}"
+        if run.has_failed
+        else f"this week's run finished at {run.finished_at}"
+    )
 
 
 def _work_on(prober: Prober, run: Run) -> None:

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.visit.claims import Claim, claim_next_host
 from tollcheck.probe.visit.host_visit import HostVisit
@@ -33,6 +32,4 @@ def _visit_host(prober: Prober, claim: Claim, stop: threading.Event) -> None:
         # Left unfinished, the host would be visited again, fail again, and keep the run open for ever.
         _log.exception("Leaving %s until the next run, after a fault in Tollcheck", claim.host)
         for_the_rest = None
-    rest = journal.finish(for_the_rest)
-    if for_the_rest:
-        record_reading(prober.store, rest, for_the_rest.state)
+    journal.finish(for_the_rest)

@@ -116,6 +116,8 @@ class HostVisit:
                 continue
             reply = ask(turn.deadline)
             self._journal.end_turn(*after_reply(counts, reply, self._limits))
+            if reply.status is not None:
+                self._journal.note_answer()
             return reply
         raise ClaimLost
 

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, select, update
 
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
@@ -13,6 +13,15 @@ from tollcheck.net.endpoint import EndpointReading
 from tollcheck.net.limits import Limits
 from tollcheck.net.target import Target, target_of
 from tollcheck.probe.optouts import covering_optout
+from tollcheck.probe.outcomes import (
+    UNANSWERED,
+    count_run,
+    is_counted,
+    log_end,
+    public_cause,
+    show_held_outcomes,
+    tried_too_few_to_fail,
+)
 from tollcheck.probe.plan import IS_LISTED, IS_WAITING
 from tollcheck.probe.runs import finish_if_done, is_open
 from tollcheck.probe.transaction import database_time, live_transaction
@@ -100,6 +109,7 @@ class HostJournal:
             # Should this worker die, nobody will know when the server saw the request, so assume the latest.
             latest = now + self._limits.request_seconds + self._limits.pace_seconds
             connection.execute(update(paces).where(self._holds_pace).values(not_before=latest))
+            connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(tried=True))
             if robots:
                 self._record_robots_request(connection, endpoint.target.port, robots, now)
             else:
@@ -121,6 +131,13 @@ class HostJournal:
                 connection.execute(delete(pauses).where(pauses.c.host == self._claim.host))
                 connection.execute(insert(pauses).values(host=self._claim.host, until=now + counts.pause_seconds))
 
+    def note_answer(self) -> None:
+        """The host has answered, so the way out works."""
+        with live_transaction(self._store) as connection:
+            is_first = count_run(connection, self._claim.run_id)
+        if is_first:
+            show_held_outcomes(self._store, self._claim.run_id)
+
     def keep_robots(self, port: int, *, body: bytes | None = None, redirect_url: str | None = None) -> None:
         with live_transaction(self._store) as connection:
             connection.execute(
@@ -128,29 +145,53 @@ class HostJournal:
             )
 
     def keep_outcome(self, endpoints: list[Endpoint], reading: EndpointReading) -> None:
-        """Shows it in the catalog."""
         ids = [listing_id for endpoint in endpoints for listing_id in endpoint.listing_ids]
         with self._store.read() as connection:
             if covering_optout(connection, self._claim.host):  # While the request was out.
                 reading = EndpointReading(LiveState.OPTED_OUT)
-        states = record_reading(self._store, ids, reading.state, reading.status, reading.terms)
-        with live_transaction(self._store) as connection:
-            for listing_id, state in states.items():
-                attempt = update(attempts).where(self._ours(attempts), attempts.c.listing_id == listing_id)
-                connection.execute(attempt.values(state=str(state), cause=reading.cause))
+        self._keep(ids, reading)
 
-    def finish(self, for_the_rest: EndpointReading | None) -> list[str]:
-        """Nothing more is sent to the host in this run. Gives the listings that `for_the_rest` stands for."""
+    def finish(self, for_the_rest: EndpointReading | None) -> None:
+        """Nothing more is sent to the host in this run. `for_the_rest` stands for the endpoints that were not asked."""
+        run_id = self._claim.run_id
+        with self._store.read() as connection:
+            self._check_claim(connection)
+            rest = list(connection.scalars(select(attempts.c.listing_id).where(self._is_waiting())))
+        if for_the_rest and rest:
+            self._keep(rest, for_the_rest)
         with live_transaction(self._store) as connection:
-            if not connection.scalar(select(paces.c.domain).where(self._holds_pace)):
-                raise ClaimLost
+            self._check_claim(connection)
             connection.execute(update(run_hosts).where(self._ours(run_hosts)).values(finished=True))
             connection.execute(delete(robots_files).where(self._ours(robots_files)))
-            finish_if_done(connection, self._claim.run_id, self._store.now())
-            if for_the_rest is None:
-                return []
-            rest = update(attempts).where(self._is_waiting()).returning(attempts.c.listing_id)
-            return list(connection.scalars(rest.values(state=str(for_the_rest.state), cause=for_the_rest.cause)))
+            ended = finish_if_done(connection, run_id, self._store.now())
+            counts_now = bool(ended) and tried_too_few_to_fail(connection, run_id) and count_run(connection, run_id)
+        if counts_now:
+            show_held_outcomes(self._store, run_id)
+        if ended and ended.weekly:
+            log_end(self._store, run_id, has_failed=ended.has_failed and not counts_now)
+
+    def _keep(self, listing_ids: list[str], reading: EndpointReading) -> None:
+        """Shows the outcome in the catalog, unless it is held back until the run counts."""
+        if reading.state in UNANSWERED:
+            with live_transaction(self._store) as connection:
+                if not is_counted(connection, self._claim.run_id):
+                    self._note_states(connection, dict.fromkeys(listing_ids, reading.state), reading.cause)
+                    return
+        cause = public_cause(reading.state, reading.cause)
+        states = record_reading(self._store, listing_ids, reading.state, reading.status, reading.terms, cause)
+        with live_transaction(self._store) as connection:
+            self._note_states(connection, states, reading.cause)
+
+    def _note_states(self, connection: Connection, states: dict[str, LiveState], cause: str) -> None:
+        attempt = update(attempts).where(self._ours(attempts), attempts.c.listing_id == bindparam("listing"))
+        if values := [
+            {"listing": listing_id, "state": str(state), "cause": cause} for listing_id, state in states.items()
+        ]:
+            connection.execute(attempt, values)
+
+    def _check_claim(self, connection: Connection) -> None:
+        if not connection.scalar(select(paces.c.domain).where(self._holds_pace)):
+            raise ClaimLost
 
     def _check_may_ask(self, connection: Connection, endpoint: Endpoint) -> float:
         """Gives the time from which the domain may be asked."""
