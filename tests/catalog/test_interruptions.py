@@ -38,7 +38,7 @@ def test_kill_9_and_a_restart_end_as_an_undisturbed_run_does(operator, tmp_path)
 def test_a_sync_that_dies_at_its_last_step_counts_one_absence(operator, monkeypatch):
     operator.sync(*many(2))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(pipeline, "record_sync", lambda *_: 1 / 0)
+        patch.setattr(pipeline, "record_sync", lambda *_, **__: 1 / 0)
         operator.sync(*many(1))
     assert [operator.sync(*many(1)).delisted for _ in range(2)] == [0, 1]
 

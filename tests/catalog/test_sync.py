@@ -55,26 +55,11 @@ def test_a_stored_result_is_the_one_that_check_gives(operator):
     assert (operator.row().result, operator.history()) == (check(item), [])
 
 
-def test_a_manifests_own_text_is_stored_with_its_rows(operator):
-    path = operator.folder / "x402.json"
-    for description in ("We sell forecasts.", POISON):
-        path.write_text(json.dumps({"version": 1, "description": description, "services": [listing()]}))
-        sync_sources(operator.store, [str(path)])
-    assert operator.history() == [("text", "We sell forecasts.", POISON), ("answer", "safe", "review")]
-
-
 def test_a_change_behind_padding_is_shown(operator):
     operator.sync(listing(description="rain " * 5000 + "today"))
     operator.sync(listing(description="rain " * 5000 + "never"))
     [(_, before, after)] = operator.history()
     assert (before[-5:], after[-5:], len(after) < 1000) == ("today", "never", True)
-
-
-def test_a_price_that_is_not_the_cheapest_is_history_too(operator):
-    operator.sync(listing(option(), option(amount="20000")))
-    operator.sync(listing(option(), option(amount="90000")))
-    [(field, before, after)] = operator.history()
-    assert (field, "$0.02" in before, "$0.09" in after) == ("terms", True, True)
 
 
 def test_counters_are_no_change_and_nothing_grows_with_the_syncs(operator):

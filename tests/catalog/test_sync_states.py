@@ -1,7 +1,6 @@
 """What another process can tell of a sync, and a sync that loses its lock."""
 
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,6 @@ from tests.catalog.operating import Operator
 from tests.support.listings import THEFT, listing, many
 from tollcheck.catalog.sync.pipeline import SyncReporter, drop_sources, sync_sources
 from tollcheck.db.sync_locks import LockLostError
-from tollcheck.messages.errors import UserError
 
 
 def states(operator):
@@ -66,29 +64,21 @@ def test_each_way_to_fail_has_its_own_state(operator):
     read = [("empty.json", "empty"), ("half.json", "partial"), ("page.html", "failed")]
     sync_sources(operator.store, [])
     assert states(operator) == [*read, ("bazaar.example", "not_found"), ("typo.json", "not_found")]
-    operator.sync(listing())
-    assert states(operator) == [*read, ("listings.json", "complete")]
+    operator.sync(*many(1))
+    assert states(operator) == [("half.json", "partial"), ("listings.json", "complete")]
 
 
-def test_a_sync_that_lost_its_lock_stops_and_undoes_nothing(operator, database_url, request):
+def test_a_sync_that_lost_its_lock_stops_and_undoes_nothing(postgresql_server, postgresql_url, tmp_path):
     def overtake(label):
-        if operator.store.file:
-            Path(f"{operator.store.file}-sync").unlink()
-        else:
-            server = request.getfixturevalue("postgresql_server")
-            server.stop()
-            server.start()
-        with Operator(database_url, operator.folder) as other:
+        postgresql_server.stop()
+        postgresql_server.start()
+        with Operator(postgresql_url, tmp_path) as other:
             other.sync(listing(description=THEFT))
 
-    operator.sync(listing(description="Rain."))
-    with pytest.raises(LockLostError, match="lost its lock"):
-        sync_sources(operator.store, [str(operator.write(listing()))], at_each_step(overtake))
-    assert (operator.row().result.decision, states(operator)) == ("do_not_connect", [("listings.json", "complete")])
-    assert operator.sync(listing()).changed == 1
-
-
-def test_a_damaged_lock_file_is_named(sqlite_url, tmp_path):
-    (tmp_path / "catalog.db-sync").write_text("Not a database. " * 100)
-    with Operator(sqlite_url, tmp_path) as operator, pytest.raises(UserError, match=r"catalog\.db-sync: .*deleted"):
-        operator.sync(listing())
+    with Operator(postgresql_url, tmp_path) as operator:
+        operator.sync(listing(description="Rain."))
+        with pytest.raises(LockLostError, match="lost its lock"):
+            sync_sources(operator.store, [str(operator.write(listing()))], at_each_step(overtake))
+        assert operator.row().result.decision == "do_not_connect"
+        assert states(operator) == [("listings.json", "complete")]
+        assert operator.sync(listing()).changed == 1

@@ -9,6 +9,7 @@ from multiprocessing import get_context
 
 from dbos import DBOS, WorkflowStatus
 
+from tollcheck.catalog.sync.pipeline import announce_sync
 from tollcheck.catalog.sync.source_records import location_of
 from tollcheck.db.store import Store
 from tollcheck.jobs.engine import JobQueue
@@ -35,8 +36,11 @@ class RecurringJob(JobQueue):
     turn: Callable[[threading.Event], float]
     """Gives the seconds from its start to the next turn."""
     first_delay_seconds: float = 0
+    announce: Callable[[], None] = lambda: None
+    """Called at start, where this process is to bring the first turn about."""
 
     def take_over(self) -> None:
+        self.announce()
         if last := self._last_turn():
             DBOS.set_workflow_delay(last.workflow_id, delay_seconds=self.first_delay_seconds)
             if last.status in ("SUCCESS", "ERROR"):
@@ -88,7 +92,12 @@ def recurring_jobs(
         return _HOUR_SECONDS
 
     # Servers share a sync only where they have the same sources. DBOS never sees these, which may hold passwords.
-    syncing = RecurringJob(store, f"sync-{key_of(*map(location_of, sources))[:12]}", sync_sources)
+    syncing = RecurringJob(
+        store,
+        f"sync-{key_of(*map(location_of, sources))[:12]}",
+        sync_sources,
+        announce=lambda: announce_sync(store, sources),
+    )
     # At start the plan is left to the sync, or it would be made from yesterday's catalog.
     planning = RecurringJob(store, "weekly-run", plan_weekly_run, _HOUR_SECONDS if sources else 0)
     return [syncing, RecurringJob(store, "prune", prune), *([planning] if prober else [])]

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import unquote_plus
 
-_SCHEME = re.compile(r"\s*[A-Za-z][\w+.-]*:?//")
+# A URL may be mistyped, or lack its scheme. It is then taken for a file, and its name shows in the error.
+_SCHEME = re.compile(r"\s*[A-Za-z][\w+.-]*:?//|(?=[\w.-]+:[^/\\@]*@|[\w-]+[.:][^?]*\?[^=]*=)")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:[0-9]*)?")
 _SECRET_WORDS = re.compile(
     r"(key|token|secret|password|passwd|passphrase|credential|signature)s?\d*$"

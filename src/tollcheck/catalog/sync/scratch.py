@@ -151,6 +151,18 @@ class Scratch:
     def returned(self) -> Iterator[str]:
         return self._ids(f"SELECT id FROM stored WHERE missing_round IS NOT NULL AND NOT ({_NOT_MET})")
 
+    def shrinkage(self) -> tuple[int, int]:
+        """How many of the rows that the source last gave have gone missing at once, and how many it gave."""
+        has_moved = "url_key IN (SELECT url_key FROM changed)"
+        missing = f"count(*) FILTER (WHERE {_NOT_MET} AND NOT {has_moved})"
+        counts = f"SELECT {missing}, count(*) FROM stored WHERE missing_round IS NULL AND NOT gone"
+        return self._db.execute(counts).fetchone()  # type: ignore[no-any-return]
+
+    def last_updated(self, not_after: float) -> float:
+        """The newest `lastUpdated` that the read met, in Unix seconds, or 0."""
+        times = "SELECT updated FROM stored UNION ALL SELECT updated FROM changed"
+        return self._db.execute(f"SELECT max(min(updated, ?)) FROM ({times})", (not_after,)).fetchone()[0] or 0
+
     def missing_once(self) -> Iterator[str]:
         return self._ids(f"SELECT id FROM stored WHERE missing_round IS NULL AND {_NOT_MET}")
 

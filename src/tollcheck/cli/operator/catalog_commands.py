@@ -1,8 +1,9 @@
-"""`tollcheck sync`, `search`, `show`, `changes` and `export`."""
+"""`tollcheck sync`, `search`, `show`, `changes`, `export` and `backup`."""
 
 import json
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -35,7 +36,7 @@ _Surface = Annotated[Kind, typer.Option(help="x402 endpoints, or imported MCP to
 
 
 def register(app: typer.Typer) -> None:
-    for command in (sync, search, show, changes, export):
+    for command in (sync, search, show, changes, export, backup):
         app.command()(command)
 
 
@@ -44,6 +45,9 @@ def sync(
     drop: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="Retire this source, and delist what only it lists.")
     ] = None,
+    accept_shrink: Annotated[
+        bool, typer.Option("--accept-shrink", help="Believe a source that has lost over half of its rows at once.")
+    ] = False,
 ) -> None:
     """Read, score and store listings. Nothing is sent to the endpoints."""
     from tollcheck.catalog.sync.pipeline import SyncReporter, drop_sources, sync_sources
@@ -54,7 +58,7 @@ def sync(
             drop_sources(store, drop, watcher)
             if not source:
                 return
-        tallies = sync_sources(store, chosen_sources(source, settings), watcher)
+        tallies = sync_sources(store, chosen_sources(source, settings), watcher, accept_shrink=accept_shrink)
     if any(tally.error for tally in tallies):
         raise typer.Exit(ExitCode.PARTIAL if any(tally.listings for tally in tallies) else ExitCode.UNUSABLE)
 
@@ -103,6 +107,8 @@ def search(
     with opened_store(must_exist=True) as (store, _):
         page = Catalog(store).search(query)
     print_rows(page.rows, layout)
+    if page.words:
+        tell(f"no listing holds all {page.words.asked} words; these hold {page.words.held}")
     if page.total:
         tell(f"{len(page.rows):,} of {page.total:,} listings")
     else:
@@ -146,3 +152,12 @@ def export(
             is_csv = output_format is ExportFormat.CSV
             report.add(report.render(detail.result) if is_csv else json.dumps(detail.to_dict()))
         report.close()
+
+
+def backup(file: Annotated[Path, typer.Argument(help="Where to put the copy. A file there is replaced.")]) -> None:
+    """Copy a SQLite catalog, even while it is in use, and check the copy."""
+    from tollcheck.config.settings import Settings
+    from tollcheck.db.backup import back_up
+
+    listings = back_up(Settings.load().database_url, file)
+    tell(f"copied the catalog to {file}, and checked the copy; listings in it: {listings:,}")

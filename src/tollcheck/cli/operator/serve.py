@@ -1,7 +1,5 @@
 """`tollcheck serve`."""
 
-import gc
-import logging
 import os
 import signal
 import socket
@@ -13,11 +11,14 @@ import typer
 
 from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.failures import failures_reported
-from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store
+from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store, start_logging
 from tollcheck.messages.errors import UserError
-from tollcheck.sources.source import STANDARD_INPUT, public_name
+from tollcheck.sources.names import public_name
+from tollcheck.sources.source import STANDARD_INPUT
 
 _SHUTDOWN_SECONDS = 5
+_MAX_CONNECTIONS = 1000
+_QUERY_SECONDS = 5
 _BACKGROUND_NICENESS = 10
 
 
@@ -42,7 +43,7 @@ def serve(
     from tollcheck.probe.prober import prober_from
     from tollcheck.web.app import create_app
 
-    logging.basicConfig(level=logging.WARNING, format="tollcheck: %(message)s")
+    start_logging()
     with opened_store() as (store, settings), _listen(host, port) as listener:
         sources = [] if no_sync else chosen_sources(source, settings)
         if STANDARD_INPUT in sources:
@@ -51,16 +52,14 @@ def serve(
             )
         prober = prober_from(store, settings) if probe else None
         queues = recurring_jobs(store, _sync, sources, settings.sync_interval_hours * 3600, prober)
-        catalog = Catalog(store)
-        catalog.overview("x402")  # Builds the index, so that no visitor waits for it.
         config = uvicorn.Config(
-            create_app(catalog, settings),
+            create_app(Catalog(store, _QUERY_SECONDS), settings),
             log_config=None,
             access_log=False,
             server_header=False,
+            limit_concurrency=_MAX_CONNECTIONS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        gc.freeze()  # Otherwise each full collection walks the index, and stops every request for a tenth of a second.
         server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, and by default that would skip the jobs' shutdown.
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,5 +1,6 @@
 """What the commands that use the catalog share. Importing this loads no database library."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,7 @@ SourceOption = Annotated[
         show_default=False,
     ),
 ]
-Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's URL, exactly as listed, or its id.")]
+Target = Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's URL or its id.")]
 
 
 @contextmanager
@@ -36,6 +37,12 @@ def opened_store(*, must_exist: bool = False) -> Iterator[tuple["Store", "Settin
     settings = Settings.load()
     with open_store(settings.database_url, must_exist=must_exist) as store, store.explaining_failures():
         yield store, settings
+
+
+def start_logging() -> None:
+    """For the commands that run until they are stopped."""
+    logging.basicConfig(level=logging.WARNING, format="tollcheck: %(message)s")
+    logging.getLogger("tollcheck.probe").setLevel(logging.INFO)
 
 
 def chosen_sources(given: list[str] | None, settings: "Settings") -> list[str]:
