@@ -122,6 +122,7 @@ def test_health_gives_the_age_of_the_last_complete_sync(site):
         "last_complete_sync_at": None,
         "last_complete_sync_age_seconds": None,
         "sources": [],
+        "live_run": None,
     }
     site.sync([listing()])
     site.wait(timedelta(hours=7))

@@ -138,7 +138,6 @@ def test_a_page_is_shortened_only_past_4_mib_and_paging_still_reaches_every_row(
     assert [item for page in pages for item in page.json()["items"]] == LARGE
     assert [page.json()["pagination"]["limit"] for page in pages] == [len(pages[0].json()["items"]), 1000]
     assert (4 << 20) - len(json.dumps(LARGE[-1])) - 300 < len(pages[0].content) <= 4 << 20
-    assert "content-length" not in pages[0].headers
 
 
 @pytest.mark.skipif(

@@ -27,7 +27,7 @@ class SecurityHeaders:
 
 
 class ConditionalReads:
-    """Answers HEAD as GET, and tags each whole reply by its body. A streamed reply brings its own tag."""
+    """Answers HEAD as GET, and tags each reply by its body. A static file brings its own tag."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

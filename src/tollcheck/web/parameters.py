@@ -44,7 +44,8 @@ class ListParameters(Parameters):
         "",
         max_length=MAX_QUERY_CHARS,
         description="Rows that hold all these words, in any order or common ending, the best match first. "
-        "A pasted URL, host or wallet gives its rows. It finds test-network rows too.",
+        "Where none holds all, those that hold the most. A pasted URL, host or wallet gives its rows. "
+        "It finds test-network rows too.",
     )
     seller: str | None = Field(None, max_length=MAX_QUERY_CHARS, description="One seller's rows, by its domain.")
     pay_to: str | None = Field(None, max_length=MAX_NAME_CHARS, description="One recipient's rows, in any case.")
@@ -75,11 +76,14 @@ class ListParameters(Parameters):
         return records.Query(**dict(self))
 
 
-class SellerParameters(Parameters):
+class PageParameters(Parameters):
+    limit: int = Field(50, ge=1, le=200, description="Rows on a page.")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="Rows to skip.")
+
+
+class SellerParameters(PageParameters):
     q: str = Field("", max_length=MAX_QUERY_CHARS, description="A literal part of the domain.")
     sort: SellerSort = Field(SellerSort.LISTINGS, description="`flagged` puts the most rows that are not Safe first.")
-    limit: int = Field(50, ge=1, le=200, description="Sellers on a page.")
-    offset: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="Sellers to skip.")
 
 
 class HistoryParameters(Parameters):

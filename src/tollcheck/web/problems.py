@@ -10,18 +10,17 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tollcheck.db.time_limit import QueryTimeout
 from tollcheck.messages.quiet_log import OneLineAMinute
-from tollcheck.web.api.schemas import Problem
+from tollcheck.web.api.schemas import JSON, Problem
 from tollcheck.web.middleware import SECURITY_HEADERS
 from tollcheck.web.pages.rendering import render
-from tollcheck.web.responses import JSON
 from tollcheck.web.site import Site
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request is at fault."},
-    503: {"model": Problem, "description": "The database cannot be reached."},
+    503: {"model": Problem, "description": "The database cannot be reached, or the query took too long."},
 }
 _PATHS_FOR_PROGRAMS = ("/api/", "/discovery/", "/healthz", "/openapi.json")
 _SENTENCES = {404: "There is nothing at this address.", 405: "This address does not take that method."}
@@ -34,6 +33,9 @@ _log.addFilter(OneLineAMinute())
 def handle_errors(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_bad_parameter)
     app.exception_handler(HTTPException)(_refusal)
+    app.exception_handler(DBAPIError)(_database_failure)
+    app.exception_handler(PoolTimeoutError)(_database_failure)
+    app.exception_handler(QueryTimeout)(_too_slow)
     app.exception_handler(Exception)(_own_fault)
 
 
@@ -50,31 +52,13 @@ async def _refusal(request: Request, error: HTTPException) -> Response:
     return _problem(request, error.status_code, sentence, headers=error.headers)
 
 
-class DatabaseFailures:
-    """Answers 503 while the database fails, and logs a line a minute however many requests come."""
+def _database_failure(request: Request, error: Exception) -> Response:
+    _log.error("%s", Site(request).catalog.store.explain(error) if isinstance(error, DBAPIError) else str(error))
+    return _problem(request, 503, "The catalog's database cannot be reached. Try again shortly.")
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        has_started = False
-
-        async def send_and_note(message: Message) -> None:
-            nonlocal has_started
-            has_started = True
-            await send(message)
-
-        try:
-            await self._app(scope, receive, send_and_note)
-        except (DBAPIError, PoolTimeoutError) as error:
-            request = Request(scope)
-            _log.error(
-                "%s", Site(request).catalog.store.explain(error) if isinstance(error, DBAPIError) else str(error)
-            )
-            # A streamed reply is left unfinished, so the server drops the connection and no client takes it for whole.
-            if not has_started:
-                reply = _problem(request, 503, "The catalog's database cannot be reached. Try again shortly.")
-                await reply(scope, receive, send)
+def _too_slow(request: Request, error: QueryTimeout) -> Response:
+    return _problem(request, 503, f"{str(error).capitalize()}.")
 
 
 def _own_fault(request: Request, _: Exception) -> Response:

@@ -10,7 +10,6 @@ from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import SourceStatus
 from tollcheck.config.settings import Settings
 from tollcheck.listing.shapes import Surface
-from tollcheck.web.assets import ASSETS
 from tollcheck.web.freshness import Freshness
 
 
@@ -41,9 +40,6 @@ class Site:
         """The Host header is the client's claim, so it counts only where no public URL is set."""
         base = self.settings.public_url or str(self._request.base_url).rstrip("/")
         return base + _with_query(path, query)
-
-    def asset(self, name: str) -> str:
-        return self.link(f"/static/{name}", v=ASSETS[name].version)
 
 
 def _with_query(path: str, query: dict[str, object]) -> str:

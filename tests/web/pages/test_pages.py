@@ -10,6 +10,7 @@ import pytest
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.site import on_polygon
 from tollcheck.net.limits import PROMISED
+from tollcheck.probe.outcomes import count_run
 from tollcheck.probe.runs import start_weekly_run
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
@@ -191,5 +192,8 @@ def test_sellers_learn_what_is_sent_and_whom_to_write_to(site):
     assert "has not started" in page.text
 
     site.sync([listing()])
-    start_weekly_run(site.store, PROMISED)
+    run = start_weekly_run(site.store, PROMISED)
+    assert "has not started" in site.page("/docs/x402").text
+    with site.store.write() as connection:
+        count_run(connection, run.id)
     assert "The first live run was on 1 Mar 2026" in site.page("/docs/x402").text

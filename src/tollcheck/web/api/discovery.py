@@ -18,13 +18,15 @@ from tollcheck.listing.parsing import parse
 from tollcheck.listing.reader import claimed_url
 from tollcheck.listing.shapes import RawItem
 from tollcheck.web.api import schemas
+from tollcheck.web.api.schemas import JSON, json_bytes
+from tollcheck.web.limiting import SLOW
 from tollcheck.web.parameters import MAX_NAME_CHARS, MAX_OFFSET_ROWS, MAX_QUERY_CHARS, Dollars, Parameters
 from tollcheck.web.problems import PROBLEMS
-from tollcheck.web.responses import json_bytes, json_with_array
 from tollcheck.web.site import ThisSite
 
 _MAX_PAGE_ROWS = 1000
 _MAX_SEARCH_ROWS = 100
+_MAX_EXTENSIONS = 32
 # The official TypeScript client refuses a longer reply.
 MAX_PAGE_BYTES = 4 << 20
 _ENVELOPE_BYTES = 256
@@ -32,7 +34,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # Coinbase's search takes these too. Ignoring one would pass other listings off as its matches.
 _FILTERS_NOT_OFFERED = ("asset", "urlSubstring", "tags", "bundleSlugs", "curatedOnly")
 
-router = APIRouter(responses=PROBLEMS)
+router = APIRouter(responses=PROBLEMS, dependencies=[SLOW])
 
 
 class _Filters(Parameters):
@@ -41,11 +43,15 @@ class _Filters(Parameters):
     payTo: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only this recipient, in any case.")
     scheme: str | None = Field(None, max_length=MAX_NAME_CHARS, description="Only listings that offer this scheme.")
     extensions: list[str] = Field([], description="Only listings with all these extensions, such as `bazaar`.")
+    maxUsdPrice: Dollars | None = Field(None, description="Only listings with a known price of at most this.")
 
     def filters(self) -> dict[str, Any]:
         extensions = tuple(filter(None, (name.strip() for given in self.extensions for name in given.split(","))))
+        if len(extensions) > _MAX_EXTENSIONS:
+            too_many = {"loc": ("query", "extensions"), "msg": f"it may hold at most {_MAX_EXTENSIONS} names"}
+            raise RequestValidationError([too_many])
         named = {"kind": self.type, "network": self.network, "pay_to": self.payTo, "scheme": self.scheme}
-        return named | {"extensions": extensions}
+        return named | {"extensions": extensions, "max_price_usd": self.maxUsdPrice}
 
 
 class DiscoveryParameters(_Filters):
@@ -56,50 +62,44 @@ class DiscoveryParameters(_Filters):
 class DiscoverySearchParameters(_Filters):
     query: str = Field("", max_length=MAX_QUERY_CHARS, description="Words, or a URL, host or wallet.")
     seller: str | None = Field(None, max_length=MAX_QUERY_CHARS, description="All the matches of this one domain.")
-    maxUsdPrice: Dollars | None = Field(None, description="Only listings with a known price of at most this.")
     limit: int = Field(20, ge=1, description=f"Rows on a page. More than {_MAX_SEARCH_ROWS} is cut.")
     cursor: int = Field(0, ge=0, le=MAX_OFFSET_ROWS, description="The `pagination.cursor` of the page before.")
 
 
-class _BoundedItems:
-    """A page's items as JSON. After the first, it ends before one that would take it past `room` bytes."""
+def _items_within(rows: Iterator[records.DiscoveryRow], room: int) -> tuple[list[records.DiscoveryRow], bytes, bool]:
+    """The rows that fit in `room` bytes, which the first always does; their JSON; and whether any was left."""
+    taken: list[records.DiscoveryRow] = []
+    items: list[bytes] = []
+    for row in rows:
+        item = _item_json(unpack(row.packed))
+        room -= len(item) + bool(items)
+        if room < 0 and items:
+            return taken, b",".join(items), True
+        taken.append(row)
+        items.append(item)
+    return taken, b",".join(items), False
 
-    def __init__(self, rows: Iterator[records.DiscoveryRow], limit: int, room: int) -> None:
-        self._rows = rows
-        self._room = room
-        self.limit = limit
-        """Once the items are read: how far on the next page starts."""
-        self.left_out: dict[str | None, int] = {}
-        """By seller."""
 
-    def __iter__(self) -> Iterator[bytes]:
-        for count, row in enumerate(self._rows):
-            item = _item_json(unpack(row.packed))
-            self._room -= len(item) + bool(count)
-            if self._room < 0 and count:
-                self.limit = count
-                return
-            if row.more_from_seller:
-                self.left_out[row.seller] = row.more_from_seller
-            yield item
+def _page(name: str, items: bytes, **fields: Any) -> Response:
+    """The items are JSON already, since they had to be measured."""
+    body = b'{"x402Version":2,"%b":[%b],%b' % (name.encode(), items, json_bytes(fields)[1:])
+    return Response(body, media_type=JSON.media_type)
 
 
 @router.get("/discovery/resources", summary="List the listings that passed", response_model=schemas.DiscoveryPage)
-def list_resources(site: ThisSite, parameters: Annotated[DiscoveryParameters, Query()]) -> Response:
+def list_resources(request: Request, site: ThisSite, parameters: Annotated[DiscoveryParameters, Query()]) -> Response:
     """Listings that are Safe, payable on a mainnet and free of text findings above low, as the Bazaar lists them.
 
     A page that would pass 4 MiB is shortened, so step by the `pagination.limit` of the reply.
     The endpoints' code isn't visible: Safe covers each listing only, not the service or its paid reply.
     """
-    version = site.catalog.version()
+    _refuse_filters_not_offered(request)
     limit, offset = min(parameters.limit, _MAX_PAGE_ROWS), parameters.offset
     page = site.catalog.discoverable(records.Query(limit=limit, offset=offset, **parameters.filters()))
-    items = _BoundedItems(page.rows, limit, MAX_PAGE_BYTES - _ENVELOPE_BYTES)
-
-    def pagination() -> dict[str, Any]:
-        return {"pagination": {"limit": items.limit, "offset": offset, "total": page.total}}
-
-    return json_with_array({"x402Version": 2}, "items", items, pagination, version=version)
+    rows, items, is_cut = _items_within(page.rows, MAX_PAGE_BYTES - _ENVELOPE_BYTES)
+    return _page(
+        "items", items, pagination={"limit": len(rows) if is_cut else limit, "offset": offset, "total": page.total}
+    )
 
 
 @router.get("/discovery/search", summary="Search the listings that passed", response_model=schemas.DiscoveryMatches)
@@ -110,13 +110,10 @@ def search_resources(
 
     The endpoints' code isn't visible: Safe covers each listing only, not the service or its paid reply.
     """
-    for name in filter(request.query_params.get, _FILTERS_NOT_OFFERED):
-        raise RequestValidationError([{"loc": ("query", name), "msg": "this catalog cannot filter by it"}])
-    version = site.catalog.version()
+    _refuse_filters_not_offered(request)
     query = records.Query(
         search=parameters.query,
         seller=parameters.seller,
-        max_price_usd=parameters.maxUsdPrice,
         per_seller=records.ROWS_PER_SELLER,
         limit=min(parameters.limit, _MAX_SEARCH_ROWS),
         offset=parameters.cursor,
@@ -124,22 +121,29 @@ def search_resources(
     )
     page = site.catalog.discoverable(query)
     # A quarter is kept for the links, each of which repeats the query.
-    items = _BoundedItems(page.rows, query.limit, MAX_PAGE_BYTES * 3 // 4)
+    rows, items, is_cut = _items_within(page.rows, MAX_PAGE_BYTES * 3 // 4)
+    asked = parameters.chosen(cursor=0) | ({"extensions": ",".join(query.extensions)} if query.extensions else {})
+    more = [
+        {"seller": seller, "matches": count, "url": site.absolute("/discovery/search", **asked, seller=seller)}
+        for _, seller, count in rows
+        if count
+    ]
+    limit = len(rows) if is_cut else query.limit
+    cursor = str(query.offset + limit) if query.offset + limit < page.pageable else None
+    return _page(
+        "resources",
+        items,
+        searchMethod="text",
+        partialResults=bool(cursor or more),
+        words=page.words and page.words._asdict(),
+        pagination={"limit": limit, "cursor": cursor},
+        moreFromSellers=more,
+    )
 
-    def the_rest() -> dict[str, Any]:
-        asked = parameters.chosen(cursor=0) | ({"extensions": ",".join(query.extensions)} if query.extensions else {})
-        more = [
-            {"seller": seller, "matches": count, "url": site.absolute("/discovery/search", **asked, seller=seller)}
-            for seller, count in items.left_out.items()
-        ]
-        end = query.offset + items.limit
-        return {
-            "partialResults": end < page.total or bool(more),
-            "pagination": {"limit": items.limit, "cursor": str(end) if end < page.total else None},
-            "moreFromSellers": more,
-        }
 
-    return json_with_array({"x402Version": 2, "searchMethod": "text"}, "resources", items, the_rest, version=version)
+def _refuse_filters_not_offered(request: Request) -> None:
+    for name in filter(request.query_params.get, _FILTERS_NOT_OFFERED):
+        raise RequestValidationError([{"loc": ("query", name), "msg": "this catalog cannot filter by it"}])
 
 
 def _item_json(raw: RawItem) -> bytes:

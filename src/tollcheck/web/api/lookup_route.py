@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field
 
 from tollcheck.catalog.query.lookup import matching
 from tollcheck.web.api.check_request import WebUrl
-from tollcheck.web.api.schemas import ResultOut
+from tollcheck.web.api.schemas import JSON, ResultOut
 from tollcheck.web.problems import PROBLEMS
-from tollcheck.web.responses import JSON
 from tollcheck.web.site import ThisSite
 
 # Percent-encoded, a longer one might not fit in the 64 KiB that the server allows a request's head.

@@ -1,15 +1,28 @@
 """The replies' shapes, for OpenAPI. Those of results are derived from the records that write them."""
 
+import json
 from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, Field, create_model
+from starlette.responses import JSONResponse
 
 from tollcheck.catalog.records import Change, Detail, PublicOverrule, SyncState
 from tollcheck.catalog.seller_records import Seller, Wallet
 from tollcheck.result import Result
 from tollcheck.result.json_record import Time, is_record, published_fields
+from tollcheck.result.live_state import LiveState
+
+
+def json_bytes(content: Any) -> bytes:
+    """Written as ASCII: a lone surrogate has no UTF-8 form, and an invisible character shows as its escape."""
+    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
+
+
+class JSON(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        return json_bytes(content)
 
 
 def _fields(record: type) -> dict[str, Any]:
@@ -39,6 +52,8 @@ RowOut: Any = create_model(
     **_ROW_FIELDS,
     seller=_fields(Detail)["seller"],
     network_price_usd=(str | None, Field(description="The price on the `network` that was asked for, if any.")),
+    highest_usd=_fields(Detail)["highest_usd"],
+    delisted=(bool, Field(description="Only a pasted URL finds such a row.")),
     more_from_seller=(int, Field(description="On a seller's last row, how many of its matches `per_seller` left out.")),
 )
 ResultOut: Any = create_model("ResultOut", **_fields(Result))
@@ -65,10 +80,19 @@ class Summary(BaseModel):
     x402_endpoints_total: int = Field(description="x402 listings that are not delisted, test networks included.")
 
 
+class WordsHeld(BaseModel):
+    held: int
+    asked: int
+
+
+_Words = Annotated[WordsHeld | None, Field(description="Set where no row holds every word, and these hold the most.")]
+
+
 class CatalogPage(BaseModel):
     summary: Summary
     rows: list[RowOut]
     total: int = Field(description="How many rows match, on all pages.")
+    words: _Words
     offset: int
     limit: int
 
@@ -110,23 +134,41 @@ class DiscoveryMatches(BaseModel):
     partial_results: bool = Field(alias="partialResults")
     pagination: SearchPagination
     more_from_sellers: list[MoreFromSeller] = Field(alias="moreFromSellers")
+    words: _Words
 
 
 class DataAge(BaseModel):
-    status: Literal["ok", "stale", "never_synced"]
     last_complete_sync_at: _Time | None
     last_complete_sync_age_seconds: int | None
 
 
 class SourceHealth(DataAge):
     name: str
+    status: Literal["ok", "stale", "never_synced"]
     state: SyncState = Field(description="How its latest sync stands.")
     last_attempt_at: _Time | None
     rows_done: int | None = Field(description="Of a sync that has not ended.")
     rows_expected: int | None
+    stated_rows: int | None = Field(description="Of a file that holds fewer rows than it states.")
+    data_at: _Time | None = Field(description="Of a file: when its newest listing was updated, or else it was saved.")
+
+
+class LiveRun(BaseModel):
+    state: Literal["running", "finished", "failed"] = Field(description="`failed`: no host answered, on our side.")
+    started_at: _Time
+    finished_at: _Time | None
+    age_seconds: int = Field(description="Since it started.")
+    endpoints_done: int
+    endpoints_planned: int
+    outcomes: dict[LiveState, int] = Field(description="Listings by outcome, so far.")
+    cause: str | None = Field(description="Of a failed run: why most of its readings failed.")
 
 
 class Health(DataAge):
-    """The status is `ok` only if every source's is. The time and age are those of the latest sync of any."""
+    """The time and age are those of the latest sync of any source."""
 
+    status: Literal["ok", "stale", "never_synced", "live_run_failed"] = Field(
+        description="`ok` only if every source's is, and the weekly run has not failed."
+    )
     sources: list[SourceHealth]
+    live_run: LiveRun | None = Field(description="The latest weekly run.")

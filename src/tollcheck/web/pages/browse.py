@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from tollcheck.catalog import records
-from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import ROWS_PER_SELLER, Overview
 from tollcheck.chains.networks import find_network
+from tollcheck.web.limiting import SLOW_UNLESS_PLAIN
 from tollcheck.web.pages.destinations import page_of_pasted
 from tollcheck.web.pages.display import is_known_network, rule_name
 from tollcheck.web.pages.rendering import render
@@ -17,9 +16,8 @@ from tollcheck.web.parameters import ListParameters
 from tollcheck.web.site import ThisSite
 
 _NO_FILTERS = {"surface", "sort", "limit", "offset"}
-_MAX_WORDS_TO_SHORTEN = 5
 
-router = APIRouter()
+router = APIRouter(dependencies=[SLOW_UNLESS_PLAIN])
 
 
 @router.get("/")
@@ -43,22 +41,12 @@ def browse(site: ThisSite, request: Request, asked: Annotated[ListParameters, Qu
         is_home=is_home,
         is_narrowed=bool(asked.chosen().keys() - _NO_FILTERS),
         page=page,
-        shorter_searches=[] if page.total else _shorter_searches(site.catalog, query),
         rows_per_seller=ROWS_PER_SELLER,
         x402=x402,
         tools=tools,
         networks=_network_choices(x402, asked.network),
         linked_filters=_linked_filters(asked),
     )
-
-
-def _shorter_searches(catalog: Catalog, query: records.Query) -> list[str]:
-    """Those that find something with one word left out. A row must hold every word, so one synonym empties a search."""
-    words = list(dict.fromkeys(query.search.split()))
-    if not 2 <= len(words) <= _MAX_WORDS_TO_SHORTEN:
-        return []
-    shorter = (" ".join(other for other in words if other != word) for word in reversed(words))
-    return [one for one in shorter if catalog.search_lazily(replace(query, search=one)).total]
 
 
 def _network_choices(x402: Overview, chosen: str | None) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from tollcheck.catalog.records import FeedItem, Field
+from tollcheck.web.limiting import SLOW
 from tollcheck.web.pages.listing_text.difference import one_page
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.parameters import ChangeParameters
@@ -14,7 +15,7 @@ from tollcheck.web.site import Site, ThisSite
 _CHANGES_PER_PAGE = 50
 _ID_NAMESPACE = uuid.UUID("6f1d6c0e-5b0a-4f5e-9a57-7c1c0c402402")
 
-router = APIRouter()
+router = APIRouter(dependencies=[SLOW])
 
 
 @router.get("/changes")

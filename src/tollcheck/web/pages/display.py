@@ -1,12 +1,13 @@
 """Template filters: values as a person reads them."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from tollcheck.catalog.records import Cause, Change, Field, SourceStatus, SyncState
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
+from tollcheck.db.search.words import unicode_host
 from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision
 from tollcheck.result.live_state import LiveState
@@ -97,6 +98,12 @@ def is_half_read(source: SourceStatus) -> bool:
     return not source.last_complete_at and (is_broken_off or is_under_way(source))
 
 
+def is_old_file(source: SourceStatus) -> bool:
+    """Whether its data was old already when it was read."""
+    read_at = source.last_attempt_at
+    return bool(source.data_at and read_at and _in_utc(read_at) - _in_utc(source.data_at) > timedelta(days=1))
+
+
 def headline(change: Change) -> str:
     if change.field is Field.ANSWER:
         is_worse = Decision(change.after or "").rank > Decision(change.before or "").rank
@@ -133,6 +140,7 @@ FILTERS = {
     "rule_name": rule_name,
     "short_address": short_address,
     "stamp": stamp,
+    "unicode_host": unicode_host,
     "without": lambda query, *names: {name: value for name, value in query.items() if name not in names},
 }
-TESTS = {"half_read": is_half_read, "linkable": fits_a_link, "under_way": is_under_way}
+TESTS = {"half_read": is_half_read, "linkable": fits_a_link, "old_file": is_old_file, "under_way": is_under_way}

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from tollcheck.web.api.results import known_listing
+from tollcheck.web.limiting import SLOW
 from tollcheck.web.pages.badge import badge_for
 from tollcheck.web.pages.listing_text.difference import one_page
 from tollcheck.web.pages.listing_text.json_view import json_lines
@@ -15,7 +16,7 @@ from tollcheck.web.site import ThisSite
 
 _CHANGES_PER_PAGE = 20
 
-router = APIRouter()
+router = APIRouter(dependencies=[SLOW])
 
 
 @router.get("/listings/{listing_id}")

@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Response
 
+from tollcheck.web.limiting import SLOW
 from tollcheck.web.pages.charts.bars import RowCharts
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.site import ThisSite
 
-router = APIRouter()
+router = APIRouter(dependencies=[SLOW])
 
 
 @router.get("/x402")

@@ -7,11 +7,13 @@ from fastapi.responses import RedirectResponse
 
 from tollcheck.catalog import records
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
+from tollcheck.web.api.sellers import known_seller
+from tollcheck.web.limiting import SLOW
 from tollcheck.web.pages.charts.bars import Chart, RowCharts, hosts_chart
 from tollcheck.web.pages.charts.growth import growth_of
 from tollcheck.web.pages.destinations import page_of_pasted
 from tollcheck.web.pages.rendering import render
-from tollcheck.web.parameters import SellerParameters
+from tollcheck.web.parameters import PageParameters, SellerParameters
 from tollcheck.web.site import Site, ThisSite
 
 _ROWS_SHOWN = 5
@@ -25,7 +27,7 @@ _ORDERS = {
     SellerSort.NAME: "Name",
 }
 
-router = APIRouter()
+router = APIRouter(dependencies=[SLOW])
 
 
 @router.get("/sellers")
@@ -38,9 +40,7 @@ def seller_list(site: ThisSite, asked: Annotated[SellerParameters, Query()]) -> 
 
 @router.get("/sellers/{domain}")
 def seller_page(site: ThisSite, domain: str, unlisted: bool = False) -> Response:
-    seller = site.catalog.seller(domain)
-    if seller is None:
-        raise HTTPException(404, "This catalog has no seller with that domain.")
+    seller = known_seller(site, domain)
     hosts = [hosts_chart(seller)] if seller.host_count > 1 else []
     return render(
         site,
@@ -49,6 +49,13 @@ def seller_page(site: ThisSite, domain: str, unlisted: bool = False) -> Response
         is_unlisted_url=unlisted,
         **_about(site, seller, {"seller": seller.domain}, hosts),
     )
+
+
+@router.get("/sellers/{domain}/wallets")
+def wallets_of_seller(site: ThisSite, domain: str, asked: Annotated[PageParameters, Query()]) -> Response:
+    seller = known_seller(site, domain)
+    page = site.catalog.seller_wallets(seller.domain, asked.offset, asked.limit)
+    return render(site, "sellers/wallets.html", seller=seller, asked=asked, page=page)
 
 
 # Some chains write an address in base64, which has slashes.
