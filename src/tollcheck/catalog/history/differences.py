@@ -1,0 +1,156 @@
+"""What changed between two moments of a row."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tollcheck.catalog.history.terms import TermsChange, terms_in_words
+from tollcheck.catalog.records import Field
+from tollcheck.catalog.rows.answer import recipients_of
+from tollcheck.catalog.rows.content import USAGE_TIME, without_usage
+from tollcheck.catalog.rows.row import RowSnapshot
+from tollcheck.chains.tokens import format_usd
+from tollcheck.listing.shapes import Listing
+from tollcheck.result import Finding
+from tollcheck.rules.changes.live_402 import jumped
+
+_MAX_VALUE_CHARS = 8000
+_MAX_PATH_CHARS = 200
+_CONTEXT_CHARS = 200
+_MAX_PRICES_TOLD = 10
+_TERMS_KEYS = ("network", "asset", "currency", "amount", "maxAmountRequired", "payTo", "recipient")
+_KEYS_OF_OTHER_FIELDS = {*_TERMS_KEYS, "name", "serviceName", "description", "method", "enum", "resource", "url"}
+# They stand in nearly every path, and tell a reader nothing.
+_WRAPPING_KEYS = ("accepts", "extensions", "bazaar", "info", "outputSchema", "schema", "properties")
+_IS_TIME = re.compile(USAGE_TIME)
+
+
+class Difference(NamedTuple):
+    field: Field
+    before: str | None
+    after: str | None
+    worsened: bool = False
+    """`differences` sets it on terms that got worse, and `with_worsening` then leaves it on one at most."""
+    findings: tuple[Finding, ...] = ()
+    option: str | None = None
+
+
+ARRIVAL = Difference(Field.STATUS, None, "listed")
+
+
+def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[int, str]) -> Iterator[Difference]:
+    if past.delisted != present.delisted:
+        yield Difference(Field.STATUS, _status(past), _status(present))
+    if past.source_id != present.source_id:
+        yield Difference(Field.SOURCE, source_names[past.source_id], source_names[present.source_id])
+    was, now = past.result, present.result
+    if past.entry.digest != present.entry.digest:
+        yield from _of_terms(past.entry.listing, present.entry.listing)
+        for field, before, after in _listing_values(past.entry.listing, present.entry.listing):
+            if before != after:
+                yield Difference(field, *shortened(before or "", after or "", _MAX_VALUE_CHARS))
+    elif was.price_usd != now.price_usd:  # New rules know more tokens.
+        yield Difference(Field.PRICE, was.price_usd, now.price_usd)
+    reasons_before, reasons_after = _overrule_reasons(past), _overrule_reasons(present)
+    for key in sorted(reasons_before.keys() | reasons_after.keys()):
+        if reasons_before.get(key) != reasons_after.get(key):
+            yield Difference(Field.OVERRULE, reasons_before.get(key), reasons_after.get(key))
+    if was.decision is not now.decision:
+        yield Difference(Field.ANSWER, str(was.decision), str(now.decision))
+    elif was.trust_score != now.trust_score:
+        yield Difference(Field.SCORE, str(was.trust_score), str(now.trust_score))
+
+
+def _of_terms(was: Listing, now: Listing) -> Iterator[Difference]:
+    change = TermsChange(was.options, now.options)
+    moves = change.price_moves()
+    for before, after, option in moves[:_MAX_PRICES_TOLD]:
+        yield Difference(Field.PRICE, format_usd(before), format_usd(after), jumped(before, after), option=option)
+    words = terms_in_words(was.options), terms_in_words(now.options)
+    if words[0] != words[1] and (len(moves) > _MAX_PRICES_TOLD or not change.is_only_of_prices()):
+        yield Difference(Field.TERMS, *shortened(*words, _MAX_VALUE_CHARS), change.is_worse_beyond_prices())
+
+
+def _status(shown: RowSnapshot) -> str:
+    return "delisted" if shown.delisted else "listed"
+
+
+def _overrule_reasons(shown: RowSnapshot) -> dict[tuple[str, str], str]:
+    return {(one.rule, one.finding_key): f"{one.rule}: {one.reason}" for one in shown.overrules}
+
+
+def _listing_values(was: Listing, now: Listing) -> Iterator[tuple[Field, str | None, str | None]]:
+    yield Field.METHOD, was.method, now.method
+    yield Field.URL, was.url, now.url
+    yield Field.NAME, was.name, now.name
+    yield Field.DESCRIPTION, was.description, now.description
+    yield Field.TEXT, _text_only_in(was, now), _text_only_in(now, was)
+    if _pays_others(was, now):
+        yield Field.RECIPIENT, _recipients(was), _recipients(now)
+
+
+def _text_only_in(listing: Listing, other: Listing) -> str:
+    """A line of "path.to.key: value" for each value that the other lacks there, and that no other field tells."""
+    terms = (option.given.get(key) for option in listing.options for key in _TERMS_KEYS)
+    told = {listing.name, listing.description, listing.method, listing.url, *map(_written, terms)}
+    shared = set(_values(without_usage(other.item)))
+    lines = {
+        f"{path}: {value}": None
+        for path, value in _values(without_usage(listing.item))
+        if (path, value) not in shared and not ((value in told or _IS_TIME.fullmatch(value)) and _is_known(path, other))
+    }
+    return "\n".join(lines)
+
+
+def _is_known(path: str, other: Listing) -> bool:
+    """A key is text too, so a new one is told whatever its value."""
+    return all(key in _KEYS_OF_OTHER_FIELDS or key in other.strings for key in path.split("."))
+
+
+def _values(node: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Places in a list are left out of the path, or one new member would move all the others."""
+    if isinstance(node, dict) and node:
+        for key, child in node.items():
+            is_wrapper = key in _WRAPPING_KEYS and child and isinstance(child, dict | list)
+            longer = path if is_wrapper else f"{path}.{key}".removeprefix(".")
+            yield from _values(child, longer if len(longer) <= _MAX_PATH_CHARS else f"…{longer[-_MAX_PATH_CHARS:]}")
+    elif isinstance(node, list) and node:
+        for child in node:
+            yield from _values(child, path)
+    else:
+        yield path, _written(node)
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _pays_others(was: Listing, now: Listing) -> bool:
+    """Not so when the same addresses only gain or lose a network."""
+    before, after = (set(map(tuple, recipients_of(listing))) for listing in (was, now))
+    common_networks = {network for network, _ in before} & {network for network, _ in after}
+    moved = any(network in common_networks for network, _ in before ^ after)
+    return moved or {address for _, address in before} != {address for _, address in after}
+
+
+def _recipients(listing: Listing) -> str:
+    """One line for each network and address."""
+    as_listed = {(option.network.id, option.recipient or ""): option.pay_to for option in listing.options}
+    return "\n".join(pay_to for _, pay_to in sorted(as_listed.items()) if pay_to)
+
+
+def shortened(before: str, after: str, max_chars: int) -> tuple[str | None, str | None]:
+    """A long text is cut around where it starts to differ, so that padding cannot push the change out of sight."""
+    start = 0
+    if max(len(before), len(after)) > max_chars:
+        differing = (index for index, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+        start = max(0, next(differing, min(len(before), len(after))) - min(_CONTEXT_CHARS, max_chars // 4))
+    end = start + max_chars
+
+    def cut(text: str) -> str | None:
+        return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "") or None
+
+    return cut(before), cut(after)
