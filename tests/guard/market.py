@@ -1,19 +1,23 @@
-"""Many sellers on one loopback server, and a buyer that uses the official client in either of its forms."""
+"""Many sellers on one loopback server, and a buyer that uses the official client in any of its forms."""
 
 import asyncio
 import base64
 import itertools
 import json
+import os
+import ssl
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import NamedTuple
 
 import pytest
 from eth_account import Account
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from x402 import x402Client, x402ClientSync
-from x402.http.clients import x402_requests, x402HttpxClient
 from x402.mechanisms.evm import EthAccountSigner
 from x402.mechanisms.evm.batch_settlement.client import BatchSettlementEvmScheme
 from x402.mechanisms.evm.exact import ExactEvmServerScheme, register_exact_evm_client
@@ -21,7 +25,7 @@ from x402.mechanisms.evm.upto import UptoEvmScheme
 
 from tests.support.listings import BASE, SELLER, STRANGER, option, payment_required
 from tests.support.x402_sellers import POLYGON, offer, official_seller, route
-from tollcheck.guard import Guard, PaymentRefused, protect
+from tollcheck.guard import Guard, PaymentRefused
 
 DESCRIPTION = "Weather forecast for a city."
 BURN = "0x000000000000000000000000000000000000dEaD"
@@ -78,23 +82,49 @@ def v2_402(url, *options, body="{}", **fields):
     return header_402(json.dumps(payment_required(*options, url=url) | fields), body)
 
 
+def hanging_up(url):
+    """A reply that breaks off: the server drops the connection, since it sent less than it announced."""
+    return Response("Sun", headers={"content-length": "99"})
+
+
+class Arrival(NamedTuple):
+    """A request that reached a seller."""
+
+    method: str
+    target: str
+    headers: Headers
+    body: bytes
+
+    @property
+    def signature(self):
+        header = self.headers.get("payment-signature") or self.headers.get("x-payment")
+        return header and json.loads(base64.b64decode(header))
+
+
 class Market:
-    """An ASGI app in which each seller has its own first path segment. It keeps every signature that arrives."""
+    """An ASGI app in which each seller has its own first path segment. It keeps every request that arrives."""
 
     def __init__(self, facilitator):
         self.origin = None
         self.facilitator = facilitator
         self._shops = {}
-        self._signatures = defaultdict(list)
+        self._arrivals = defaultdict(list)
 
     async def __call__(self, scope, receive, send):
-        shop, headers = scope["path"].split("/")[1], Headers(scope=scope)
-        if signature := headers.get("payment-signature") or headers.get("x-payment"):
-            self._signatures[shop].append(json.loads(base64.b64decode(signature)))
-        await self._shops[shop](scope, receive, send)
+        async def receive_again():
+            return unread.pop() if unread else await receive()
+
+        request, shop = Request(scope, receive), scope["path"].split("/")[1]
+        unread = [{"type": "http.request", "body": await request.body()}]
+        self._arrivals[shop].append(Arrival(request.method, str(request.url), request.headers, await request.body()))
+        await self._shops[shop](scope, receive_again, send)
+
+    def arrivals(self, url):
+        return self._arrivals[url.split("/")[3]]
 
     def signatures(self, url):
-        return self._signatures[url.split("/")[3]]
+        """The payment of each paid request, decoded. One that was sent twice is there twice."""
+        return [arrival.signature for arrival in self.arrivals(url) if arrival.signature]
 
     def sell(self, *offers, version=2, description=DESCRIPTION, claims=None):
         """Opens a seller and gives its URL. The official middleware speaks only v2, so v1 is scripted."""
@@ -146,18 +176,16 @@ class CountingSigner(EthAccountSigner):
 
 
 class Buyer:
+    """`kind` is "sync" for requests, "async" for httpx's async client, or "httpx" for its other one."""
+
     def __init__(self, kind):
+        self.kind = kind
         self.is_async = kind == "async"
         self.signer = CountingSigner()
         self.client = register_exact_evm_client(x402Client() if self.is_async else x402ClientSync(), self.signer)
-        self.layer = self.own_guard = None
-
-    def protect(self, **options):
-        self.layer = protect(self.client, **options)
-        return self
+        self.own_guard = None
 
     def guard(self, guard=None, **options):
-        """Pays through the guard's own sessions."""
         self.own_guard = guard or Guard(**options)
         return self
 
@@ -167,35 +195,46 @@ class Buyer:
         return self
 
     def session(self):
-        return self.own_guard.requests(self.client) if self.own_guard else x402_requests(self.layer, pool_maxsize=64)
+        if self.kind == "sync":
+            return self.own_guard.requests(self.client)
+        return self.own_guard.httpx(self.client, follow_redirects=True, verify=_trust(os.environ.get("SSL_CERT_FILE")))
 
-    def get_all(self, urls):
+    def get_all(self, urls, method="GET", **options):
         """Requests every URL at once. Gives each one's response, or its error."""
+        options.setdefault("timeout", _TIMEOUT_SECONDS)
         if self.is_async:
-            return asyncio.run(self._get_all_async(urls))
+            return asyncio.run(self._get_all_async(urls, method, options))
         with self.session() as session, ThreadPoolExecutor(len(urls)) as threads:
-            requests = [threads.submit(session.get, url, timeout=_TIMEOUT_SECONDS) for url in urls]
+            requests = [threads.submit(session.request, method, url, **options) for url in urls]
             return [request.exception() or request.result() for request in requests]
 
-    def get(self, url):
-        (outcome,) = self.get_all([url])
+    def get(self, url, method="GET", **options):
+        (outcome,) = self.get_all([url], method, **options)
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome
 
+    def post(self, url, body=None, **options):
+        """`body` is anything that the library sends as it is."""
+        return self.get(url, "POST", **{"data" if self.kind == "sync" else "content": body} | options)
+
     def pays(self, url):
         return self.get(url).json() == {"paid": True}
 
-    def refusal(self, url):
+    def refusal(self, url, method="GET", **options):
         """The refusal that a request ends in. The key must not have signed anything on the way."""
         signed_before = len(self.signer.signed)
         with pytest.raises(PaymentRefused) as raised:
-            self.get(url)
+            self.get(url, method, **options)
         assert len(self.signer.signed) == signed_before
         return raised.value
 
-    async def _get_all_async(self, urls):
-        options = {"follow_redirects": True, "timeout": _TIMEOUT_SECONDS}
-        own = self.own_guard and self.own_guard.httpx(self.client, **options)
-        async with own or x402HttpxClient(self.layer, **options) as session:
-            return await asyncio.gather(*map(session.get, urls), return_exceptions=True)
+    async def _get_all_async(self, urls, method, options):
+        async with self.session() as session:
+            requests = (session.request(method, url, **options) for url in urls)
+            return await asyncio.gather(*requests, return_exceptions=True)
+
+
+@cache
+def _trust(authority_file):
+    return ssl.create_default_context(cafile=authority_file)

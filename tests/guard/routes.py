@@ -5,21 +5,18 @@ import base64
 import json
 from contextlib import asynccontextmanager, contextmanager
 from functools import wraps
-from pathlib import Path
+from urllib.parse import parse_qsl
 
 import requests
 from mcp import Client
 from mcp.server.lowlevel import Server
 from mcp.types import CallToolResult, ListToolsResult, TextContent, Tool
-from typer.testing import CliRunner
 from x402.http.utils import encode_payment_signature_header
 from x402.schemas import parse_payment_required
 
 from tests.guard.market import Buyer
-from tests.guard.typescript import node
 from tests.support.x402_sellers import serving
 from tollcheck.catalog.query.catalog import Catalog
-from tollcheck.cli.app import app
 from tollcheck.config.settings import Settings
 from tollcheck.db.store import open_store
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
@@ -50,17 +47,18 @@ def by_httpx(url, options):
 
 
 @route
-def by_protect(url, options):
-    Buyer("sync").with_every_scheme().protect(**options).get(url)
+def by_sync_httpx(url, options):
+    Buyer("httpx").with_every_scheme().guard(**options).get(url)
 
 
 @route
 def by_mcp(url, options):
     async def buy():
         async with mcp_session(lambda payment: tool_result(url, payment)) as session:
-            paying = Guard(**options).mcp(session, Buyer("async").with_every_scheme().client, server=url)
-            await paying.call_tool("forecast", {"city": "Oslo"})
+            paying = Guard(**options).mcp(session, Buyer("async").with_every_scheme().client, server=server)
+            await paying.call_tool("forecast", {"city": "Oslo"} | dict(parse_qsl(query)))
 
+    server, _, query = url.partition("?")
     run_ungrouped(buy())
 
 
@@ -83,35 +81,6 @@ def by_payment(url, options):
         payment.signed(payload)
         paid = send(url, payload)
         payment.outcome(paid.status_code, paid.content, settlement=paid.headers.get("payment-response"))
-
-
-@route
-def by_gate(url, options):
-    policy = write_policy(Path(options["ledger"]).parent, options)
-    arguments = ["gate", url, "--policy", str(policy), "--book", "--allow-loopback", "--format", "json"]
-    run = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    answer = json.loads(run.stdout)
-    assert run.exit_code == (0 if answer["pay"] else 1)
-    if not answer["pay"]:
-        return answer["code"]
-    send(url, sign(terms_in(requests.get(url))))
-    return None
-
-
-def by_typescript_fetch(url, options):
-    return node.buy(url, "fetch", **options)["code"]
-
-
-def by_typescript_axios(url, options):
-    return node.buy(url, "axios", **options)["code"]
-
-
-def by_typescript_site(url, options):
-    """The catalog is the site's, and there is no ledger."""
-    options = dict(options)
-    empty_catalog = f"sqlite:///{Path(options.pop('ledger')).with_name('empty.db')}"
-    with site_over(options.pop("catalog", empty_catalog)) as site:
-        return node.buy(url, site=site, **options)["code"]
 
 
 @contextmanager

@@ -71,7 +71,8 @@ class Secrets:
         allowed = {name for entry in entries_covering(url) for name in self._allowed.get(entry, ())}
         never_sent = list(self._never_sent.values())
         secrets = never_sent + _variables(os.environ if environ is None else environ, allowed)
-        head, credentials = [url], []
+        head = [url]
+        credentials: list[str] = []
         for name, value in headers:
             head.append(name)
             is_for_credentials = name.lower() == "authorization" or name.lower().endswith(("key", "token"))
@@ -101,7 +102,7 @@ def _variable(name: str, value: str) -> _Secret:
 
 def _secret(value: str | bytes, reason: str) -> _Secret:
     spellings, numerals = {value} if isinstance(value, bytes) else _as_text_and_in_json(value.strip()), set()
-    if key := _key_in(value):
+    if key := key_in(value):
         seed = key[:_SEED_BYTES]
         in_hex = seed.hex().encode()
         spellings |= {seed, in_hex, in_hex.upper(), base58.b58encode(seed), base58.b58encode(key)}
@@ -121,7 +122,7 @@ def _as_text_and_in_json(text: str) -> set[bytes]:
     return {_to_bytes(spelling) for spelling in (text, *in_json)}
 
 
-def _key_in(value: str | bytes) -> bytes | None:
+def key_in(value: str | bytes) -> bytes | None:
     """The bytes of a wallet's key, if that is what the value spells."""
     if isinstance(value, bytes):
         return value if len(value) in _KEY_LENGTHS else None

@@ -1,0 +1,174 @@
+"""`Guard.httpx`: an httpx client that pays, synchronous or not.
+
+It takes over at `_send_single_request`, the one step that every hop passes whichever transport, mount or proxy
+carries it. A transport of our own would make httpx ignore the proxy variables.
+"""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, cast
+
+from httpx import AsyncByteStream, AsyncClient, ByteStream, Client, Request, Response, SyncByteStream
+from x402 import x402Client, x402ClientSync
+from x402.http.clients.httpx import PaymentError
+
+from tollcheck.guard.clients.bodies import Spool
+from tollcheck.guard.clients.http_call import MAX_402_BYTES, HttpCall, HttpRequest, current_call
+from tollcheck.guard.clients.payer import Payer, Reply, run_now
+from tollcheck.guard.clients.streams import ScreenedStream
+from tollcheck.guard.context import GuardContext
+
+
+def paying_client(context: GuardContext, client: x402Client | x402ClientSync, **options: Any) -> Client | AsyncClient:
+    is_async = isinstance(client, x402Client)
+    payer = Payer(context, client, is_async=is_async, sdk_error=PaymentError)
+    return PayingAsyncClient(payer, **options) if is_async else PayingClient(payer, **options)
+
+
+class PayingClient(Client):
+    def __init__(self, payer: Payer, **options: Any) -> None:
+        super().__init__(**options)
+        self._payer = payer
+
+    def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
+        with HttpCall(self._payer, self) as call:
+            response = super().send(request, stream=stream, **options)
+        _screen(call, response)
+        return response
+
+    def _send_single_request(self, request: Request) -> Response:
+        async def send(headers: Mapping[str, str]) -> Reply[Response]:
+            response = send_unguarded(_with_headers(request, headers))
+            if response.status_code != 402:
+                return _reply(request, response, response.close)
+            body = bytearray()
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_402_BYTES:
+                    break
+            response.close()
+            return _reply(request, response, response.close, bytes(body))
+
+        send_unguarded = super()._send_single_request
+        if not isinstance(request.stream, ByteStream | _Replay) and isinstance(request.stream, SyncByteStream):
+            spool = Spool()
+            for chunk in request.stream:
+                spool.add(chunk)
+            request.stream = _Replay(spool)
+        return run_now(current_call.get().exchange(_outgoing(request), send))
+
+
+class PayingAsyncClient(AsyncClient):
+    def __init__(self, payer: Payer, **options: Any) -> None:
+        super().__init__(**options)
+        self._payer = payer
+
+    async def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
+        with HttpCall(self._payer, self) as call:
+            response = await super().send(request, stream=stream, **options)
+        await self._payer.off_the_loop(_screen, call, response)
+        return response
+
+    async def _send_single_request(self, request: Request) -> Response:
+        async def send(headers: Mapping[str, str]) -> Reply[Response]:
+            response = await send_unguarded(_with_headers(request, headers))
+            if response.status_code != 402:
+                return _reply(request, response, response.aclose)
+            body = bytearray()
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > MAX_402_BYTES:
+                    break
+            await response.aclose()
+            return _reply(request, response, response.aclose, bytes(body))
+
+        send_unguarded = super()._send_single_request
+        if not isinstance(request.stream, ByteStream | _Replay) and isinstance(request.stream, AsyncByteStream):
+            spool = Spool()
+            async for chunk in request.stream:
+                spool.add(chunk)
+            request.stream = _Replay(spool)
+        return await current_call.get().exchange(_outgoing(request), send)
+
+
+class _Replay(SyncByteStream, AsyncByteStream):
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._spool)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for chunk in self._spool:
+            yield chunk
+
+
+def _outgoing(request: Request) -> HttpRequest:
+    if not isinstance(request.stream, ByteStream | _Replay):
+        raise RuntimeError("the body must be an iterator for httpx.Client, and an async one for httpx.AsyncClient")
+    return HttpRequest(request.method, str(request.url), request.headers.multi_items(), request.stream)
+
+
+def _with_headers(request: Request, added: Mapping[str, str]) -> Request:
+    """A copy, since a redirect would take the caller's request on to another host, with the payment in it."""
+    if not added:
+        return request
+    copy = Request(
+        request.method, request.url, headers=request.headers, stream=request.stream, extensions=request.extensions
+    )
+    copy.headers.update(added)
+    if isinstance(copy.stream, ByteStream):
+        copy.read()
+    return copy
+
+
+def _reply(
+    request: Request, response: Response, close: Callable[[], object], body_of_402: bytes | None = None
+) -> Reply[Response]:
+    response.request = request
+    if body_of_402 is not None:
+        response._content = body_of_402
+    return Reply(response, response.status_code, response.headers, body_of_402 or b"", close)
+
+
+def _screen(call: HttpCall, response: Response) -> None:
+    """Reads what has arrived, and puts the reader in the way of what has not. Raises ReplyFlagged."""
+    cast(Any, response).payments = call.payments.receipts
+    for earlier in response.history:
+        call.read_hop(str(earlier.url), earlier.headers, earlier.content, earlier)
+    if hasattr(response, "_content"):
+        call.read_whole(str(response.url), response.headers, response.content, response)
+        return
+    decoder = Response(200, headers=response.headers)._get_content_decoder()
+    screened = call.read_stream(
+        str(response.url),
+        response.headers,
+        lambda chunk: decoder.decode(chunk) if chunk else decoder.flush(),
+        partial(_withheld, response),
+    )
+    response.stream = _Screened(response.stream, screened)
+
+
+def _withheld(response: Response, headers: dict[str, str], body: bytes) -> Response:
+    copy = Response(response.status_code, headers=headers, content=body, request=response.request)
+    cast(Any, copy).payments = cast(Any, response).payments
+    return copy
+
+
+class _Screened(SyncByteStream, AsyncByteStream):
+    def __init__(self, stream: Any, screened: ScreenedStream) -> None:
+        self._stream, self._screened = stream, screened
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._screened.passing(iter(cast(Iterable[bytes], self._stream)))
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._screened.passing_async(aiter(self._stream))
+
+    def close(self) -> None:
+        self._stream.close()
+        self._screened.close()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+        await self._screened.close_async()
