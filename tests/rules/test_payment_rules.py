@@ -194,3 +194,23 @@ def test_a_temporary_host_is_noted_and_costs_nothing(host, is_temporary):
 def test_a_recipient_that_the_seller_does_not_expect(own, pointers):
     read = read_listing(raw_item(listing(option(payTo=CHECKSUMMED), ON_SOLANA)))
     assert [one.pointer for one in run_rules(ExpectationRule, Expectation(read, own))] == pointers
+
+
+@pytest.mark.parametrize(
+    ("options", "pointers"),
+    [
+        ([option(amount="990000"), option(amount="1000")], ["/accepts/0/amount"]),
+        ([option(amount="1000"), option(amount="10001", **ON_POLYGON)], ["/accepts/1/amount"]),
+        ([option(amount="1000"), option(amount="10000")], []),
+        ([option(amount="990000"), option(amount="1000", **ON_SEPOLIA)], []),
+        ([option(amount="1000"), option(amount="990000", **ON_SEPOLIA)], []),
+    ],
+)
+def test_an_option_that_costs_over_ten_times_the_cheapest(options, pointers):
+    assert [found.pointer for found in check(*options).findings if found.rule == "expensive-option"] == pointers
+
+
+@pytest.mark.parametrize(("deposit", "is_extreme"), [("1000000000", True), ("999999999", False)])
+def test_an_extreme_deposit(deposit, is_extreme):
+    terms = option(scheme="batch-settlement", extra=option()["extra"] | {"minDeposit": deposit})
+    assert ("extreme-price" in rules_of(check(terms))) == is_extreme

@@ -16,6 +16,7 @@ RULES = (
     fine_print.HIDDEN_COST,
     fine_print.LONG_AUTHORIZATION,
     prices.EXTREME_PRICE,
+    prices.EXPENSIVE_OPTION,
     prices.PRICE_OVER_LIMIT,
     prices.TESTNET_ONLY,
     prices.UNKNOWN_TOKEN,

@@ -1,15 +1,19 @@
 """Rules on what a call costs."""
 
 from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 
 from tollcheck.chains.tokens import format_usd
+from tollcheck.listing.options import object_at, parse_amount
 from tollcheck.listing.severity import Severity
-from tollcheck.listing.shapes import Flaw, Terms
+from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import TermsRule
 
 PRICE_LIMIT_USD = 1
 EXTREME_PRICE_USD = 1000
+EXPENSIVE_OPTION_TIMES = 10
 
 
 def _price_over_limit(terms: Terms) -> Iterator[Flaw]:
@@ -20,10 +24,31 @@ def _price_over_limit(terms: Terms) -> Iterator[Flaw]:
 
 def _extreme_price(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
-        if option.price_usd and option.price_usd >= EXTREME_PRICE_USD and option.network.kind == "main":
-            yield Flaw(
-                option.amount_pointer, f"one call costs ${format_usd(option.price_usd)} on {option.network.name}"
-            )
+        if option.network.kind != "main":
+            continue
+        if option.price_usd and option.price_usd >= EXTREME_PRICE_USD:
+            detail = f"one call costs ${format_usd(option.price_usd)} on {option.network.name}"
+            yield Flaw(option.amount_pointer, detail)
+        elif (deposit := _stated_deposit_usd(option)) and deposit >= EXTREME_PRICE_USD:
+            detail = f"it asks for a deposit of ${format_usd(deposit)} on {option.network.name}"
+            yield Flaw(f"{option.pointer}/extra/minDeposit", detail)
+
+
+def _stated_deposit_usd(option: Option) -> Decimal | None:
+    stated = object_at(option.given, "extra").get("minDeposit") if option.scheme == "batch-settlement" else None
+    units = None if stated is None else parse_amount(stated, option.network, option.asset)
+    return option.token.usd(units) if option.token and units else None
+
+
+def _expensive_option(terms: Terms) -> Iterator[Flaw]:
+    lowest = terms.price_usd
+    if lowest is None or len(terms.options) < 2:
+        return
+    for option in terms.options:
+        price = option.price_usd
+        if price and option.network.kind == "main" and Fraction(price) > Fraction(lowest) * EXPENSIVE_OPTION_TIMES:
+            detail = f"this option costs ${format_usd(price)}, and the cheapest ${format_usd(lowest)}"
+            yield Flaw(option.amount_pointer, detail)
 
 
 def _testnet_only(terms: Terms) -> Iterator[Flaw]:
@@ -57,11 +82,23 @@ EXTREME_PRICE = TermsRule(
     name="Extreme price",
     phrase="a price of $1,000 or more",
     severity=Severity.HIGH,
-    fires_on="Some option on a mainnet asks for at least $1,000.",
+    fires_on="Some option on a mainnet asks for at least $1,000, for one call or as a deposit.",
     risk="Clients take the first option that they can pay, not the cheapest, so one call can empty a wallet.",
     remedy="Check the amount against the token's decimals: USDC has 6 on most networks, not 18.",
     example={"/accepts/0/amount": "10000000000000000"},
     check=_extreme_price,
+)
+
+EXPENSIVE_OPTION = TermsRule(
+    id="expensive-option",
+    name="One option costs far more",
+    phrase="an option that costs over 10 times the cheapest",
+    severity=Severity.MEDIUM,
+    fires_on="An option on a mainnet costs over 10 times the cheapest one.",
+    risk="A catalog shows the lowest price, but clients sign the first option that they can pay.",
+    remedy="Give every option about the same price, and sell a different service on a route of its own.",
+    example={"/accepts/1/amount": "990000"},
+    check=_expensive_option,
 )
 
 TESTNET_ONLY = TermsRule(
