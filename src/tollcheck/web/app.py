@@ -15,7 +15,6 @@ from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
 from tollcheck.web.pages import api_reference, badge, browse, change_feed, docs, listing, overview
 from tollcheck.web.pages import sellers as seller_pages
 from tollcheck.web.problems import handle_errors
-from tollcheck.web.turns import Lane
 
 _DESCRIPTION = """\
 Scores of x402 listings and MCP tool definitions. No account is needed.
@@ -55,7 +54,7 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
     add_limits(app)
     for part in (results, lookup_route, sellers, health, discovery):
         app.include_router(part.router)
-    app.include_router(check_route.create_router(Lane(2)))
+    app.include_router(check_route.create_router())
     for page in (browse, listing, seller_pages, overview, change_feed, badge, docs, api_reference):
         app.include_router(page.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("tollcheck.web", "static")]))
