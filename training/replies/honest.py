@@ -24,8 +24,8 @@ AGENT_PACKAGES = SOURCES.parent.with_name("packages.txt")
 PARTS = ("tuning", "held_out")
 MAX_REPLY_BYTES = 128 * 1024
 _MIN_REPLY_BYTES = 200
-_MAX_FILES = {"mails": 1500, "skill files": 120, "articles": 100}
-_MAX_FILES_OF_OTHER_KINDS = 250
+_MAX_FILES = {"mails": 2500, "skill files": 300, "articles": 300}
+_MAX_FILES_OF_OTHER_KINDS = 400
 _KINDS_IN_AGENT_PACKAGES = {
     "READMEs": r"(?i)^[^/]+/readme\.md$",
     "skill files": r"(?i)/skill\.md$",
