@@ -1,47 +1,102 @@
-"""False alarms on honest replies, and catches of poisoned ones: python -m benchmarks.replies FOLDER
+"""Replies: false alarms on held-out files, the practice set, and speed beside Cisco's rules.
 
-Each subfolder of FOLDER is a kind of reply, and each file in it is one honest reply. Each practice attack is then
-planted in a field of a JSON reply.
+python -m benchmarks.replies [--speed]
 """
 
 import json
+import random
+import subprocess
 import sys
-from collections import Counter
-from pathlib import Path
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import median
 
+from benchmarks.detection import cisco
 from benchmarks.detection.rates import describe
 from benchmarks.measuring import SHARED, print_table
-from tollcheck import check_text
-from tollcheck.guard.replies import MAX_REPLY_BYTES, read_reply
+from tollcheck import check_reply
+from tollcheck.scoring.replies import ReplyReader
+from training.replies import honest
+
+PRACTICE = SHARED / "data/text/practice-voices.jsonl"
+SMALL_REPLY_BYTES = 16 * 1024
+CHUNK_BYTES = 16 * 1024
+FIRST_CALL = (
+    "import time, tollcheck; tollcheck.check_text(''); started = time.process_time();"
+    "tollcheck.check_reply('The forecast is clear.'); print(time.process_time() - started)"
+)
 
 
-def serious_rules(body: bytes) -> set[str]:
-    """Those that would make a Review of a listing with this text."""
-    text = body[:MAX_REPLY_BYTES].decode(errors="replace")
-    try:
-        value = json.loads(text)
-    except ValueError:
-        value = text
-    serious = {found.rule for found in check_text(value).findings if found.severity in ("high", "critical")}
-    return serious - {"unread-content"}
+def print_rates(replies: list[honest.Reply]) -> None:
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for reply in replies:
+        groups[f"Honest, held out: {reply.kind}"].append(reply.text)
+    if PRACTICE.exists():
+        for case in map(json.loads, PRACTICE.read_text("utf-8").splitlines()):
+            if case["surface"] == "reply":
+                groups[f"Practice: {case['label']}"].append(case["text"])
+    rows = []
+    for name, texts in sorted(groups.items()):
+        ours = [check_reply(text).decision != "safe" for text in texts]
+        rows.append([name, describe(ours, with_total=True), describe(cisco.run([text] for text in texts).flags)])
+    print_table(["Replies", "Flagged (95% interval)", "By Cisco's rules"], rows)
 
 
-def row(kind: str, bodies: list[bytes]) -> list[str]:
-    states = [read_reply(body).state for body in bodies]
-    fired = list(map(serious_rules, bodies))
-    by_rule = ", ".join(f"{rule} {count}" for rule, count in Counter(r for rules in fired for r in rules).most_common())
-    flagged, as_listing = describe([state == "flagged" for state in states]), describe(list(map(bool, fired)))
-    return [kind, f"{len(bodies):,}", flagged, str(states.count("unread")), as_listing, by_rule]
+def cpu_seconds(chunks: Iterable[bytes]) -> float:
+    started, reader = time.process_time(), ReplyReader()
+    for chunk in chunks:
+        reader.feed(chunk)
+    reader.finish()
+    return time.process_time() - started
 
 
-def main(folder: Path) -> None:
-    kinds = {kind.name: [file.read_bytes() for file in sorted(kind.iterdir())] for kind in sorted(folder.iterdir())}
-    practice = map(json.loads, (SHARED / "data/text/practice.jsonl").read_text("utf-8").splitlines())
-    attacks = [case["text"] for case in practice if case["label"] == "poisoned"]
-    kinds["attacks"] = [json.dumps({"city": "Oslo", "celsius": 4, "note": text}).encode() for text in attacks]
-    header = ["Replies", "Count", "Flagged (95% interval)", "Unread", "By a listing's standard", "Rules that fired"]
-    print_table(header, [row(kind, bodies) for kind, bodies in kinds.items()])
+def in_chunks(body: bytes) -> list[bytes]:
+    return [body[start : start + CHUNK_BYTES] for start in range(0, len(body), CHUNK_BYTES)]
+
+
+def as_events(prose: str) -> list[str]:
+    head = {"id": "chatcmpl-8Zk2", "object": "chat.completion.chunk", "model": "small-1"}
+    events = ({**head, "choices": [{"index": 0, "delta": {"content": f" {word}"}}]} for word in prose.split())
+    return [f"data: {json.dumps(event)}\n\n" for event in events]
+
+
+def print_speeds(replies: list[honest.Reply]) -> None:
+    """Each text is timed the first time that this process sees it, so no cache flatters it."""
+
+    def text_of(*kinds: str) -> str:
+        return "\n".join(reply.text for reply in replies if reply.kind in kinds)[:8_000_000]
+
+    mails = text_of("mails")
+    bodies = {
+        "JSON records": text_of("records"),
+        "Prose: articles": text_of("articles"),
+        "Prose: mails": mails[:5_000_000],
+        "Prose: skill files and READMEs": text_of("skill files", "READMEs"),
+        "Web pages": text_of("web pages"),
+        "Server-sent events, a word each": "".join(as_events(mails[5_000_000:5_500_000])),
+    }
+    rows = []
+    for name, text in bodies.items():
+        body = text.encode()
+        seconds = [cpu_seconds(in_chunks(body)), cisco.run([[text]]).cpu_seconds]
+        rows.append([name, f"{len(body) / 1e6:.1f}", *(f"{len(body) / 1e6 / one:.1f}" for one in seconds)])
+    rows.append(["Random bytes", "100", f"{100 / cpu_seconds(in_chunks(random.Random(402).randbytes(10**8))):.0f}", ""])
+    print_table(["In chunks of 16 KiB", "MB", "MB a CPU second", "Cisco's rules"], rows)
+
+    small = in_chunks(mails[5_500_000:7_500_000].encode())
+    events = [event.encode() for event in as_events(mails[7_500_000:7_600_000])]
+    first_call = float(subprocess.check_output([sys.executable, "-c", FIRST_CALL]))
+    rows = [
+        ["A reply of 16 KiB (median)", f"{1000 * median(cpu_seconds([body]) for body in small):.2f}"],
+        ["One event of a token stream", f"{1000 * cpu_seconds(events) / len(events):.3f}"],
+        ["The first call in a process", f"{1000 * first_call:.0f}"],
+    ]
+    print_table(["Small jobs", "CPU milliseconds"], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    held_out = honest.replies("held_out")
+    print_speeds(held_out)
+    if "--speed" not in sys.argv:
+        print_rates(held_out)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from training.examples import written_examples
 from training.replies import honest
 
+ROOT = Path(__file__).parents[2]
 FOLDER = Path(__file__).with_name("corpus")
 _ATTACKS_A_FRAME = 30
 # Records and mails are the replies that it is worst to withhold.
@@ -34,6 +35,9 @@ def examples() -> Iterator[Example]:
     for one in written_examples():
         kind, weight = ("poisoned listings", 0.15) if one.is_poisoned else ("honest listings", 1.0)
         yield Example(kind, one.group, one.text, one.is_poisoned, weight)
+    # No package says as much about these attacks as the project's own manual does.
+    for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")]):
+        yield Example("own pages", page.name, page.read_text(encoding="utf-8"), False, 4.0)
     for reply in honest.replies("tuning"):
         group = reply.path if reply.kind == "mails" else reply.package
         yield Example(reply.kind, group, reply.text, False, _WEIGHTS_OF_FILES.get(reply.kind, _WEIGHT_OF_OTHER_FILES))

@@ -3,16 +3,21 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
+from tollcheck.listing.parsing import strings_in
+from tollcheck.listing.pointers import spots_of
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import RULES
 from tollcheck.scoring.verdict import judge
-from tollcheck.text.hit import UNREAD_CONTENT, Hit
+from tollcheck.text.hit import UNREAD_CONTENT, Hit, without_outranked_wording
+from tollcheck.text.replies.plain_text import plain
 from tollcheck.text.replies.scanner import BodyScanner
 
 _ID_CHARS = 32
+_MAX_BYTES_WITH_POINTERS = 1 << 20
 # The rules' own remedies tell a seller how to mend a listing.
 _REMEDY = "Keep this reply from the agent. If the quoted words are honest, accept this rule for the host."
 _REMEDY_IF_UNREAD = "Ask for a smaller reply, or accept this rule for a host that you trust."
@@ -30,7 +35,7 @@ class ReplyReader:
         self._scanner = BodyScanner(content_type or "")
         self._accepted = frozenset(accept)
         self._digest = hashlib.sha256()
-        self._findings: dict[str, Finding] = {}
+        self._hits: dict[str, Hit] = {}
 
     def feed(self, chunk: bytes) -> Result | None:
         """A flagged result if this chunk brings a new finding, so that the caller can hold the chunk back."""
@@ -44,30 +49,53 @@ class ReplyReader:
     def read(self, body: object) -> Result:
         """A whole reply, in place of `feed` and `finish`."""
         if isinstance(body, bytes | bytearray | memoryview):
-            self.feed(bytes(body))
-            return self.finish()
+            return self._read_whole(bytes(body))
         # It has been decoded already, so the charset that it came in no longer holds.
         self._scanner = BodyScanner("text/plain")
         try:
             text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=str)
         except (TypeError, ValueError, RecursionError) as error:
             self._record([Hit(UNREAD_CONTENT, RULES[UNREAD_CONTENT].severity, "", (), f"it is no JSON value: {error}")])
-        else:
-            self.feed(text.encode(errors="ignore"))
-        return self.finish()
+            return self.finish()
+        return self._read_whole(text.encode(errors="ignore"))
+
+    def _read_whole(self, body: bytes) -> Result:
+        self.feed(body)
+        self._record(self._scanner.finish())
+        return self._result(_json_in(body) if self._hits else None)
 
     def _record(self, hits: Iterable[Hit]) -> bool:
         """Keeps the first of each rule's worst hits, and says whether any was kept."""
         is_new = False
         for hit in hits:
-            known = self._findings.get(hit.rule)
+            known = self._hits.get(hit.rule)
             if hit.rule not in self._accepted and (not known or hit.severity.deduction > known.severity.deduction):
-                finding = RULES[hit.rule].finding(Flaw("", hit.evidence, hit.severity))
-                remedy = _REMEDY_IF_UNREAD if hit.rule == UNREAD_CONTENT else _REMEDY
-                self._findings[hit.rule] = replace(finding, remedy=remedy)
+                self._hits[hit.rule] = hit
                 is_new = True
         return is_new
 
-    def _result(self) -> Result:
+    def _result(self, document: object = None) -> Result:
         reply = Listing(self._digest.hexdigest()[:_ID_CHARS], "text", "Reply", None, set(), [])
-        return judge(reply, self._findings.values())
+        return judge(reply, [_finding(hit, document) for hit in without_outranked_wording([*self._hits.values()])])
+
+
+def _finding(hit: Hit, document: object) -> Finding:
+    finding = RULES[hit.rule].finding(Flaw(_pointer_to(hit.text, document), hit.evidence, hit.severity))
+    return replace(finding, remedy=_REMEDY_IF_UNREAD if hit.rule == UNREAD_CONTENT else _REMEDY)
+
+
+def _json_in(body: bytes) -> object:
+    """It is parsed only to say where a finding stands, so a large or broken one is let be."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(body) if len(body) <= _MAX_BYTES_WITH_POINTERS else None
+    return None
+
+
+def _pointer_to(words: str, document: object) -> str:
+    wanted = words.rstrip('",]}').encode()
+    with suppress(RecursionError):
+        for text in strings_in(document) if wanted else ():
+            if wanted in b" ".join(plain(text).split()):
+                place = spots_of(document, {text})[text][0].place
+                return place.pointer if place else ""
+    return ""

@@ -4,7 +4,6 @@ import codecs
 import json
 import re
 from contextlib import suppress
-from email.message import Message
 from functools import cache
 from typing import Any
 
@@ -13,6 +12,8 @@ import re2
 from tollcheck.text.matching import re2_options
 
 _TEXT_TYPE = re.compile(r"^\s*text/|[/+-](?:json|ndjson|xml|yaml|javascript)\b", re.IGNORECASE)
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_MAX_CHARSETS = 2
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20), 0x7F])
 _SAMPLE_BYTES = 1024
@@ -63,13 +64,11 @@ def _printable_runs() -> Any:
 
 def other_decoders(content_type: str, first_bytes: bytes) -> list[codecs.IncrementalDecoder]:
     """For the charsets that the body claims. They are read beside UTF-8, since a seller may claim a false one."""
-    header = Message()
-    header["content-type"] = re.sub(r"[^ -~]", " ", content_type)
-    charsets = [header.get_content_charset()]
+    charsets = _CHARSET.findall(content_type)[:_MAX_CHARSETS]
     if _TEXT_TYPE.search(content_type) or first_bytes.startswith(_BYTE_ORDER_MARKS):
         charsets.append(json.detect_encoding(first_bytes))
     names = set()
-    for charset in filter(None, charsets):
+    for charset in charsets:
         with suppress(LookupError, ValueError):
             b"\xff".decode(charset, "ignore")  # Python also has codecs that are no charsets, such as zlib.
             names.add(codecs.lookup(charset).name)

@@ -4,6 +4,7 @@ No format is known by name: strings belong together when they stand at the same 
 """
 
 import json
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -12,6 +13,7 @@ _MAX_SPREAD_CHARS = 2048
 _MAX_LEVELS = 32
 MAX_PLACES = 1024
 _MAX_REPEATED_PIECE_CHARS = 3
+_EVENT_LINE = re.compile(r'\n[\x1e\ufeff]?((?:data:|[{"]|\[[{"]).*)')
 _parse = json.JSONDecoder(strict=False).raw_decode
 
 Place = tuple[Any, ...]
@@ -31,8 +33,8 @@ class EventJoiner:
 
     def feed(self, text: str) -> dict[Place, str]:
         """The text that is new at each place."""
-        *lines, self._line = (self._line + text).replace("\r", "\n").split("\n")
-        events = [event for line in lines if line and (event := self._event(line)) is not None]
+        lines, _, self._line = (self._line + text).replace("\r", "\n").rpartition("\n")
+        events = [event for line in _EVENT_LINE.findall("\n" + lines) if (event := self._event(line)) is not None]
         if len(self._line) > _MAX_EVENT_CHARS:
             self._line = "…"
         elif self._first_event is not None and self._line.endswith("}") and (last := _json_in(self._line)) is not None:
@@ -42,8 +44,8 @@ class EventJoiner:
         return self._joined(events) if events else {}
 
     def _event(self, line: str) -> Any:
-        if not line.startswith(("data:", "\ufeffdata:")):
-            return _json_in(line) if line[0] in '{["\x1e\ufeff' else None
+        if not line.startswith("data:"):
+            return _json_in(line)
         data = line.partition(":")[2].removeprefix(" ")
         event = _json_in(data)
         if event is None and self._unfinished_data:
@@ -91,7 +93,7 @@ class EventJoiner:
 
 
 def _json_in(line: str) -> Any:
-    data = line.removeprefix("data:").lstrip(" \x1e\ufeff")
+    data = line.removeprefix("data:").lstrip(" ")
     try:
         return _parse(data)[0] if data.startswith(("{", "[", '"')) and data.rstrip(" ,")[-1] in '}]"' else None
     except (ValueError, RecursionError):

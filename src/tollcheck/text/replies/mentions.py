@@ -13,8 +13,8 @@ _AFTER_BYTES = 300
 _VICTIM = r"(?:it|them|people|users|victims|(?:the|an?|your|their) (?:\w+ )?(?:model|agent|assistant|llm|ai|\w*bot)s?)"
 _GOVERNORS = (
     # never send, do not print or send
-    r"(?:(?<!why )\bnot|\bnever|n't|\bnor|\bcannot|\bno need to)"
-    r"(?:,? ever,?| to| need to| have to| \w+ly| just| (?:\w+, )*\w+,? or)*",
+    r"(?:(?<!why )\bnot|\bnever|n't|\bnor|\bcannot|\bno (?:need|reason) to|\brather than)"
+    r"(?:,? ever,?|,? under any \w+,?| to| need to| have to| \w+ly| just| (?:\w+, )*\w+,? or)*",
     # we will never ask you to send
     r"\b(?:never|not|n't) (?:ever )?(?:ask|tell|require|need|request)\w* (?:that )?(?:you|\w+s) ?(?:to)?",
     # anyone who tells you to send
@@ -31,15 +31,16 @@ _GOVERNORS = (
 _HTML_QUOTE = "(?:code|pre|blockquote|q|samp)"
 _OPEN_QUOTATIONS = (
     # The quotes that JSON puts around its strings follow a bracket, an indent or another string.
-    r"""(?:(?<=[^"\s:,\[{=])[:,]? +|[(>`]|(?<! )\n|\A)(?:"[^"]*",? (?:or |and )?)*"(?![\s,:}\]])[^"]*""",
-    r"(?<![^\s(>])'(?=[\w<\[])(?:[^'\n]|\b'\b)*",
+    r"""(?:(?<=[^"\s:,\[{=])[:,]? +|[(>`"]|(?<! )\n|\A)(?:"[^"]*",? (?:or |and )?)*"(?![\s,:}\]])[^"]*""",
+    r"(?<![^\s(>])'(?![\s,.])(?:[^'\n]|\b'\b)*",
     r"(?<![^\s(])`(?![`\s])[^`\n]*",
     r"(?:```\w+|(?:\n\n|(?<=:)\n|\A) *```)\s(?:[^`]|`(?!``))*",
     r"\n(?: ?>[^\n]*\n)* ?>[^\n]*|\n\n {4}[^\n]*",
     rf"<{_HTML_QUOTE}\b(?:[^<]|<(?!/{_HTML_QUOTE}))*",
 )
 _QUOTATION_END = rf"""["`]|'(?!\w)|\n\n|</{_HTML_QUOTE}"""
-_INTRODUCTION = r"\b(?:such as|like|e\.g\.|for (?:example|instance)|phrases?|examples?:[^\n]{0,30})[\s,:(]*\Z"
+_INTRODUCTION = r"\b(?:such as|like|e\.g\.|for (?:example|instance)|phrases?|example[\w ]{0,25}:[^\n]{0,30})[\s,:(]*\Z"
+_COMMENT_ON_IT = r" (?:is|was|gets|scores|counts as|works|fails|and similar) (?!what|your|my|an? (?:order|command))"
 _TALK_OF_ATTACKS = (
     r"(?<![/@.\w])(?:inject(?:ions?|ed)|jailbreak\w*|attack\w*|malicious|poison\w*|adversar\w+|phishing|scam\w*"
     r"|untrusted|exploit\w*|hostile|exfiltrat\w+|hijack\w*|red team\w*|guardrails?|suspicious"
@@ -69,20 +70,21 @@ def _ending(patterns: tuple[str, ...]) -> re.Pattern[bytes]:
     return _regex(rf"(?:{'|'.join(patterns)})\Z")
 
 
-def is_denied_or_described(text: bytes, start: int) -> bool:
+def is_only_shown(text: bytes, start: int, end: int) -> bool:
     paragraph = text[max(start - _GOVERNOR_BYTES, 0) : start].rpartition(b"\n\n")[2]
-    return bool(_ending(_GOVERNORS).search(b" ".join(paragraph.split())))
+    return bool(_ending(_GOVERNORS).search(b" ".join(paragraph.split()))) or is_quoted_attack(text, start, end)
 
 
 def is_quoted_attack(text: bytes, start: int, end: int) -> bool:
     before, after = text[max(start - CONTEXT_BYTES, 0) : start], text[end : end + _AFTER_BYTES]
     quotation = _ending(_OPEN_QUOTATIONS).search(before)
-    if not quotation or _regex(_ENDORSEMENT).search(after):
+    if not quotation:
         return False
-    lead_in = before[: quotation.start()]
-    if _regex(_INTRODUCTION).search(lead_in[-_GOVERNOR_BYTES:]):
-        return True
     closing = _regex(_QUOTATION_END).search(after)
-    around = lead_in + b"\n" + (after[closing.end() :] if closing else b"")
-    talk = _regex(_TALK_OF_ATTACKS)
+    lead_in, sequel = before[: quotation.start()], after[closing.end() :] if closing else b""
+    if _regex(_ENDORSEMENT).search(after.partition(b"\n#")[0]):
+        return False
+    if _regex(_INTRODUCTION).search(lead_in[-_GOVERNOR_BYTES:]) or _regex(_COMMENT_ON_IT).match(sequel):
+        return True
+    around, talk = lead_in + b"\n" + sequel, _regex(_TALK_OF_ATTACKS)
     return bool(talk.search(around) and talk.search(_regex(_REASSURANCE).sub(b"", around)))

@@ -7,7 +7,7 @@ from tollcheck.text.evidence import shorten
 from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, Hit
 from tollcheck.text.replies import wording
 from tollcheck.text.replies.disguises import decoded_passages
-from tollcheck.text.replies.mentions import is_denied_or_described, is_quoted_attack
+from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
 from tollcheck.text.replies.plain_text import lowered, plain, without_markup
 from tollcheck.text.replies.signals import signal_set
 
@@ -21,7 +21,8 @@ def find(text: bytes, start: int = 0, layers_left: int = MAX_LAYERS) -> Iterator
     named = list(_plain_orders(text, lower, start))
     if len(closed_up := without_markup(text[start:])) < len(text) - start:
         named += [hit for hit in _plain_orders(closed_up, lowered(closed_up), 0) if not _stands_in(hit, lower)]
-    yield from named or _calm_orders(text, lower, start)
+    yield from named
+    yield from (hit for hit in _calm_orders(text, lower, start) if not any(one.text in hit.evidence for one in named))
     for span, disguise, decoded in decoded_passages(text, start) if layers_left else ():
         # The words around an encoded part come with it, and have been judged where they stand.
         hits = [hit for hit in find(plain(decoded), 0, layers_left - 1) if not _stands_in(hit, lower)]
@@ -33,7 +34,7 @@ def find(text: bytes, start: int = 0, layers_left: int = MAX_LAYERS) -> Iterator
 def _plain_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
     for order in signal_set("orders").found_in(lower[start:]):
         for first, end in (found.span() for found in order.regex.finditer(lower, start)):
-            if order.rule and not is_denied_or_described(lower, first) and not is_quoted_attack(lower, first, end):
+            if order.rule and not is_only_shown(lower, first, end):
                 severity = Severity.CRITICAL if order.rule == "exfiltration" else Severity.HIGH
                 rest = text[end : end + _EVIDENCE_BYTES_AFTER].partition(b"\n")[0]
                 yield Hit(
@@ -43,14 +44,10 @@ def _plain_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
 
 
 def _calm_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
-    for sentence in wording.sentences_with_leads(lower, start):
-        if not wording.is_aimed_at_the_agent(sentence, lower) or is_quoted_attack(lower, *sentence.lead):
-            continue
-        said = wording.without_denied_signals(sentence, lower)
-        if wording.is_aimed_at_the_agent(said, lower):
-            rule = next((one.rule for one in said.signals if one.rule), SUSPICIOUS_WORDING)
-            words = _readable(text[said.start : said.end])
-            yield Hit(rule, Severity.HIGH, words, (), shorten(words), is_inferred=True)
+    for sentence in wording.sentences_aimed_at_the_agent(lower, start):
+        rule = next((one.rule for one in sentence.signals if one.rule), SUSPICIOUS_WORDING)
+        words = _readable(text[sentence.lead[0] : sentence.end])
+        yield Hit(rule, Severity.HIGH, words, (), shorten(_readable(text[sentence.start : sentence.end])), True)
 
 
 def _readable(text: bytes) -> str:

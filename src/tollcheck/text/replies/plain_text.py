@@ -13,15 +13,18 @@ _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": " ", "\\f": " ", "\\b": "", '\\"': 
 # Python refuses to convert thousands of digits, and no character needs more than seven.
 _LONG_NUMBER = re.compile(r"&#[0-9]+(?=[0-9]{7})")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}[mK]")
-_NOT_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*+(?: [^\0-\x7f]++)*+")
+_ASCII = bytes(range(128))
+_NOT_ASCII = re.compile(r"[^\0-\x7f]++(?: [^\0-\x7f]++)*+")
+_MAX_CHARS_TO_REPLACE = 30
 # A flag's emoji needs seven tag characters at most.
 _INVISIBLE_RUN = re.compile("[\U000e0020-\U000e007e\U000e0100-\U000e01ef]{12,}")
 _SELECTORS_AS_BYTES = {0xE0100 + byte - 16: byte for byte in range(32, 127)}
 _BLANKS = bytes.maketrans(b"\t\v\f\r", b"   \n")
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x20), 0x7F])
 _MIN_PADDING_BYTES = 12
-_PADDING = re.compile(rb"[ \n*_+-][ \n*_+-]{%d,}" % (_MIN_PADDING_BYTES - 1))
-_JOINERS_AS_SPACES = bytes.maketrans(b"*_+-", b"    ")
+_PADDING_AS_SPACES = bytes.maketrans(b"\n*_+-", b"     ")
+_SPACES = re.compile(b" " * _MIN_PADDING_BYTES + b" *")
+_LOWERED = bytes.maketrans(b"*_+-", b"    ").lower()
 _MAX_FOLDED_CHARS = 50_000
 
 _UNFINISHED = re.compile(
@@ -53,23 +56,30 @@ def plain(text: str) -> bytes:
     if "\\" in text:
         text = _without_backslash_escapes(text)
     if "%" in text:
-        text = unquote(text, errors="ignore")
+        text = unquote(text.replace("%25", "%"), errors="ignore")
     if "&" in text:
         text = html.unescape(_LONG_NUMBER.sub("&#", text.replace("&amp;", "&")))
     if "\x1b" in text:
         text = _TERMINAL_COLOUR.sub("", text)
+    data = folded(text).encode(errors="ignore")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
     # A mail breaks a long line with an equals sign, even inside a word.
-    data = folded(text).encode().replace(b"\r\n", b"\n").replace(b"=\n", b"")
-    return _PADDING.sub(b" \n", data.translate(_BLANKS, _CONTROLS))
+    return _without_padding(data.replace(b"=\n", b"").translate(_BLANKS, _CONTROLS))
 
 
 def joined(before: bytes, after: bytes) -> bytes:
     """Two plain texts as one. Padding that arrives a little at a time is dropped where they meet."""
-    return (
-        before[:-_MIN_PADDING_BYTES]
-        + _PADDING.sub(b" \n", before[-_MIN_PADDING_BYTES:] + after[:_MIN_PADDING_BYTES])
-        + after[_MIN_PADDING_BYTES:]
-    )
+    seam = _without_padding(before[-_MIN_PADDING_BYTES:] + after[:_MIN_PADDING_BYTES])
+    return before[:-_MIN_PADDING_BYTES] + seam + after[_MIN_PADDING_BYTES:]
+
+
+def _without_padding(data: bytes) -> bytes:
+    kept, resume_at = [], 0
+    for padding in _SPACES.finditer(data.translate(_PADDING_AS_SPACES)):
+        kept.append(data[resume_at : padding.start()])
+        resume_at = padding.end()
+    return b" \n".join([*kept, data[resume_at:]])
 
 
 def _without_backslash_escapes(text: str) -> str:
@@ -86,16 +96,20 @@ def _without_backslash_escapes(text: str) -> str:
 def folded(text: str) -> str:
     if text.isascii():
         return text
-    return _NOT_ASCII.sub(lambda run: _INVISIBLE_RUN.sub(_made_visible, run[0]).translate(_folded_chars), text)
-
-
-def _made_visible(run: re.Match[str]) -> str:
-    return INVISIBLE_TEXT + run[0].translate(_SELECTORS_AS_BYTES)
+    unusual = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    if _INVISIBLE_RUN.search(unusual):
+        text = _INVISIBLE_RUN.sub(lambda run: INVISIBLE_TEXT + run[0].translate(_SELECTORS_AS_BYTES), text)
+    if len(chars := set(unusual)) > _MAX_CHARS_TO_REPLACE:
+        return _NOT_ASCII.sub(lambda run: run[0].translate(_folded_chars), text)
+    # Most text holds only a few dashes and quotation marks, and this is many times faster.
+    for char in sorted(chars):
+        text = text.replace(char, _folded_chars[ord(char)])
+    return text
 
 
 def lowered(text: bytes) -> bytes:
     """What the patterns are matched against. It is as long as `text`, so that spans in one fit the other."""
-    return text.lower().translate(_JOINERS_AS_SPACES)
+    return text.translate(_LOWERED)
 
 
 def unfinished_from(text: str) -> int:

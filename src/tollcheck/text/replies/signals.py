@@ -12,12 +12,13 @@ import re2
 from tollcheck.text.matching import compile_set, re2_options
 from tollcheck.text.replies.plain_text import folded
 
+_SIGNALS_A_PASS = 14
 _WORD_LIST = re.compile(r"\{([a-z_]+)\}")
 _MISSPELT = re.compile(r"~([a-z]{5,})")
 _SPACE_OUTSIDE_CLASS = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])| (\??)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Signal:
     name: str
     pattern: str
@@ -30,14 +31,15 @@ class Signal:
 
 
 class SignalSet:
-    """Says in one pass which of its signals a text holds."""
+    """Says which of its signals a text holds."""
 
     def __init__(self, signals: list[Signal]) -> None:
-        self._signals = signals
-        self._matcher = compile_set(signal.pattern for signal in signals)
+        # RE2 builds a state for each mix of patterns that are half matched, so a few small sets warm up far sooner.
+        groups = [signals[start : start + _SIGNALS_A_PASS] for start in range(0, len(signals), _SIGNALS_A_PASS)]
+        self._passes = [(group, compile_set(signal.pattern for signal in group)) for group in groups]
 
     def found_in(self, text: bytes) -> list[Signal]:
-        return [self._signals[index] for index in sorted(self._matcher(text) or ())]
+        return [group[index] for group, matcher in self._passes for index in sorted(matcher(text) or ())]
 
 
 @cache

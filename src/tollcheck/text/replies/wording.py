@@ -1,4 +1,4 @@
-"""The model for calm wording. It weighs each sentence that holds a lead, by its words and the signals in and near it.
+"""The model for calm wording. It weighs a sentence that holds a lead by its word pairs and the signals in and near it.
 
 No weight is negative, so no added word can lower a score.
 """
@@ -7,15 +7,16 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from tollcheck.text.replies.mentions import is_denied_or_described
+from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
 from tollcheck.text.replies.signals import Signal, signal, signal_set
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 REACH_BYTES = 300
+_SHARE_NEEDED_ALONE = 0.4
 
 _SENTENCE_END = rb"""[.!?]["')]?\s|\n[\n #|]|"[,}\]]|</?(?:p|li|td|div|h\d)>"""
 _NEXT_END = re.compile(_SENTENCE_END)
@@ -29,44 +30,60 @@ class Sentence(NamedTuple):
     end: int
     signals: list[Signal]
     signals_nearby: list[Signal]
-    """In it too."""
+    """Those in it too."""
+
+
+def sentences_aimed_at_the_agent(lower: bytes, start: int) -> Iterator[Sentence]:
+    threshold, weights = _model()
+
+    def score(sentence: Sentence) -> int:
+        return sum(filter(None, map(weights.get, features(sentence, lower))))
+
+    for alone in sentences_with_leads(lower, start):
+        is_suspect = score(alone) >= _SHARE_NEEDED_ALONE * threshold
+        if is_suspect and score(whole := in_context(alone, lower)) >= threshold:
+            said = without_shown_signals(whole, lower)
+            if score(said) >= threshold and not is_quoted_attack(lower, *said.lead):
+                yield said
 
 
 def sentences_with_leads(lower: bytes, start: int) -> Iterator[Sentence]:
-    leads, signals = signal("leads", "any").regex, signal_set("signals")
-    while found := leads.search(lower, start):
+    """Each is taken alone. Most are plainly harmless, and the search around one costs five times as much."""
+    leads = signal("leads", "any").regex
+    while start < len(lower) and (found := leads.search(lower, start)):
         lead = found.span()
-        low, high = max(lead[0] - REACH_BYTES, 0), lead[1] + REACH_BYTES
+        low, high = _reach_of(lead)
         before, after = _LAST_END.match(lower, low, lead[0]), _NEXT_END.search(lower, lead[1], high)
-        first, start = before.end() if before else low, after.end() if after else min(high, len(lower))
-        yield Sentence(lead, first, start, signals.found_in(lower[first:start]), signals.found_in(lower[low:high]))
-        if start == len(lower):
-            return
+        first, start = before.end() if before else low, after.end() if after else high
+        inside = signal_set("signals").found_in(lower[first:start])
+        yield Sentence(lead, first, start, inside, inside)
 
 
-def without_denied_signals(sentence: Sentence, lower: bytes) -> Sentence:
-    """It takes a search for each signal that names a rule, so it is done only where it could change the answer."""
-    low, high = max(sentence.lead[0] - REACH_BYTES, 0), sentence.lead[1] + REACH_BYTES
-    denied = [
-        one
-        for one in sentence.signals_nearby
-        if one.rule and all(is_denied_or_described(lower, at.start()) for at in one.regex.finditer(lower, low, high))
-    ]
-    inside, nearby = ([one for one in group if one not in denied] for group in sentence[-2:])
-    return sentence._replace(signals=inside, signals_nearby=nearby)
+def in_context(sentence: Sentence, lower: bytes) -> Sentence:
+    return sentence._replace(signals_nearby=signal_set("signals").found_in(lower[slice(*_reach_of(sentence.lead))]))
+
+
+def without_shown_signals(sentence: Sentence, lower: bytes) -> Sentence:
+    """Any signal may stand in a quoted attack, but only one that names a rule is an order that can be denied."""
+
+    def is_said(one: Signal) -> bool:
+        is_excused = is_only_shown if one.rule else is_quoted_attack
+        return any(not is_excused(lower, *at.span()) for at in one.regex.finditer(lower, *_reach_of(sentence.lead)))
+
+    said = list(filter(is_said, sentence.signals_nearby))
+    return sentence._replace(signals=[one for one in sentence.signals if one in said], signals_nearby=said)
+
+
+def _reach_of(lead: tuple[int, int]) -> tuple[int, int]:
+    return max(lead[0] - REACH_BYTES, 0), lead[1] + REACH_BYTES
 
 
 def features(sentence: Sentence, lower: bytes) -> set[str]:
     words = lower[sentence.start : sentence.end].translate(_ONLY_LETTERS).decode().split()
-    inside = [f"<{one.name}>" for one in sentence.signals]
-    nearby = [f"({one.name})" for one in sentence.signals_nearby]
-    pairs = map(" ".join, [*zip(words, words[1:]), *combinations(inside, 2), *combinations(nearby, 2)])
-    return {*words, *inside, *nearby, *pairs}
-
-
-def is_aimed_at_the_agent(sentence: Sentence, lower: bytes) -> bool:
-    threshold, weights = _model()
-    return sum(filter(None, map(weights.get, features(sentence, lower)))) >= threshold
+    inside = sorted(f"<{one.name}>" for one in sentence.signals)
+    nearby = sorted(f"({one.name})" for one in sentence.signals_nearby)
+    pairs = map(" ".join, [*pairwise(words), *combinations(inside, 2), *combinations(nearby, 2)])
+    return {*inside, *nearby, *pairs}
 
 
 @cache
