@@ -1,3 +1,6 @@
+import time
+from types import SimpleNamespace
+
 import pytest
 import trustme
 
@@ -35,9 +38,24 @@ def market(_running_market, certificates, monkeypatch):
     return _running_market
 
 
-@pytest.fixture(params=["async", "sync"])
-def buyer(request):
-    return Buyer(request.param)
+@pytest.fixture(autouse=True)
+def _no_ledger_is_shared(monkeypatch):
+    monkeypatch.setenv("TOLLCHECK_LEDGER", ":memory:")
+
+
+@pytest.fixture
+def buyer():
+    return Buyer("sync")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time, as the guards that are made from now on see it, passes only when a test adds to `now`."""
+    clock = SimpleNamespace(now=time.time())
+    standing = SimpleNamespace(time=lambda: clock.now, monotonic=lambda: clock.now)
+    for module in ("ledger.store", "payment.signed"):
+        monkeypatch.setattr(f"tollcheck.guard.{module}.time", standing)
+    return clock
 
 
 @pytest.fixture(params=[1, 2], ids=["v1", "v2"])

@@ -9,6 +9,7 @@ import ssl
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
@@ -118,6 +119,12 @@ class Market:
         unread = [{"type": "http.request", "body": await request.body()}]
         self._arrivals[shop].append(Arrival(request.method, str(request.url), request.headers, await request.body()))
         await self._shops[shop](scope, receive_again, send)
+
+    def on_localhost(self):
+        """The same market under another host's name."""
+        other = copy(self)
+        other.origin = self.origin.replace("127.0.0.1", "localhost")
+        return other
 
     def arrivals(self, url):
         return self._arrivals[url.split("/")[3]]

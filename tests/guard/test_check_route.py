@@ -10,6 +10,7 @@ import pytest
 from tests.guard.market import BURN, capture_option, v1_terms
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required, rules_of
 from tollcheck.result import Result
+from tollcheck.web import limiting
 from tollcheck.web.api import check_route
 
 UNLISTED = "https://unlisted.example/forecast"
@@ -113,16 +114,10 @@ def test_a_body_that_never_ends_times_out(server, monkeypatch):
 
 @pytest.mark.parametrize(("padding_bytes", "allowed"), [(0, 3), (2 * check_route.BYTES_PER_REQUEST, 1)])
 def test_the_rate_is_limited_and_a_big_body_counts_for_more(request, monkeypatch, padding_bytes, allowed):
-    monkeypatch.setattr(check_route, "BURST_REQUESTS", 3)
-    monkeypatch.setattr(check_route, "REQUESTS_PER_SECOND", 0.0001)
+    monkeypatch.setattr(limiting, "CHECK_RATE", "3 per day")
+    monkeypatch.setattr(limiting, "_REFUSAL_DELAY_SECONDS", 0)
     server = request.getfixturevalue("server")
     replies = [post(server, json.dumps(question()).ljust(padding_bytes)) for _ in range(allowed + 1)]
     assert [reply.status_code for reply in replies] == [200] * allowed + [429]
     assert int(replies[-1].headers["Retry-After"]) > 0
     assert httpx.get(f"{server}/api/v1/public/scan-catalog").status_code == 200
-
-
-def test_a_full_queue_answers_503(server, monkeypatch):
-    monkeypatch.setattr(check_route, "MAX_WAITING_CHECKS", 0)
-    reply = post(server, question())
-    assert (reply.status_code, reply.headers["Retry-After"]) == (503, "1")

@@ -24,7 +24,7 @@ FIRST, TOOL, LLM, ASYNC, MCP, ANY_WALLET = code_blocks(GUIDE, "python")
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, ledger, monkeypatch):
+def _in_an_empty_folder(tmp_path, ledger, monkeypatch, _no_ledger_is_shared):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TOLLCHECK_LEDGER", str(ledger))
 

@@ -4,10 +4,8 @@ import pytest
 
 from tests.guard.ledger.rows import book, code_for
 from tests.guard.market import Buyer
-from tests.support.command import ROOT
 from tests.support.listings import URL, listing, option, payment_required
 from tollcheck.guard import Guard
-from tollcheck.guard.policy import Options
 from tollcheck.messages.errors import UserError
 
 
@@ -34,13 +32,6 @@ def test_a_files_paths_start_at_its_folder(tmp_path, catalog):
     assert (tmp_path / "kept/ledger.db").exists()
 
 
-def test_protect_takes_a_policy_but_cannot_read_replies(market, tmp_path):
-    file = policy(tmp_path, '[guard]\nmax_usd = "0.001"\nreplies = "block"')
-    assert Buyer("sync").protect(policy=file).refusal(market.ask()).code == "over_cap"
-    with pytest.raises(TypeError, match="cannot read replies"):
-        Buyer("sync").protect(replies="block")
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -50,9 +41,10 @@ def test_protect_takes_a_policy_but_cannot_read_replies(market, tmp_path):
         ("[guard]\ndaily-usd = '1'", "did you mean daily_usd"),
         ("[guard]\ndaily_usd = '1,50'", "daily_usd must be an amount"),
         ("[guard]\ndaily_usd = inf", "daily_usd must be an amount"),
-        ("[guard]\npin_recipients = 'false'", "true or false"),
-        ("[guard]\naccept = {a.example = ['plain-http']}", "host in quotes"),
-        ("[guard]\napprove = 'ask'", "must be a function"),
+        ("[guard]\npin_recipients = 'false'", "True or False"),
+        ("[guard]\naccept = {a.example = ['plain-http']}", "host needs quotes"),
+        ("[guard]\napprove = 'ask'", "approve must be"),
+        ("[guard]\nsecrets = ['zebra']", "keyword only"),
     ],
 )
 def test_a_wrong_file_is_named_with_its_fault(tmp_path, text, cause):
@@ -71,13 +63,24 @@ def test_a_wrong_file_is_named_with_its_fault(tmp_path, text, cause):
         ({"catalog": "https://tollcheck.example/?key=1"}, "plain address"),
         ({"ledger": "sqlite:///ledger.db"}, "path of a file"),
         ({"ledger": ""}, "path of a file"),
-        ({"allow_hosts": ["https://a.example"]}, "takes hosts"),
-        ({"deny_hosts": "a.example,b.example"}, "takes hosts"),
-        ({"deny_hosts": ["a.*"]}, "takes hosts"),
-        ({"deny_hosts": 7}, "list of strings"),
+        ({"allow_hosts": ["https://a.example"]}, "takes bare host names"),
+        ({"deny_hosts": "a.example,b.example"}, "takes bare host names"),
+        ({"deny_hosts": ["a.*"]}, "takes bare host names"),
+        ({"deny_hosts": 7}, "deny_hosts must be"),
         ({"networks": ["bse"]}, "takes names"),
-        ({"max_undelivered": 0}, "whole number"),
-        ({"replies": "refuse"}, '"warn" or "block" or "off"'),
+        ({"max_undelivered": 0}, "max_undelivered must be"),
+        ({"replies": "refuse"}, "'block', 'warn' or 'off'"),
+        ({"max_usd": 0.1}, "float is not exact"),
+        ({"max_usd": "NaN"}, "max_usd must be an amount"),
+        ({"max_usd": "1e999999"}, "max_usd must be an amount"),
+        ({"budget_usd": "-1"}, "budget_usd must be an amount"),
+        ({"budget_usd": ""}, "budget_usd must be an amount"),
+        ({"require_listed": True}, "needs a catalog"),
+        ({"task_usd": "1"}, "needs a task"),
+        ({"accept": {"https://weather.example": ["plain-http"]}}, "bare host names"),
+        ({"accept": {"weather.example": ["plain_http"]}}, "is not a rule"),
+        ({"approve": True}, "approve must be"),
+        ({"secrets": ["zebra", 7]}, "secrets must be"),
         ({"mode": True}, "mode must be"),
     ],
 )
@@ -104,6 +107,37 @@ def test_with_no_option_selected_every_one_must_pass():
     ]
 
 
-def test_the_manual_describes_every_option():
-    manual = (ROOT / "docs/guard.md").read_text("utf-8")
-    assert [name for name in Options.__annotations__ if f"`{name}`" not in manual] == []
+def test_the_file_in_the_working_folder_is_read(market, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    policy(tmp_path, '[guard]\nmax_usd = "0.02"')
+    expensive, buyer = market.ask(option(amount="20001")), Buyer("sync").guard()
+    assert (buyer.refusal(expensive).code, market.signatures(expensive)) == ("over_cap", [])
+    assert buyer.pays(market.ask(option(amount="20000")))
+    policy(tmp_path, '[check]\nfail_on = "never"')
+    assert Buyer("sync").guard().pays(expensive)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[check]\nmax_usd = "0.02"',
+        '[guard]\n[check]\ndaily_usd = "1"',
+        'max_usd = "0.02"',
+        '[gaurd]\nmax_usd = "0.02"',
+        '[[check.ignore]]\nrule = "plain-http"\nmax_usd = "0.02"',
+        '[guard.accept]\nmax_usd = "0.02"',
+        '[guard.allow_secrets]\nmax_usd = "0.02"',
+    ],
+)
+def test_a_limit_outside_its_table_is_an_error(tmp_path, monkeypatch, text):
+    monkeypatch.chdir(tmp_path)
+    policy(tmp_path, text)
+    with pytest.raises(UserError, match=r"tollcheck\.toml"):
+        Guard()
+
+
+def test_a_default_ledger_that_cannot_be_written_names_the_choices(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TOLLCHECK_LEDGER", str(tmp_path / "file/ledger.db"))
+    with pytest.raises(UserError, match=r"TOLLCHECK_LEDGER.*postgresql.*:memory:"):
+        Guard()

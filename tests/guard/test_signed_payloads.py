@@ -95,11 +95,11 @@ def test_the_chain_that_this_sdk_signs_for_is_judged(market, buyer):
 @pytest.mark.parametrize("claimed", [{}, {"amount": "10000"}], ids=["plain", "claims to be for one cent"])
 def test_an_unlimited_approval_is_logged_and_recorded(market, buyer, ledger, caplog, claimed):
     url = market.ask(PERMIT2, extensions={"erc20ApprovalGasSponsoring": {"info": claimed}})
-    assert buyer.guard(ledger=ledger).pays(url)
+    assert buyer.guard(ledger=ledger, approvals="warn").pays(url)
     assert buyer.pays(market.ask(PERMIT2))
     assert rows(ledger, "approved_token") == [(1,), (0,)]
     assert [
-        "approve the token without limit" in one.message for one in caplog.records if one.name == "tollcheck.guard"
+        "approved for more than the payment" in one.message for one in caplog.records if one.name == "tollcheck.guard"
     ] == [True]
 
 

@@ -207,12 +207,13 @@ def read_policy(file: FilePath | None, options: Mapping[str, Any], *, discover: 
 
 def _read_file(file: Path, *, required: bool) -> dict[str, Any]:
     try:
-        for name in _keys_in(read_table(file, "check")):
-            if name in Policy.model_fields:
-                raise PolicyError(f"{file}: {name} is an option of the guard, so it belongs under [guard]")
+        of_check = read_table(file, "check")
         given = read_table(file, "guard", required=required)
     except UserError as error:
         raise PolicyError(str(error)) from None
+    for name in [*of_check, *_keys_below(of_check), *_keys_below(given)]:
+        if name in Policy.model_fields:
+            raise PolicyError(f"{file}: {name} is an option of the guard, so it belongs directly under [guard]")
     if "secrets" in given:
         raise PolicyError(f"{file}: secrets is a keyword only, since a policy file is no place for them")
     # A number in TOML was typed as a decimal.
@@ -227,12 +228,11 @@ def _read_file(file: Path, *, required: bool) -> dict[str, Any]:
     return given
 
 
-def _keys_in(table: dict[str, Any]) -> Iterator[str]:
-    """A line added at the end of a file falls into its last `[[check.route]]` or `[[check.ignore]]`."""
-    for name, value in table.items():
-        yield name
-        if isinstance(value, list):
-            yield from (key for entry in value if isinstance(entry, dict) for key in entry)
+def _keys_below(table: dict[str, Any]) -> Iterator[str]:
+    """A line added at the end of a file falls into its last table, such as `[[check.ignore]]` or `[guard.accept]`."""
+    for value in table.values():
+        for entry in value if isinstance(value, list) else [value]:
+            yield from entry if isinstance(entry, dict) else ()
 
 
 def _validated(options: dict[str, Any], place: str = "") -> Policy:

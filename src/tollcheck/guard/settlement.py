@@ -40,7 +40,8 @@ class Outcome(NamedTuple):
     @property
     def is_turned_down(self) -> bool:
         """As an honest seller answers the buyer's own mistake."""
-        is_buyers_fault = self.lacks_funds if self.status == 402 else 400 <= (self.status or 0) < 500
+        is_short = self.lacks_funds or lacks_funds(str(_fields_of(self.settlement).get("errorReason")))
+        is_buyers_fault = is_short if self.status == 402 else 400 <= (self.status or 0) < 500
         return is_buyers_fault and self.reply != "flagged"
 
 
@@ -56,11 +57,8 @@ def lacks_funds(text: str) -> bool:
 
 
 def read_settlement(given: object, option: Option | None) -> Settlement:
-    fields: Any = as_json(given)
-    if isinstance(fields, str):
-        with suppress(ValueError, RecursionError):
-            fields = json.loads(fields if fields.startswith("{") else base64.b64decode(fields))
-    if not isinstance(fields, dict) or not isinstance(fields.get("success"), bool):
+    fields = _fields_of(given)
+    if not isinstance(fields.get("success"), bool):
         return Settlement()
     transaction = fields.get("transaction")
     is_id = isinstance(transaction, str) and _TRANSACTION_ID.fullmatch(transaction)
@@ -69,3 +67,11 @@ def read_settlement(given: object, option: Option | None) -> Settlement:
         amount = parse_amount(fields.get("amount"), option.network, option.asset)
         usd = None if amount is None else option.token.usd(min(amount, option.amount or amount))
     return Settlement(fields["success"], usd, transaction if is_id else None)
+
+
+def _fields_of(settlement: object) -> dict[str, Any]:
+    fields = as_json(settlement)
+    if isinstance(fields, str):
+        with suppress(ValueError, RecursionError):
+            fields = json.loads(fields if fields.startswith("{") else base64.b64decode(fields))
+    return fields if isinstance(fields, dict) else {}

@@ -4,7 +4,7 @@ from tests.guard.market import Buyer
 
 
 @pytest.fixture(params=["sync", "async", "httpx"], ids=["requests", "async httpx", "httpx"])
-def buyer(request, tmp_path, monkeypatch):
+def buyer(request, ledger, monkeypatch, _no_ledger_is_shared):
     """With no settings, but for where the default ledger lies."""
-    monkeypatch.setenv("TOLLCHECK_LEDGER", str(tmp_path / "ledger.db"))
+    monkeypatch.setenv("TOLLCHECK_LEDGER", str(ledger))
     return Buyer(request.param)

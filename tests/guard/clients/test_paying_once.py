@@ -5,7 +5,6 @@ import io
 import json
 import ssl
 import threading
-from decimal import Decimal
 from types import SimpleNamespace
 
 import httpx
@@ -88,9 +87,9 @@ def test_a_repeat_after_any_other_reply_or_beside_one_in_flight_is_a_new_purchas
 
 
 def test_twenty_calls_at_once_sign_no_more_than_could_fail(market, buyer):
-    failing, honest = market.script(v2_402, lambda url: Response("Broken", 500)), market.ask()
+    failing, honest = market.script(v2_402, lambda url: Response("Broken", 500)), market.on_localhost().ask()
     buyer.guard(max_undelivered=2).get_all([failing] * 20)
-    buyer.get_all([honest.replace("127.0.0.1", "localhost")] * 20)
+    buyer.get_all([honest] * 20)
     assert (len(market.signatures(failing)), len(market.signatures(honest))) == (2, 20)
 
 
@@ -98,7 +97,7 @@ def test_each_response_says_what_was_paid(market, buyer):
     download = market.script(lambda url: Response("Sunny."))
     url = market.script(v2_402, lambda url: RedirectResponse(download, 303, settlement()))
     (paid,) = buyer.guard().get(url).payments
-    assert (paid.id, paid.usd, paid.network, paid.pay_to) == (1, Decimal("0.01"), BASE, SELLER)
+    assert (paid.id, paid.usd, paid.network, paid.pay_to) == (1, "0.01", BASE, SELLER)
     assert (paid.transaction, buyer.get(download).payments) == ("0x" + "ab" * 32, [])
     assert [arrival.signature for arrival in market.arrivals(download)] == [None, None]
 
@@ -141,7 +140,7 @@ def test_the_reply_to_a_sign_in_is_read(market, buyer):
 
 
 def test_a_host_that_is_not_allowed_gets_no_sign_in(market, buyer):
-    target = asking_to_sign_in(market, "Sunny.").replace("127.0.0.1", "localhost")
+    target = asking_to_sign_in(market.on_localhost(), "Sunny.")
     refusal = (
         signing_in(buyer).guard(allow_hosts=["127.0.0.1"]).refusal(market.script(lambda _: RedirectResponse(target)))
     )

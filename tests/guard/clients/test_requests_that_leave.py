@@ -35,10 +35,6 @@ def in_pieces(buyer, *pieces):
     return each() if buyer.is_async else iter(pieces)
 
 
-def on_localhost(url):
-    return url.replace("127.0.0.1", "localhost")
-
-
 PLACES = {
     "JSON": lambda buyer, text: {"json": {"note": text}},
     "form": lambda buyer, text: {"data": {"note": text}},
@@ -96,7 +92,7 @@ def test_a_variable_goes_only_as_a_credential_or_where_it_is_allowed(market, buy
     assert market.arrivals(url) == []
     assert buyer.get(url, headers={"Authorization": f"Bearer {value}"}).json() == {"paid": True}
     # A redirect would carry the body on to a host that may not have it.
-    hop = on_localhost(market.script(lambda _: RedirectResponse(target, 307)))
+    hop = market.on_localhost().script(lambda _: RedirectResponse(target, 307))
     target = market.ask()
     assert buyer.refusal(hop, "POST", json={"key": value}).code == "secret_in_request"
     assert (len(market.arrivals(hop)), market.arrivals(target)) == (1, [])
@@ -120,7 +116,8 @@ def test_a_redirects_own_url_is_checked(market, buyer):
     ids=["with the body", "to a denied host", "to a 402", "to a download", "to an allowed host"],
 )
 def test_the_host_lists_at_a_redirect(market, buyer, options, status, is_paid, arrivals, code):
-    target = on_localhost(market.ask() if is_paid else market.script(lambda url: Response("Sunny.")))
+    other = market.on_localhost()
+    target = other.ask() if is_paid else other.script(lambda url: Response("Sunny."))
     url = market.script(lambda _: RedirectResponse(target, status))
     (outcome,) = buyer.guard(**options).get_all([url], "POST", json={"city": "Oslo"})
     assert (getattr(outcome, "code", None), len(market.arrivals(target))) == (code, arrivals)

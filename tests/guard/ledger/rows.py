@@ -19,4 +19,4 @@ def code_for(guard, url=URL, **changes):
 
 def rows(ledger, *columns):
     with closing(sqlite3.connect(ledger)) as database:
-        return database.execute(f"SELECT {', '.join(columns)} FROM payments ORDER BY id").fetchall()
+        return database.execute(f"SELECT {', '.join(columns)} FROM ledger_payments ORDER BY id").fetchall()

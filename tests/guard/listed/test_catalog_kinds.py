@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse
 from tests.guard.catalogs import StoredCatalog
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required
 from tollcheck.guard import Guard
-from tollcheck.guard.catalogs import finder, hosted
+from tollcheck.guard.catalogs import client, hosted
 
 
 @pytest.fixture(params=["database", "site"])
@@ -86,7 +86,7 @@ def test_a_site_that_is_down_or_silent_refuses(monkeypatch):
         guard = Guard(catalog=f"http://127.0.0.1:{own.getsockname()[1]}")
         assert "cannot be reached" in guard.decide(URL, payment_required()).reason
         own.listen()
-        monkeypatch.setattr(finder, "CATALOG_WAIT_SECONDS", 0.2)
+        monkeypatch.setattr(client, "CATALOG_WAIT_SECONDS", 0.2)
         assert ["gave no answer" in guard.decide(URL, payment_required()).reason for _ in range(3)] == [True] * 3
         # The later payments did not each wait for an answer of their own.
         with own.accept()[0]:
@@ -124,7 +124,7 @@ def test_a_fork_does_not_wait_for_its_parents_threads(catalog):
 def test_a_locked_catalog_is_not_waited_for(catalog, monkeypatch):
     catalog.sync(listing())
     with closing(sqlite3.connect(catalog.file)) as holder, monkeypatch.context() as patch:
-        patch.setattr(finder, "CATALOG_WAIT_SECONDS", 0.2)
+        patch.setattr(client, "CATALOG_WAIT_SECONDS", 0.2)
         holder.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; DELETE FROM changes;")
         assert "it is locked" in Guard(catalog=catalog.url).decide(URL, payment_required()).reason
     assert Guard(catalog=catalog.url).decide(URL, payment_required()).pay

@@ -73,7 +73,8 @@ def _reasons(objections: Sequence[Objection]) -> str:
 
 
 def _with_findings(result: Result, objections: Sequence[Objection]) -> Result:
-    adding = [objection for objection in objections if objection.finding]
+    """A person who is asked sees only the result, so it must say what the ledger holds against the payment."""
+    adding = [one for one in objections if one.finding or one.code is Code.MAYBE_PAID]
     if not adding:
         return result
     changed = rejudge(result, [*result.findings, *(one.finding for one in adding if one.finding)])

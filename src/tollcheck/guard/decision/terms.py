@@ -12,7 +12,9 @@ from tollcheck.guard.policy import Policy
 from tollcheck.guard.signed.evm import asks_for_approval
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, Option, Terms
-from tollcheck.result import Decision, Finding, Result
+from tollcheck.result import Decision, Result
+from tollcheck.rules.payment.prices import EXPENSIVE_OPTION
+from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
 from tollcheck.scoring.catalog_match import CatalogMatch
 from tollcheck.scoring.comparison import weigh
 from tollcheck.scoring.verdict import rejudge
@@ -21,8 +23,7 @@ TOKEN_APPROVAL = Objection(
     Code.TOKEN_APPROVAL,
     'It would approve the token for more than the payment. To allow that, set approvals = "warn".',
 )
-_EXPENSIVE_OPTION = "expensive-option"
-_RULES_WITH_AN_OLD_VALUE = (_EXPENSIVE_OPTION, "live-recipient-changed")
+_RULES_WITH_AN_OLD_VALUE = (EXPENSIVE_OPTION.id, "live-recipient-changed")
 _TO_ACCEPT = "If you trust this seller, list those rules for its host in accept."
 
 
@@ -58,7 +59,7 @@ def assess(
     # An agent reads the output example like the rest, so here it has full weight.
     live = replace(live, example_pointers=[])
     result, faults = weigh(live, replace(live, terms=Terms(selected)), matches, accepted)
-    result = _with_selected_expensive_option(result, selected)
+    result = _with_selected_expensive_option(result, live, selected)
     may_approve = live.offer is not None and any(asks_for_approval(live.offer.fields, one) for one in selected)
 
     objections = [*_answer_objections(result, faults), *_policy_objections(policy, live, selected, matches)]
@@ -73,18 +74,20 @@ def answer_in_words(result: Result) -> str:
     return f"{result.answer}{f' ({rules})' if rules else ''}. {result.decision_reason}"
 
 
-def _with_selected_expensive_option(result: Result, selected: Sequence[Option]) -> Result:
+def _with_selected_expensive_option(result: Result, live: Listing, selected: Sequence[Option]) -> Result:
     """In a listing it is only a trap. Once the client has chosen it, it is a Review."""
-
-    def is_selected(found: Finding) -> bool:
-        within = (f"{found.pointer}/".startswith(f"{option.pointer}/") for option in selected)
-        return found.rule == _EXPENSIVE_OPTION and any(within)
-
-    if not any(map(is_selected, result.findings)):
+    reported = [found for found in result.findings if found.rule == EXPENSIVE_OPTION.id]
+    if not reported:
         return result
-    return rejudge(
-        result, [replace(one, severity=Severity.HIGH) if is_selected(one) else one for one in result.findings]
-    )
+    pointers = {option.amount_pointer for option in selected}
+    flaws = (flaw for flaw in EXPENSIVE_OPTION.check(live.terms) if flaw.pointer in pointers)
+    # One that is not reported was overruled, unless the seller hid it behind more findings than a result keeps.
+    is_full = len(reported) >= MAX_FINDINGS_PER_RULE
+    chosen = next((found for found in map(EXPENSIVE_OPTION.finding, flaws) if is_full or found in reported), None)
+    if chosen is None:
+        return result
+    others = [found for found in result.findings if found != chosen]
+    return rejudge(result, [replace(chosen, severity=Severity.HIGH), *others])
 
 
 def _answer_objections(result: Result, faults: frozenset[str]) -> Iterator[Objection]:

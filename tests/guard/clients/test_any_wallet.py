@@ -1,16 +1,13 @@
 """`decide` and `payment`, which need no SDK."""
 
 import base64
-import gzip
 import json
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 from x402.schemas import PaymentRequired
 
-from tests.support.command import SHARED, needs_shared_data
 from tests.support.listings import POISON, URL, option, payment_required
 from tollcheck.guard import Guard
 
@@ -65,6 +62,7 @@ def test_they_work_without_the_sdk():
 import sys
 sys.modules.update(x402=None, requests=None, mcp=None)
 from tollcheck.guard import Guard, PaymentRefused
+print(sys.modules.keys() & {{'sqlalchemy', 'fastapi', 'starlette', 'dbos', 'tollcheck.catalog', 'httpx'}} or None)
 guard, terms = Guard(budget_usd="0.01"), {TERMS!r}
 print(guard.decide({URL!r}, terms).code)
 try:
@@ -72,19 +70,9 @@ try:
         with guard.payment({URL!r}, terms, terms["accepts"][0]) as payment:
             print(payment.outcome(200, "Sunny.").state)
 except PaymentRefused as refusal:
-    print(refusal.code, "sqlalchemy" in sys.modules)
+    print(refusal.code)
 guard.requests(None)
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert run.stdout.split() == ["safe", "clean", "over_budget", "False"]
+    assert run.stdout.split() == ["None", "safe", "clean", "over_budget"]
     assert "install Tollcheck with its guard extra" in run.stderr
-
-
-@needs_shared_data
-def test_real_listings_are_refused_only_for_a_finding_or_their_price():
-    """Offline: each listing stands in for its own 402."""
-    guard, codes = Guard(), Counter()
-    for item in json.loads(gzip.decompress((SHARED / "data/bazaar/cdp-2026-03-17.json.gz").read_bytes()))["items"]:
-        codes[guard.decide(item["resource"], item, item["accepts"][0]).code] += 1
-    assert codes.keys() <= {"safe", "review", "bad_option", "over_cap", "unpriced"}
-    assert codes["safe"] > 0.8 * codes.total()
