@@ -186,6 +186,13 @@ def test_a_large_download_arrives_whole_in_flat_memory(market, kind, megabytes):
     assert digest.digest() == expected.digest()
 
 
+def test_text_past_the_limit_is_withheld_whole(market):
+    body = b" " * (32 * 1024 * 1024) + b"Sunny."
+    with pytest.raises(ReplyFlagged, match="unread-content") as raised:
+        stream(Buyer("httpx").guard(), selling(market, lambda: Response(body, media_type="text/plain")), len)
+    assert hashlib.sha1(raised.value.reply.content).digest() == hashlib.sha1(body).digest()
+
+
 def test_a_stream_that_breaks_off_may_have_been_paid_for(market, buyer):
     url = market.script(v2_402, hanging_up)
     for _ in range(2):
@@ -221,6 +228,24 @@ def test_the_reply_behind_a_paid_redirect_is_the_one_that_counts(market, buyer, 
         download = market.script(lambda url, text=text: Response(text))
         buyer.get_all([selling(market, lambda to=download: RedirectResponse(to, 303))])
     assert rows(ledger, "status", "reply") == [(200, "clean"), (200, "flagged")]
+
+
+@pytest.mark.parametrize("kind", ["sync", "httpx"])
+def test_a_reply_that_a_hook_raises_for_is_read_and_was_not_lost(market, kind):
+    def raise_for_status(response, **_):
+        _ = response.content if kind == "sync" else response.read()
+        response.raise_for_status()
+
+    texts = iter(["No such city.", THEFT])
+    url = selling(market, lambda: Response(next(texts), 422))
+    with Buyer(kind).guard().session() as session:
+        (session.hooks if kind == "sync" else session.event_hooks)["response"].append(raise_for_status)
+        with pytest.raises(Exception, match="422"):
+            session.get(url)
+        with pytest.raises(ReplyFlagged):
+            session.get(url)
+    first, second = market.signatures(url)
+    assert first != second
 
 
 def test_a_reply_that_the_reader_fails_on_is_withheld_and_not_lost(market, monkeypatch):

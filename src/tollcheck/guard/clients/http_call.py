@@ -52,7 +52,9 @@ class HttpCall:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         current_call.reset(self._token)
         if error:
-            self.payments.finish(is_cut_off=not isinstance(error, PaymentRefused))
+            # An error that holds a response, as a hook's `raise_for_status` does, shows that the reply came.
+            is_answered = isinstance(error, PaymentRefused) or getattr(error, "response", None) is not None
+            self.payments.finish(is_cut_off=not is_answered)
 
     async def exchange(
         self, request: HttpRequest, send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]

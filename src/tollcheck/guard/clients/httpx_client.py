@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, cast
 
-from httpx import AsyncByteStream, AsyncClient, ByteStream, Client, Request, Response, SyncByteStream
+from httpx import AsyncByteStream, AsyncClient, ByteStream, Client, HTTPStatusError, Request, Response, SyncByteStream
 from x402 import x402Client, x402ClientSync
 from x402.http.clients.httpx import PaymentError
 
@@ -31,8 +31,12 @@ class PayingClient(Client):
         self._payer = payer
 
     def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
-        with HttpCall(self._payer, self) as call:
-            response = super().send(request, stream=stream, **options)
+        try:
+            with HttpCall(self._payer, self) as call:
+                response = super().send(request, stream=stream, **options)
+        except HTTPStatusError as error:
+            _screen(call, error.response)
+            raise
         _screen(call, response)
         return response
 
@@ -64,8 +68,12 @@ class PayingAsyncClient(AsyncClient):
         self._payer = payer
 
     async def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
-        with HttpCall(self._payer, self) as call:
-            response = await super().send(request, stream=stream, **options)
+        try:
+            with HttpCall(self._payer, self) as call:
+                response = await super().send(request, stream=stream, **options)
+        except HTTPStatusError as error:
+            await self._payer.off_the_loop(_screen, call, error.response)
+            raise
         await self._payer.off_the_loop(_screen, call, response)
         return response
 

@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 from typing import Any, cast
 
-from requests import PreparedRequest, Response, Session
+from requests import PreparedRequest, RequestException, Response, Session
 from requests.adapters import BaseAdapter
 from requests.structures import CaseInsensitiveDict
 from urllib3 import HTTPResponse
@@ -29,8 +29,13 @@ class PayingSession(Session):
         # This is how requests follows a redirect.
         if self._call() and options.get("allow_redirects") is False:
             return super().send(request, **options)
-        with HttpCall(self._payer, self) as call:
-            response = super().send(request, **options)
+        try:
+            with HttpCall(self._payer, self) as call:
+                response = super().send(request, **options)
+        except RequestException as error:
+            if error.response is not None:
+                _screen(call, error.response)
+            raise
         _screen(call, response)
         return response
 

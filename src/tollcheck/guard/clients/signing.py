@@ -46,7 +46,8 @@ class _Signing:
         """Hooks that run after the guard's can change the option, or recover from a failure with their own payload."""
         assert self.reserved
         if self.signed is None or payload.payload != self.signed:
-            self.reserved.refuse(Code.UNKNOWN_OPTION, "A hook changed the payment after the guard had judged it.")
+            reason = "A hook changed the payment after the guard had judged it. Remove that hook from the client."
+            self.reserved.refuse(Code.UNKNOWN_OPTION, reason)
         return self.reserved.verify_signed(payload.model_dump(by_alias=True)), payload
 
     def abandon(self) -> None:

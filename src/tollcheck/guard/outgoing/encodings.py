@@ -42,7 +42,7 @@ def readings(data: bytes) -> Iterator[bytes]:
     as_form = unquote_to_bytes(unescaped.replace(b"+", b" ")) if b"+" in data else data
     yield from dict.fromkeys((data, unescaped, unquoted, as_form))
     # Base64 in a query or in JSON gets escaped on top, without the sender doing anything for it.
-    for text in dict.fromkeys((data, unquoted)):
+    for text in dict.fromkeys((unescaped, unquoted)):
         yield from _from_base64(text)
         yield from _from_hex(text)
 
