@@ -7,7 +7,7 @@ from typing import NamedTuple
 import ada_url
 
 _PLAIN_ORIGIN = re.compile(r"https?://[A-Za-z0-9.:-]{1,260}(?=[/?#]|\Z)")
-_TOOL_URL = re.compile(r"mcp://tool/([^?#]+)", re.IGNORECASE)
+_TOOL_URL = re.compile(r"mcp://tool/([^?#]+)|(?:mcp|x402)://([^/?#]+)/?(?=[?#]|\Z)", re.IGNORECASE)
 _PATH = re.compile(r"[^/?#]*//[^/?#]*([^?#]*)")
 # Converting an international name is quadratic in its length, and no DNS name is nearly this long.
 _MAX_AUTHORITY_CHARS = 4096
@@ -29,9 +29,9 @@ def site_of(url: str) -> Origin | None:
 
 
 def tool_named_by(url: str) -> str | None:
-    """`mcp://tool/NAME` is how the official MCP servers name a paid tool. It has no host."""
+    """MCP servers name a paid tool as `mcp://tool/NAME`, `mcp://NAME` or `x402://NAME`. None of them has a host."""
     found = _TOOL_URL.match(url)
-    return found[1] if found else None
+    return found[1] or found[2] if found else None
 
 
 def path_of(url: str) -> str:

@@ -1,6 +1,5 @@
 """A source by name: a discovery URL, a file, or `-` for standard input."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -11,6 +10,7 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
 from tollcheck.sources.decoding import CHUNK_BYTES, decoded_text
 from tollcheck.sources.document import Document
+from tollcheck.sources.names import public_name
 
 BAZAAR_URL = "https://api.cdp.coinbase.com/platform/v2/x402/discovery/resources"
 STANDARD_INPUT = "-"
@@ -18,11 +18,6 @@ STANDARD_INPUT = "-"
 
 def is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
-
-
-def public_name(name: str) -> str:
-    """A source's name without the password that its URL may hold."""
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", name)
 
 
 class Reader(Protocol):
@@ -44,6 +39,7 @@ class _File:
     def items(self) -> Iterator[RawItem]:
         document = Document(decoded_text(self._chunks(), MAX_SOURCE_BYTES))
         yield from document.items()
+        self.total = document.paging.total
         document.paging.refuse_if_unfinished()
 
     def _chunks(self) -> Iterator[bytes]:
