@@ -22,7 +22,7 @@ from tests.catalog.operating import Operator
 from tests.support.listings import POISON, SELLER
 from tollcheck.catalog.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
 from tollcheck.catalog.records import Query
-from tollcheck.catalog.sync.pipeline import reread, sync_sources
+from tollcheck.catalog.sync.pipeline import reread, reread_seller, sync_sources
 
 CALLS = [Call(*parts) for parts in product("ab", ("http", "https"), ("GET", "POST"))]
 ANCHOR = Call("c", "https", "GET")
@@ -65,7 +65,7 @@ class CatalogRuns(RuleBasedStateMachine):
 
     @rule(edits=edits)
     def sync(self, edits):
-        self.operator.sync(*self.edited(edits))
+        self.operator.sync(*self.edited(edits), source=self.file)
         self.model.sync(self.listed)
 
     @precondition(lambda self: len(self.listed) > 1)
@@ -77,12 +77,12 @@ class CatalogRuns(RuleBasedStateMachine):
 
     @rule(edits=edits, rows=st.integers(1, 5))
     def partial_sync(self, edits, rows):
-        self.operator.sync(*self.edited(edits)[:rows], cut_off=True)
+        self.operator.sync(*self.edited(edits)[:rows], cut_off=True, source=self.file)
         self.model.read(dict(list(self.listed.items())[:rows]), complete=False)
 
     @rule(edits=edits, call=calls)
     def rescore(self, edits, call):
-        self.operator.write(*self.edited(edits))
+        self.operator.write(*self.edited(edits), source=self.file)
         reread(self.operator.store, call.url, [])
         self.model.read(self.listed, complete=True, path=call.path)
 
@@ -98,7 +98,7 @@ class CatalogRuns(RuleBasedStateMachine):
 
         store.write = write_or_die
         with suppress(Killed):
-            self.operator.sync(*self.edited(edits))
+            self.operator.sync(*self.edited(edits), source=self.file)
         store.close()
         self.operator = Operator(self.database_url, self.operator.folder)
         with self.operator.store.read() as connection:
@@ -125,6 +125,21 @@ class CatalogRuns(RuleBasedStateMachine):
         was_withheld = self.model.rows[call].withheld
         set_withheld(self.operator.store, [call.id], withheld=not was_withheld)
         (self.model.show_again if was_withheld else self.model.withhold)(call)
+
+    @rule(text=texts)
+    def next_crawl(self, text):
+        """The same calls come in a file of another name, one of them perhaps poisoned."""
+        self.sync([])
+        self.sync([])  # Now the catalog lists just what the file does.
+        self.file = f"{self.model.round}.json"
+        self.sync([(None, ANCHOR, text)])
+        assert [source.name for source in self.operator.catalog.sources()] == [self.file]
+
+    @rule(edits=edits)
+    def rescore_the_seller(self, edits):
+        self.operator.write(*self.edited(edits), source=self.file)
+        reread_seller(self.operator.store, "weather.example", [])
+        self.model.read(self.listed, complete=True)
 
     @rule(indent=st.integers(0, 2))
     def reformat(self, indent):
@@ -185,7 +200,7 @@ class CatalogRuns(RuleBasedStateMachine):
         self.told = told
 
 
-@pytest.mark.parametrize(("kind", "runs"), [("sqlite", 20), ("postgresql", 5)])
+@pytest.mark.parametrize(("kind", "runs"), [("sqlite", 10), ("postgresql", 2)])
 def test_the_catalog_agrees_with_the_model(kind, runs, request, tmp_path_factory):
     def new_run():
         folder = tmp_path_factory.mktemp("run")

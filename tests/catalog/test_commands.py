@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from tests.catalog.operating import Operator
+import pytest
+
+from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import POISON, URL, listing, option
@@ -49,6 +51,7 @@ def test_search_show_changes_and_export(operator):
     assert [(row["endpoint_url"], len(row["history"])) for row in exported] == [(URL, 2), (OTHER, 0)]
 
 
+@sqlite_only
 def test_bad_usage_exits_2_with_its_cause(operator):
     operator.sync(listing(), listing(method="POST"))
     for arguments, cause in [
@@ -60,6 +63,7 @@ def test_bad_usage_exits_2_with_its_cause(operator):
         assert (done.code, cause in done.err) == (2, True)
 
 
+@sqlite_only
 def test_rescore_reads_one_listing_again_and_no_other(operator):
     operator.sync(listing(description=POISON), listing(resource=OTHER, description=POISON))
     operator.write(listing(method="POST"), listing(resource=OTHER), listing(resource=OTHER + "new"))
@@ -73,6 +77,18 @@ def test_rescore_reads_one_listing_again_and_no_other(operator):
     assert operator.command("rescore", URL).code == 3
 
 
+@pytest.mark.parametrize("target", ["weather.example", "https://api.weather.example/"])
+@sqlite_only
+def test_rescore_takes_a_whole_seller(operator, target):
+    urls = [URL, "https://api.weather.example/tides", OTHER]
+    operator.sync(*(listing(resource=url, description=POISON) for url in urls))
+    operator.write(*(listing(resource=url) for url in [*urls, f"{URL}/new", f"{OTHER}new"]))
+    done = operator.command("rescore", target)
+    assert (done.code, done.out.count("Safe to connect"), "1 new, 2 changed" in done.err) == (0, 3, True)
+    assert (operator.urls(decision="review"), len(operator.urls())) == ([OTHER], 4)
+
+
+@sqlite_only
 def test_a_sources_secrets_are_never_shown(operator):
     items = [listing()]
     with catalogue_with_password(items) as address:

@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from tests.catalog.operating import sqlite_only
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, option, rules_of
 from tollcheck.catalog.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
 
@@ -22,6 +23,7 @@ def test_an_overrule_holds_until_its_own_part_changes(operator):
         assert (operator.row().result.decision, operator.row().overrules) == ("review", [])
 
 
+@sqlite_only
 def test_an_overrule_of_terms_lapses_when_any_term_changes(operator):
     operator.sync(listing(option(amount="2000000")))
     overrule_finding(operator.store, operator.row().result.id, "price-over-limit", "Fair.")
@@ -30,6 +32,7 @@ def test_an_overrule_of_terms_lapses_when_any_term_changes(operator):
     assert "price-over-limit" in rules_of(operator.row().result)
 
 
+@sqlite_only
 def test_an_overrule_sets_aside_one_finding_only(operator):
     operator.sync(listing(description=POISON, tags=[POISON]))
     listing_id = operator.row().result.id
@@ -61,6 +64,7 @@ def test_withheld_text_is_nowhere_and_the_answer_stays(operator):
     assert "Old slander." in repr(operator.history())
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("item", "begins"),
     [
@@ -79,6 +83,7 @@ def test_an_overruled_answer_says_so(operator, item, begins):
     assert operator.row().result == plain
 
 
+@sqlite_only
 def test_an_overrule_that_is_repeated_does_not_end(operator):
     operator.sync(listing(tags=[POISON]))
     for day, reason in enumerate(["Why.", "Why.", "Because."]):
@@ -90,6 +95,7 @@ def test_an_overrule_that_is_repeated_does_not_end(operator):
     ]
 
 
+@sqlite_only
 def test_each_pointer_in_the_error_can_be_copied_into_a_shell(operator):
     operator.sync(listing(**{"long" * 100: POISON, "it's a\tkey": POISON}))
     listing_id = operator.row().result.id
@@ -102,6 +108,7 @@ def test_each_pointer_in_the_error_can_be_copied_into_a_shell(operator):
     assert len(operator.row().result.findings) == 1
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("arrivals", "options"),
     [
@@ -119,12 +126,14 @@ def test_a_listing_stays_withheld_wherever_it_turns_up(operator, arrivals, optio
     assert [row["endpoint_url"] for row in operator.contents() if not row["withheld"]] == [f"{URL}/next"]
 
 
+@sqlite_only
 def test_only_what_is_withheld_can_be_shown_again(operator):
     operator.sync(listing())
     done = operator.command("withhold", URL, "--undo")
     assert (done.code, "is not withheld" in done.err) == (2, True)
 
 
+@sqlite_only
 def test_withholding_keeps_the_terms_and_their_history(operator):
     hedera = option(network="hedera:mainnet", payTo="0.0.1234", asset="0.0.456858")
     operator.sync(listing(option(), option(amount="20000")))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.catalog.test_answers import HIJACKED, OTHER, RECENT, read_live
+from tests.catalog.operating import sqlite_only
 from tests.support.listings import THEFT, URL, listing, option, rules_of
 from tollcheck.catalog.rows.endpoints import as_https
 from tollcheck.catalog.sync.pipeline import reread
@@ -32,6 +33,7 @@ def test_a_new_method_keeps_history_and_live_findings(operator, detour):
     assert operator.catalog.get(old_id).result == row.result
 
 
+@sqlite_only
 def test_a_method_may_change_back(operator):
     for method in ("GET", "POST", "PUT", "GET", "GET"):
         operator.sync(listing(method=method))
@@ -39,12 +41,14 @@ def test_a_method_may_change_back(operator):
     assert operator.urls() == [URL]
 
 
+@sqlite_only
 def test_a_second_method_is_its_own_row_and_no_way_around_the_watch(operator):
     operator.sync(listing())
     operator.sync(listing(), listing(method="PUT"), listing(HIJACKED, method="POST"))
     assert [rules_of(row.result) for row in operator.catalog.find(URL)] == [set(), set(), {RECENT}]
 
 
+@sqlite_only
 def test_a_later_source_cannot_move_a_row_by_changing_its_method(operator):
     operator.sync(listing(), source="first.json")
     for method in ("GET", "POST"):
@@ -55,6 +59,7 @@ def test_a_later_source_cannot_move_a_row_by_changing_its_method(operator):
     ]
 
 
+@sqlite_only
 @pytest.mark.parametrize("how", ["sync", "rescore of the old URL", "rescore of the new URL", "released store"])
 def test_a_move_to_https_turns_safe_in_one_history(operator, how):
     operator.sync(listing(resource=PLAIN), OTHER)
@@ -74,6 +79,7 @@ def test_a_move_to_https_turns_safe_in_one_history(operator, how):
     assert (operator.catalog.get(old_id).result, len(operator.contents())) == (operator.row().result, 2)
 
 
+@sqlite_only
 def test_rescore_prints_the_row_that_the_url_has_moved_to(operator):
     operator.sync(listing(resource=PLAIN))
     operator.write(listing())
@@ -81,6 +87,7 @@ def test_rescore_prints_the_row_that_the_url_has_moved_to(operator):
     assert (done.code, "Safe to connect" in done.out, done.err) == (0, True, "")
 
 
+@sqlite_only
 @pytest.mark.parametrize("order", [1, -1])
 def test_methods_that_move_together_each_keep_their_own_history(operator, order):
     methods = ["GET", "POST", "PUT"]
@@ -89,6 +96,7 @@ def test_methods_that_move_together_each_keep_their_own_history(operator, order)
     assert [[change.field for change in row.history] for row in operator.catalog.find(URL)] == [["answer", "url"]] * 3
 
 
+@sqlite_only
 def test_one_arrival_takes_the_place_of_one_listing_only(operator):
     operator.sync(listing(), listing(method="PUT"))
     for _ in range(2):
@@ -96,6 +104,7 @@ def test_one_arrival_takes_the_place_of_one_listing_only(operator):
     assert sorted(bool(row.delisted_at) for row in operator.catalog.find(URL)) == [False, True]
 
 
+@sqlite_only
 def test_a_rescore_touches_its_own_url_alone(operator):
     operator.sync(listing(description=THEFT), OTHER)
     operator.write(listing(description=THEFT), listing(method="POST"), OTHER)

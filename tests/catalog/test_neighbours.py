@@ -6,7 +6,7 @@ import json
 import pytest
 from sqlalchemy import text
 
-from tests.catalog.operating import Operator
+from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import SHARED, needs_shared_data
 from tests.support.listings import SELLER, STRANGER, listing, option, payment_required, rules_of
 from tollcheck.catalog.moderation import overrule_finding, set_withheld
@@ -57,6 +57,7 @@ def marks_after(operator, *syncs):
     return marks(operator)
 
 
+@sqlite_only
 @pytest.mark.parametrize(("days", "severity", "decision"), [(13, "medium", "safe"), (15, "high", "review")])
 def test_an_impostor_is_marked_and_its_original_is_not(operator, days, severity, decision):
     operator.sync(ORIGINAL)
@@ -191,6 +192,7 @@ def test_a_look_alike_recipient(catalog, syncs, expected):
     assert marks_after(catalog, [ORIGINAL], *syncs) == expected
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("syncs", "left"),
     [

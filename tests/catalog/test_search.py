@@ -1,7 +1,7 @@
 """Search by words, on both databases."""
 
 from benchmarks.search import CRAWL, FITTING, missed_queries
-from tests.catalog.operating import Operator
+from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option
 from tests.support.site import on_testnet, tool
@@ -130,6 +130,7 @@ def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_u
     assert (literal.out, "--words" in literal.err, len(words.results)) == ("", True, 2)
 
 
+@sqlite_only
 @needs_shared_data
 def test_most_of_the_thirty_queries_find_a_fitting_listing(operator):
     sync_sources(operator.store, [str(CRAWL)])

@@ -99,7 +99,7 @@ class Store:
             yield sites
 
     def sync(self, page):
-        with closing(_FixedSite(SOURCE_HOST, SOURCE_HOST, {"*": reply(200, page)}, None)):
+        with closing(_FixedSite(SOURCE_HOST, SOURCE_HOST, {"*": reply(200, page, connection="close")}, None)):
             self.run("sync", "--source", SOURCE)
 
 

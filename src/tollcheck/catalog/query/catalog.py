@@ -56,18 +56,6 @@ class Catalog:
     def _read(self) -> AbstractContextManager[Connection]:
         return read_within(self.store, self._time_limit_seconds)
 
-    def version(self) -> str:
-        with self._read() as connection:
-            return "-".join(map(str, connection.execute(select(catalog_state)).one()))
-
-    def search_lazily(self, query: Query) -> Page[ListRow]:
-        return self.search(query)
-
-    def history(self, detail: Detail) -> Iterator[Change]:
-        yield from detail.history
-        if detail.history_next and (rest := self.get(detail.result.id, history_before=detail.history_next)):
-            yield from rest.history
-
     def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
         """With a surface, those behind its list: any that decides one of its rows, or that has given no row yet."""
         statuses = source_statuses(self.store)
@@ -251,16 +239,9 @@ class Catalog:
 
     def all_changes(self, *, surface: Surface, fields: Collection[Field], worsened_only: bool) -> Iterator[FeedItem]:
         """As `changes`, to the end and with test networks."""
-        page_before = partial(
-            self.changes,
-            surface=surface,
-            fields=fields,
-            worsened_only=worsened_only,
-            with_testnets=True,
-            limit=_ROWS_PER_FETCH,
-        )
+        page_of = partial(self.changes, surface=surface, fields=fields, worsened_only=worsened_only, with_testnets=True)
         before = None
-        while page := page_before(before=before):
+        while page := page_of(before=before, limit=_ROWS_PER_FETCH):
             yield from page
             before = page[-1].change.number
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.rows.endpoints import rows_at
+from tollcheck.db.lazy_reader import LazyReader
 from tollcheck.db.packing import unpack
 from tollcheck.db.schema import known_versions
 from tollcheck.db.store import Store, StoreError, open_store, parse_database_url
@@ -30,7 +31,6 @@ _STORED = (
     .join_from(listings, entries, IS_DECIDING_ENTRY)
     .where(listings.c.number == bindparam("number"))
 )
-_SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
 def matching(connection: Connection, requested_url: str) -> list[CatalogMatch]:
@@ -57,54 +57,8 @@ def _overruled(connection: Connection, listing_id: str, listing: Listing) -> Ite
         yield from (overrule_key(subject, one) for one in findings if (one.rule, one.pointer, is_live) in overruled)
 
 
-class LazyStore:
-    """A store that is only read, and opened on first use, so that it may be made or mended while its reader runs."""
-
-    def __init__(self, database_url: str) -> None:
-        self._database_url = database_url
-        self._version = known_versions()[-1]
-        self._opened: _OpenStore | None = None
-        # By process, since a fork may inherit a lock that is held.
-        self._locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-
-    @cached_property
-    def _file(self) -> Path | None:
-        url = parse_database_url(self._database_url)
-        return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
-
-    def open(self) -> Store:
-        """Raises StoreError."""
-        with self._locks[os.getpid()]:
-            # An open connection goes on reading a file that was deleted or replaced, and cannot be shared with a fork.
-            state = _state_of(self._file)
-            if self._opened is None or self._opened.state != state:
-                self._opened = None
-                self._opened = _OpenStore(open_store(self._database_url, read_only=True), state)
-            return self._opened.store
-
+class LazyStore(LazyReader):
     def matching(self, requested_url: str) -> list[CatalogMatch]:
         """Raises StoreError."""
-        store = self.open()
-        with store.explaining_failures(), store.read() as connection:
-            # A newer release may key its rows differently, and then every URL would look unlisted.
-            if connection.exec_driver_sql(_SCHEMA_VERSION).scalar() != self._version:
-                raise StoreError(f"{store} now belongs to another release of Tollcheck; upgrade and restart")
+        with self.read() as connection:
             return matching(connection, requested_url)
-
-
-class _OpenStore:
-    def __init__(self, store: Store, state: tuple[int, ...]) -> None:
-        self.store, self.state, self._process = store, state, os.getpid()
-
-    def __del__(self) -> None:
-        # To close a server's connection in a fork would close it for the parent too.
-        self.store.engine.dispose(close=self.store.file is not None or self._process == os.getpid())
-
-
-def _state_of(path: Path | None) -> tuple[int, ...]:
-    """The process, and what tells one SQLite file from another."""
-    if path:
-        with suppress(OSError):
-            file = path.stat()
-            return os.getpid(), file.st_ino, file.st_size, file.st_mtime_ns
-    return (os.getpid(),)

@@ -1,14 +1,19 @@
 """`tollcheck rescore`, `overrule` and `withhold`: for when a seller writes in."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tollcheck.catalog.records import Detail, Query, Sort
 from tollcheck.cli.console import ExitCode, progress_bar, tell
-from tollcheck.cli.operator.catalog_output import Layout, print_details
+from tollcheck.cli.operator.catalog_output import Layout, print_details, print_rows
 from tollcheck.cli.operator.store_access import Target, opened_store, rows_for
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
+
+if TYPE_CHECKING:
+    from tollcheck.catalog.query.catalog import Catalog
 
 _MAX_NAMED = 10
 
@@ -19,24 +24,47 @@ def register(app: typer.Typer) -> None:
 
 
 def rescore(
-    target: Target,
-    live: Annotated[bool, typer.Option("--live", help="Also read the endpoint's live 402 again.")] = False,
+    target: Annotated[str, typer.Argument(metavar="URL_OR_ID", help="A listing's URL or id, or a seller's domain.")],
+    live: Annotated[bool, typer.Option("--live", help="Also read the live 402s again.")] = False,
 ) -> None:
-    """Read one listing from its source again, and print its result."""
-    from tollcheck.catalog.sync.pipeline import SyncReporter, reread
+    """Read one endpoint or a whole seller from the sources again, and print the results."""
+    from tollcheck.catalog.query.catalog import Catalog
+    from tollcheck.catalog.sync.pipeline import SyncReporter, reread, reread_seller
     from tollcheck.cli.operator.probe_output import read_again
     from tollcheck.probe.prober import prober_from
 
     with opened_store(must_exist=True) as (store, settings):
         prober = prober_from(store, settings) if live else None
-        tallies = reread(store, target, settings.sources, SyncReporter(tell, progress_bar))
+        catalog, reporter = Catalog(store), SyncReporter(tell, progress_bar)
+        seller = _seller_named(catalog, target)
+        if seller:
+            tallies = reread_seller(store, seller, settings.sources, reporter)
+        else:
+            tallies = reread(store, target, settings.sources, reporter)
         if not tallies:
             tell("no source of this listing can be read again, so the stored listing stands")
         if prober:
-            read_again(prober, rows_for(store, target))
-        print_details(rows_for(store, target), Layout.TEXT)
+            read_again(prober, _rows_of(catalog, seller) if seller else rows_for(store, target))
+        if seller:
+            page = catalog.search(Query(surface="x402", seller=seller, sort=Sort.SCORE_ASC))
+            print_rows(page.rows, Layout.TEXT)
+            new, changed = sum(one.new for one in tallies), sum(one.changed for one in tallies)
+            tell(f"{seller}: {new:,} new, {changed:,} changed; {len(page.rows):,} of {page.total:,} shown, worst first")
+        else:
+            print_details(rows_for(store, target), Layout.TEXT)
     if any(tally.error for tally in tallies):
         raise typer.Exit(ExitCode.PARTIAL)
+
+
+def _seller_named(catalog: "Catalog", target: str) -> str | None:
+    """A bare domain stands for its seller, and so does an origin at whose root nothing is listed."""
+    destination = catalog.destination(target)
+    return destination.key if destination and destination.kind == "seller" and not destination.unlisted else None
+
+
+def _rows_of(catalog: "Catalog", seller: str) -> list[Detail]:
+    rows = catalog.search(Query(surface="x402", seller=seller, limit=sys.maxsize)).rows
+    return list(filter(None, (catalog.get(row.result.id, history_limit=0) for row in rows)))
 
 
 def overrule(
