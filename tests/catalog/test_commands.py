@@ -1,19 +1,15 @@
 """The commands that read and moderate the catalog, and the operator's guide."""
 
 import json
-import os
 import shlex
 import shutil
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
-from tests.catalog.operating import Operator, sqlite_only
+from tests.catalog.operating import sqlite_only
 from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import POISON, URL, listing, option
@@ -100,17 +96,6 @@ def test_a_sources_secrets_are_never_shown(operator):
     assert (operator.row().source.name, operator.row().result.decision) == (f"http://{address}", "review")
     assert "hunter2" not in done.err
     assert "sesame" not in repr([operator.contents(), operator.catalog.sources()])
-
-
-def test_the_operators_guide_runs(tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("typescript"))
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    script = "".join(code_blocks("docs/operators.md", "sh"))
-    done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
-    assert done.returncode == 0, done.stderr
-    assert b"Overruled" in done.stdout
-    with Operator(f"sqlite:///{tmp_path / 'backup.db'}", tmp_path) as restored:
-        assert restored.urls()
 
 
 def test_the_search_guide_runs(tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.catalog.test_answers import HIJACKED, OTHER, RECENT, read_live
 from tests.catalog.operating import sqlite_only
+from tests.catalog.test_answers import HIJACKED, OTHER, RECENT, read_live
 from tests.support.listings import THEFT, URL, listing, option, rules_of
 from tollcheck.catalog.rows.endpoints import as_https
 from tollcheck.catalog.sync.pipeline import reread
@@ -50,7 +50,7 @@ def test_a_second_method_is_its_own_row_and_no_way_around_the_watch(operator):
 
 @sqlite_only
 def test_a_later_source_cannot_move_a_row_by_changing_its_method(operator):
-    operator.sync(listing(), source="first.json")
+    operator.sync(listing(), listing(resource="https://other.example/"), source="first.json")
     for method in ("GET", "POST"):
         operator.sync(listing(method=method), source="second.json")
     assert [(row.result.method, row.source.name) for row in operator.catalog.find(URL)] == [

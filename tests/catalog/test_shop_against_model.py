@@ -1,4 +1,4 @@
-"""Random runs of one shop's prices and wallets, an impostor and a source that shrinks, against what each should tell."""
+"""Random runs of a shop's prices and wallets, an impostor and a shrinking source, against what each should tell."""
 
 from decimal import Decimal
 

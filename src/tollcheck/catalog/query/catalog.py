@@ -14,7 +14,6 @@ from tollcheck.catalog.query.pasted import domain_in, recognise, rows_named
 from tollcheck.catalog.query.selection import on_network, price_column, select_rows
 from tollcheck.catalog.query.sellers import overview_from, seller_page, sellers_from, wallet_named, wallet_page
 from tollcheck.catalog.records import (
-    Change,
     Destination,
     Detail,
     DiscoveryRow,
@@ -34,7 +33,7 @@ from tollcheck.db.facets.counts import Facet, counts_of
 from tollcheck.db.facets.tables import facets, listing_wallets, sellers
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, catalog_state, changes, entries, former_wallets, listings, sources
+from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, former_wallets, listings, sources
 from tollcheck.db.time_limit import read_within
 from tollcheck.listing.shapes import Surface
 

@@ -1,12 +1,6 @@
 """Finds the stored listings that stand for a requested URL: by host, port and path, however they are spelled."""
 
-import os
-import threading
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, exists, select
 
@@ -14,8 +8,6 @@ from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.rows.endpoints import rows_at
 from tollcheck.db.lazy_reader import LazyReader
 from tollcheck.db.packing import unpack
-from tollcheck.db.schema import known_versions
-from tollcheck.db.store import Store, StoreError, open_store, parse_database_url
 from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings, overrules, readings
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
