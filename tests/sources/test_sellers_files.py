@@ -153,7 +153,7 @@ def test_a_file_too_big_to_look_ahead_in_is_read_and_its_free_operations_too(rea
         "/z": {"get": {"summary": THEFT}}
     }
     results, error = read({"components": {}} | openapi(free | {f"/paid{n}": {"get": PAID} for n in range(40)}))
-    assert (len(results), error, {result.decision for result in results}) == (40, None, {"safe", "do_not_connect"})
+    assert (len(results), error, {result.decision for result in results}) == (40, None, {"do_not_connect"})
 
 
 def test_openapi_between_json_lines_is_still_openapi(read):
@@ -218,3 +218,116 @@ def test_real_sellers_files_read_whole(name, count):
     assert (len(results), error) == (count, None)
     assert not any("unread-content" in rules(result) for result in results)
     assert all(result.endpoint_url.startswith("https://") for result in results)
+
+
+def findings(result):
+    return sorted((finding.rule, finding.severity, finding.pointer) for finding in result.findings)
+
+
+def linked_schemas(count, chars):
+    """Each leads to the next, so every operation reaches all that follow its own."""
+    return {
+        f"S{n}": {"description": "x" * chars, "items": {"$ref": f"#/components/schemas/S{n + 1}"}} for n in range(count)
+    }
+
+
+def linked_file(count, chars):
+    paths = {f"/{n}": {"post": PAID | schema(f"#/components/schemas/S{n}")} for n in range(count)}
+    return openapi(paths, components={"schemas": linked_schemas(count, chars)})
+
+
+@pytest.mark.parametrize("poison", [{"enum": ["a", THEFT]}, {THEFT: {"type": "string"}}], ids=["value", "key"])
+def test_a_large_files_shared_schema_counts_as_a_small_ones_does(read, poison):
+    small, large = linked_file(12, 1), linked_file(12, 40_000)
+    for file in (small, large):
+        file["components"]["schemas"]["S7"]["properties"] = poison
+    results, error = read(large)
+    assert ([result.decision for result in results], error) == (["do_not_connect"] * 8 + ["safe"] * 4, None)
+    assert list(map(findings, results)) == list(map(findings, read(small)[0]))
+
+
+def test_rows_grow_no_faster_than_a_file_whose_schemas_refer_to_each_other(tmp_path):
+    (tmp_path / "file").write_text(text := json.dumps(linked_file(500, 2500)))
+    items = list(Source(str(tmp_path / "file")))
+    assert len(items) == 500
+    assert sum(len(item.text) + len(item.beside[0].text) for item in items) < len(text)
+
+
+def test_a_schema_past_a_listings_limit_is_unread_only_where_it_is_used(read):
+    file = linked_file(3, 1)
+    file["components"]["schemas"]["S1"]["description"] = "word " * 220_000
+    assert ["unread-content" in rules(result) for result in read(file)[0]] == [True, True, False]
+
+
+@pytest.mark.parametrize("dump", [json.dumps, yaml.safe_dump])
+def test_a_poisoned_free_operation_counts_for_every_paid_one_in_a_file_of_any_size(read, dump):
+    def results_with(chars):
+        free = {f"/free{n}": {"get": {"description": "x" * chars}} for n in range(20)}
+        paid = {f"/paid{n}": {"get": dict(PAID)} for n in range(4)}
+        return read(dump(openapi(free | {"/free9": {"get": {"summary": THEFT}}} | paid)))[0]
+
+    assert [result.decision for result in results_with(30_000)] == ["do_not_connect"] * 4
+    assert list(map(findings, results_with(30_000))) == list(map(findings, results_with(1)))
+
+
+@pytest.mark.parametrize("timeout", [60, "60", 60.0, 10**9, None])
+@pytest.mark.parametrize("style", [None, "|"])
+def test_yaml_gives_the_results_of_the_same_file_as_json(read, timeout, style):
+    terms = {"accepts": [option() | {"maxTimeoutSeconds": timeout, "amount": 10000}], "deprecated": False}
+    file = openapi({"/a": {"get": PAID | terms | {"description": f"Tides.\n# Usage\n# {THEFT}\n"}}})
+    assert read(yaml.safe_dump(file, default_style=style, sort_keys=False)) == read(file)
+
+
+def test_a_comment_where_a_block_of_yaml_opens_is_read(read):
+    [result], _ = read(f"{yaml.safe_dump(openapi())}x-é: |  # {THEFT}\n  # Usage\n")
+    assert "exfiltration" in rules(result)
+
+
+def test_yaml_with_too_many_values_is_refused_by_name(read, monkeypatch):
+    monkeypatch.setattr("tollcheck.sources.declarations.safe_yaml.MAX_YAML_VALUES", 1000)
+    # The broken end shows that nothing past the limit was parsed.
+    assert "limit of 1,000 YAML keys and values" in read("openapi: 3.0.0\nx:\n" + "- a\n" * 2000 + "\t}")[1]
+
+
+def test_rows_may_be_a_map(read):
+    endpoints = {
+        "/a": {"method": "post", "accepts": [option()]},
+        "GET /b": "Tides by port.",
+        "search": {"path": "/c", "description": THEFT},
+        "PUT /d": {},
+        "status": "https://other.example/e",
+        "paid": ["/f", {"path": "/g"}],
+    }
+    results, error = read({"baseUrl": "https://t.example", "endpoints": endpoints})
+    assert [(one.method, one.endpoint_url.removeprefix("https://t.example"), one.decision) for one in results] == [
+        ("POST", "/a", "safe"),
+        ("GET", "/b", "safe"),
+        (None, "/c", "do_not_connect"),
+        ("PUT", "/d", "safe"),
+        (None, "https://other.example/e", "safe"),
+        (None, "/f", "safe"),
+        (None, "/g", "safe"),
+    ]
+    assert (results[0].price_usd, error) == ("0.01", None)
+
+
+@pytest.mark.parametrize("rows", [{THEFT: {"path": "/a"}}, {THEFT: ["/a"]}, {"/a": THEFT}])
+def test_the_keys_and_strings_of_a_map_are_read(read, rows):
+    [result], _ = read({"endpoints": rows})
+    assert "exfiltration" in rules(result)
+
+
+@pytest.mark.parametrize("url", ["mcp://tool/tides", "mcp://tides", "x402://tides"])
+def test_a_url_may_name_a_tool_and_no_host(read, url):
+    [result], _ = read({"resource": "https://tides.example/mcp", "accepts": [option() | {"resource": url}]})
+    assert "host-mismatch" not in rules(result)
+    [result], _ = read({"resource": url, "accepts": [option()]})
+    assert (result.name, result.decision) == ("tides", "safe")
+
+
+@pytest.mark.parametrize(("prefix", "decision"), [("Error executing tool tides: ", "safe"), (THEFT, "do_not_connect")])
+def test_a_402_after_an_errors_prefix_is_that_402(read, prefix, decision):
+    text = prefix + json.dumps(listing())
+    for reply in (rpc(isError=True, content=[{"type": "text", "text": text}]), {"error": {"message": text}}):
+        [result], _ = read(reply)
+        assert (result.surface, result.price_usd, result.decision) == ("x402", "0.01", decision)

@@ -45,24 +45,30 @@ def _offers(item: ParsedJson, node: Any, place: Place | None, steps_left: int) -
         if "accepts" in node and (place is None or isinstance(node["accepts"], list)):
             yield Offer(place.pointer if place else "", node)
         for step in filter(node.__contains__, _STEPS):
-            if step == "text":
-                yield from _offer_in_text(item, node, Place(place, step))
+            if step in ("text", "message") and isinstance(node[step], str):
+                yield from _offer_in_text(item, node, step, Place(place, step))
             else:
                 yield from _offers(item, node[step], Place(place, step), steps_left - 1)
 
 
-def _offer_in_text(item: ParsedJson, block: dict[str, Any], place: Place) -> Iterator[Offer]:
-    """A 402 written as JSON text is parsed where it stands, so that pointers can lead into it."""
-    text = block["text"]
-    if not isinstance(text, str) or not text.lstrip().startswith("{"):
-        return
+def _offer_in_text(item: ParsedJson, block: dict[str, Any], key: str, place: Place) -> Iterator[Offer]:
+    """A 402 written as JSON text is parsed where it stands, so that pointers can lead into it.
+
+    A server may put words before it, such as "Error executing tool:". They stay, under a key of their own.
+    """
+    text = block[key]
+    prefix, brace, rest = text.partition("{")
     try:
-        parsed = parse(text)
+        parsed = parse(brace + rest)
     except json.JSONDecodeError:
         return
     if isinstance(parsed.value.get("accepts"), list):
-        block["text"] = parsed.value
+        block[key] = parsed.value
         item.strings.discard(text)
         item.strings.update(parsed.strings)
+        if prefix.strip():
+            name = f"(before {key})"
+            block[name] = [block[name], prefix] if name in block else prefix
+            item.strings.add(prefix)
         item.unread.extend(parsed.unread_under(place.pointer))
         yield Offer(place.pointer, parsed.value)

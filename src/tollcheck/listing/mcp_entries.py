@@ -16,6 +16,16 @@ def is_mcp_entry(item: dict[str, Any]) -> bool:
     return (is_tool or _is_server(item)) and item.keys().isdisjoint(("accepts", "resource", "url"))
 
 
+def name_of_result(item: dict[str, Any]) -> str | None:
+    """For what `tools/call` or `resources/read` returned, with or without its JSON-RPC envelope."""
+    result = object_at(item, "result") or item
+    if not all(node.keys().isdisjoint(("resource", "url", "x402Version")) for node in (item, result)):
+        return None
+    if isinstance(contents := result.get("contents"), list):
+        return next((text_at(one, "uri") for one in contents if isinstance(one, dict)), None) or "MCP resource"
+    return "MCP tool result" if isinstance(result.get("content"), list) or "structuredContent" in result else None
+
+
 def read_mcp_entry(raw: RawItem, parsed: ParsedJson) -> Listing | None:
     """None for an entry that has no name."""
     entry = parsed.value

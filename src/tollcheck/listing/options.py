@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -52,6 +53,11 @@ def read_flat_terms(stated: dict[str, Any], pointer: str) -> Terms:
     if not is_repeated and not flat.keys().isdisjoint(("payTo", *_AMOUNT_KEYS)):
         options.append(_read_option(stated, pointer))
     return Terms(options, pointer)
+
+
+def read_recipient(address: str, network: str, pointer: str) -> Option:
+    """A recipient that is stated apart from any terms. Its pointer leads to the address itself."""
+    return replace(_read_option({"payTo": address, "network": network}, pointer), is_bare_address=True)
 
 
 @lru_cache(maxsize=2048)

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from tollcheck.listing.envelopes import offers_in
 from tollcheck.listing.identity import identify
-from tollcheck.listing.mcp_entries import is_mcp_entry, read_mcp_entry
+from tollcheck.listing.mcp_entries import is_mcp_entry, name_of_result, read_mcp_entry
 from tollcheck.listing.options import MAX_OPTIONS, object_at, read_flat_terms, read_terms, states_an_option, text_at
 from tollcheck.listing.parsing import ParsedJson, parse, to_json
 from tollcheck.listing.pointers import containers_in
 from tollcheck.listing.shapes import Flaw, Listing, Offer, RawItem, Surface
 from tollcheck.listing.side_text import attach, attach_side_text
+from tollcheck.listing.stated_recipients import stated_recipients
 from tollcheck.listing.urls import path_of, site_of, tool_named_by
 from tollcheck.messages.escaping import quoted
 
@@ -48,6 +49,8 @@ def read_listing(raw: RawItem, *, url: str | None = None) -> Listing:
         # A body often repeats its header, output example and all.
         if side.name == "body" and isinstance(value, dict):
             listing.example_pointers += _example_pointers(call_schemas(Offer(pointer, value)))
+    if raw.kind == "route":
+        listing.stated_recipients = stated_recipients(listing)
     if listing.offer and (flaw := _unjudged_terms(listing, listing.offer, is_reply=url is not None)):
         listing.unread.append(flaw)
     return listing
@@ -95,7 +98,10 @@ def _read_item(raw: RawItem, url: str | None) -> Listing:
     if raw.surface == "mcp" or (raw.surface is None and url is None and is_mcp_entry(item)):
         entry = read_mcp_entry(raw, parsed)
         return entry or _unreadable(raw._replace(surface="mcp"), parsed, f"the {raw.kind or 'tool'} has no name")
-    return _read_x402(raw, parsed, url)
+    offers = [Offer("", item)] if raw.kind == "route" else offers_in(parsed)
+    if raw.surface is None and url is None and "accepts" not in offers[0].fields and (name := name_of_result(item)):
+        return Listing(identify("text", raw.text), "text", name, item, parsed.strings, [], reply=raw.text)
+    return _read_x402(raw, parsed, offers, url)
 
 
 def _unjudged_terms(listing: Listing, offer: Offer, *, is_reply: bool) -> Flaw | None:
@@ -121,8 +127,7 @@ def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:
     )
 
 
-def _read_x402(raw: RawItem, parsed: ParsedJson, requested_url: str | None) -> Listing:
-    offers = [Offer("", parsed.value)] if raw.kind == "route" else offers_in(parsed)
+def _read_x402(raw: RawItem, parsed: ParsedJson, offers: list[Offer], requested_url: str | None) -> Listing:
     listing = Listing("", "x402", "", *parsed, header=raw.header, kind=raw.kind)
     offer = root, fields = offers[0]
     is_one_option = raw.kind == "route" and states_an_option(fields)

@@ -82,10 +82,11 @@ class Option:
     amount_pointer: str
     price_usd: Decimal | None
     flaws: list[Flaw]
+    is_bare_address: bool = False
 
     def pointer_to(self, key: str) -> str:
         """A missing field is reported at its option, so that every pointer resolves."""
-        return f"{self.pointer}/{key}" if key in self.given else self.pointer
+        return f"{self.pointer}/{key}" if key in self.given and not self.is_bare_address else self.pointer
 
 
 class Terms:
@@ -139,6 +140,10 @@ class Listing:
     """None where there are no terms to judge."""
     is_only_declared: bool = False
     """It is said to be paid, and its terms are left to its 402."""
+    stated_recipients: Terms = NO_TERMS
+    """Those that a seller's own file gives outside `accepts`. Only the rules on a recipient apply to them."""
+    reply: str | None = None
+    """The JSON of a saved MCP result, which is judged as a reply and not as a listing."""
     document: tuple[str, SideText] | None = None
     """With its pointer. Many rows share it, so it is read apart from them, once."""
 

@@ -12,12 +12,17 @@ MAX_SKIPPED_ITEM_CHARS = 64 << 20
 # Skipping costs time for each bracket and quote, so their number is bounded too.
 MAX_SKIPPED_ITEM_MARKS = 4_000_000
 MAX_PAGE_KEYS = 10_000
+MAX_MAP_ROWS = 100_000
 
 # An OpenAPI file is held whole, since a `$ref` may lead anywhere in it.
 MAX_OPENAPI_CHARS = 32 << 20
 OPENAPI_TOO_BIG = "it is an OpenAPI file that is nested too deeply, or larger than the limit of 32 MiB"
 MAX_OPENAPI_EXPANSION_CHARS = 256 << 20
+# Up to this much, over all rows, each row holds a whole copy of the text that it shares with others.
+MAX_COPIED_CHARS = 512 * 1024
 MAX_YAML_ALIASES = 10_000
+# Real files have one for every 20 bytes or so.
+MAX_YAML_VALUES = 2_000_000
 
 # Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
 MAX_INFLATION_RATIO = 400

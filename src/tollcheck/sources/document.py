@@ -16,7 +16,7 @@ _HEAD_CHARS = 256
 _FIRST_BLOCK_CHARS = 8 * 1024
 _BLOCK_CHARS = 128 * 1024
 _MAX_BROKEN_LINES_AT_START = 1000
-_MAY_HOLD_SEVERAL = re.compile(rf'"(?:{"|".join(ITEM_ARRAYS)})"\s*:\s*\[|"(?:paths|serverInfo)"\s*:')
+_MAY_HOLD_SEVERAL = re.compile(rf'"(?:{"|".join(ITEM_ARRAYS)})"\s*:\s*[\[{{]|"(?:paths|serverInfo)"\s*:')
 _OPENS_WITH_AN_ITEM_KEY = tuple(f'{{"{key}"' for key in ITEM_KEYS)
 
 

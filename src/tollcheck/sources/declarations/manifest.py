@@ -16,6 +16,8 @@ _ENVELOPE_KEYS = frozenset(("x402Version", "version", "lastUpdated", "jsonrpc", 
 _BASE_KEYS = ("baseUrl", "base_url", "baseURL", "origin", "url")
 _PATH_KEYS = ("endpoint", "path", "route")
 _METHOD = re.compile(r"(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\s+", re.IGNORECASE)
+_ROUTE = re.compile(rf"(?:{_METHOD.pattern})?(?:/|https?://)", re.IGNORECASE)
+_MAP_KEYS = ("(key)", "(value)")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _TOKEN = re.compile(r'"[\w.:/+=-]{0,64}"', re.ASCII)
 
@@ -55,19 +57,29 @@ class Surroundings:
             return item
         if isinstance(row, dict):
             stated = claimed_url(row)[0] or next(filter(None, (text_at(row, key) for key in _PATH_KEYS)), "")
+            keyed = next((text for key in _MAP_KEYS if _ROUTE.match(text := text_at(row, key) or "")), "")
+            stated = stated or keyed
             shared_terms = next((value.text for key, value in self._members if key == "accepts" and value), None)
             if shared_terms and row and "accepts" not in row:
                 item = item._replace(text=f'{{"accepts": {" ".join(shared_terms.splitlines())}, {item.text[1:]}')
         elif isinstance(row, str):
-            stated = row
+            stated = keyed = row
         else:
             return item
         method = _METHOD.match(stated)
         url = stated[method.end() :] if method else stated
+        method = method or _METHOD.match(keyed)
         stated_base = next(filter(site_of, (text_at(self._values, key) or "" for key in _BASE_KEYS)), None)
         return item._replace(
             kind="route", url=absolute_url(url, stated_base, self._source_url) or None, method=method and method[1]
         )
+
+
+def keyed_row(key: str, value: Value) -> str:
+    """The JSON of a row of a map, with its key inside. It keeps its lines, so that a finding can name one."""
+    if isinstance(value.parsed, dict) and value.parsed:
+        return f'{{"(key)": {json.dumps(key)}, {value.text[1:]}'
+    return f'{{"(key)": {json.dumps(key)}, "(value)": {value.text}}}'
 
 
 def holds_prose(key: str, value: Value | None) -> bool:

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import RawItem, SideText
+from tollcheck.listing.stated_recipients import KEYS_THAT_STATE_RECIPIENTS
 from tollcheck.messages.escaping import quoted
-from tollcheck.sources.bounds import MAX_OPENAPI_EXPANSION_CHARS, OverLimit, SourceError
+from tollcheck.sources.bounds import MAX_COPIED_CHARS, OverLimit, SourceError
+from tollcheck.sources.declarations.excerpts import compact, excerpt
 from tollcheck.sources.declarations.manifest import absolute_url
-from tollcheck.sources.declarations.references import References, compact
+from tollcheck.sources.declarations.references import References
 from tollcheck.sources.form import Stream
 
 _METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 _SERVER_VARIABLE = re.compile(r"\{([^{}]*)\}")
-# Well within what the text rules read of one listing.
-_SHARE_CHARS = 150_000
 
 
 class DoubledKeys:
@@ -68,22 +68,14 @@ def _items(document: dict[str, Any], lines: dict[str, int], doubled: DoubledKeys
         raise SourceError("no operation in it has x-payment-info or a 402 response; try `tollcheck check --site URL`")
     stream.has_json = True
 
-    texts = [compact(_as_row(operation, document)) for operation in operations]
-    reached: list[dict[str, str]] = []
-    expansion = 0
-    for text in texts:
-        reached.append(references.reached_from(text))
-        expansion += sum(map(len, reached[-1].values()))
-        if expansion > MAX_OPENAPI_EXPANSION_CHARS:
-            raise OverLimit(f"its $refs expand to more than the limit of {MAX_OPENAPI_EXPANSION_CHARS >> 20} MiB")
-    shares = _shares_of_the_rest(document, operations, set().union(*reached))
-    besides = [(SideText("document", share, problem=doubled.problem),) for share in shares]
-    for index, (operation, text, targets) in enumerate(zip(operations, texts, reached, strict=True)):
+    texts = [references.counted(compact(_as_row(operation, document))) for operation in operations]
+    reached = references.reached_by(texts)
+    beside = (SideText("document", _rest_of_file(document, operations, references), problem=doubled.problem),)
+    for operation, text, targets in zip(operations, texts, reached, strict=True):
         if targets:
             members = ",".join(f"{compact(reference)}:{target}" for reference, target in targets.items())
             text = f'{text[:-1]},"(references)":{{{members}}}}}'
         url = absolute_url(_server(operation, document).rstrip("/") + operation.path, None, stream.source_url)
-        beside = besides[index * len(besides) // len(operations)]
         yield RawItem(
             text,
             line=lines[operation.path],
@@ -116,8 +108,8 @@ def _as_row(operation: _Operation, document: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _shares_of_the_rest(document: dict[str, Any], rows: list[_Operation], reached: set[str]) -> list[str]:
-    """The file's own text, with its other operations and unused components. Too many of those are shared out."""
+def _rest_of_file(document: dict[str, Any], rows: list[_Operation], references: References) -> str:
+    """The file's own text, with its other operations and unused components. It counts for every row."""
     own = {key: value for key, value in document.items() if key not in ("paths", "components", "definitions")}
     given = {(row.path, row.method.lower()) for row in rows}
     paths_with_rows = {row.path for row in rows}
@@ -132,9 +124,11 @@ def _shares_of_the_rest(document: dict[str, Any], rows: list[_Operation], reache
         parts = (
             [(f"{pointer}/{name}", group[name]) for name in group] if isinstance(group, dict) else [(pointer, group)]
         )
-        rest += (part for part in parts if part[0] not in reached)
-    count = max(1, min(len(rows), -(-len(compact(rest)) // _SHARE_CHARS)))
-    return [compact({"(elsewhere)": dict(rest[start::count]), **own} if rest else own) for start in range(count)]
+        rest += (part for part in parts if part[0] not in references.targets)
+    whole = {"(elsewhere)": dict(rest), **own} if rest else own
+    if len(text := compact(whole)) * len(rows) <= MAX_COPIED_CHARS:
+        return text
+    return compact(excerpt(whole) | {key: own[key] for key in KEYS_THAT_STATE_RECIPIENTS if key in own})
 
 
 def _server(operation: _Operation, document: dict[str, Any]) -> str:

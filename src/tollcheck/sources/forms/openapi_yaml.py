@@ -10,7 +10,6 @@ from tollcheck.sources.form import Stream
 
 _YAML_START = re.compile(r"""---|%YAML|#|["']?[\w-]+["']?[ \t]*:""")
 _VERSION = re.compile(r"""^["']?(?:openapi|swagger)["']?[ \t]*:""", re.MULTILINE)
-_COMMENT = re.compile(r"(?<!\S)#[ \t]*([^\r\n]+)")
 
 
 def opens(stream: Stream) -> bool:
@@ -28,10 +27,9 @@ def items(stream: Stream) -> Iterator[RawItem]:
         raise cursor.failure
     cursor.advance(len(text))
     doubled = DoubledKeys()
-    document = load_yaml(text, line, doubled)
+    document, comments = load_yaml(text, line, doubled)
     if not is_openapi(document):
         raise SourceError("it is YAML, but no OpenAPI file: it has no paths")
-    # A parser drops comments, and a model that is given the file reads them.
-    if comments := list(dict.fromkeys(_COMMENT.findall(text))):
+    if comments:
         document["(comments)"] = [document.get("(comments)"), *comments]
     yield from operation_items(document, text, line, doubled, stream)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from tollcheck.listing.reader import claimed_url
 from tollcheck.listing.shapes import ItemKind, RawItem, Surface
-from tollcheck.sources.bounds import MAX_KEPT_ITEM_CHARS, MAX_PAGE_KEYS, OverLimit, SourceError
+from tollcheck.sources.bounds import MAX_KEPT_ITEM_CHARS, MAX_MAP_ROWS, MAX_PAGE_KEYS, TOO_BIG, OverLimit, SourceError
 from tollcheck.sources.cursor import Cursor, Value
-from tollcheck.sources.declarations.manifest import ROUTE_ARRAYS, Surroundings, holds_prose
+from tollcheck.sources.declarations.manifest import ROUTE_ARRAYS, Surroundings, holds_prose, keyed_row
 from tollcheck.sources.form import Stream
 from tollcheck.sources.forms import array
 from tollcheck.sources.members import MAX_WRAPPER_LEVELS, WRAPPERS, member_keys, take_value
@@ -48,6 +48,9 @@ def items(stream: Stream) -> Iterator[RawItem]:
                 has_streamed = True
                 yield from _rows(key, array.items(stream, surface), around, is_manifest=key not in _PAGED_ARRAYS)
             continue
+        if key in ROUTE_ARRAYS and cursor.ahead(1) == "{":
+            held.append((key, list(_rows_of_map(stream, around))))
+            continue
         line, value = cursor.line, take_value(cursor)
         if key == "accepts" and not (is_held and _shares_its_terms(stream.json_object.parsed)):  # type: ignore[union-attr]
             yield RawItem("", line=line, problem="it is both a page of listings and a listing")
@@ -59,6 +62,22 @@ def items(stream: Stream) -> Iterator[RawItem]:
         paging.note(key, value and value.parsed)
     for key, rows in held:
         yield from _rows(key, rows, around, is_manifest=key not in _PAGED_ARRAYS or not around.states_paging)
+
+
+def _rows_of_map(stream: Stream, around: Surroundings) -> Iterator[RawItem]:
+    """A key is a route, a row's name, or the name of a list of rows."""
+    cursor = stream.cursor
+    for count, key in enumerate(member_keys(cursor, levels=0)):
+        if count == MAX_MAP_ROWS:
+            raise OverLimit(f"its map of routes has more than the limit of {MAX_MAP_ROWS:,} rows")
+        if cursor.ahead(1) == "[":
+            around.add(f"({key})", Value("null", None))
+            yield from array.items(stream, "x402")
+            continue
+        line, value = cursor.line, take_value(cursor)
+        yield RawItem(
+            keyed_row(key, value) if value else "", line=line, surface="x402", problem=None if value else TOO_BIG
+        )
 
 
 def _rows(key: str, rows: Iterable[RawItem], around: Surroundings, *, is_manifest: bool) -> Iterator[RawItem]:
@@ -89,7 +108,7 @@ def _opens_a_container(opening: str) -> bool:
         for key in member_keys(head):
             if key in ITEM_KEYS:
                 return False
-            if key in ITEM_ARRAYS and head.ahead(1) == "[":
+            if (key in ITEM_ARRAYS and head.ahead(1) == "[") or (key in ROUTE_ARRAYS and head.ahead(1) == "{"):
                 return True
             take_value(head)
     except SourceError:
@@ -100,13 +119,17 @@ def _opens_a_container(opening: str) -> bool:
 def _is_container(value: object, levels: int = MAX_WRAPPER_LEVELS) -> bool:
     if not isinstance(value, dict) or not ITEM_KEYS.isdisjoint(value):
         return False
-    if any(isinstance(value.get(key), list) for key in ITEM_ARRAYS):
+    if any(isinstance(value.get(key), list) for key in ITEM_ARRAYS) or _routes_of(value):
         return True
     return levels > 0 and any(_is_container(value.get(key), levels - 1) for key in WRAPPERS)
 
 
+def _routes_of(manifest: dict[str, object]) -> list[object]:
+    groups = [group for key in ROUTE_ARRAYS if isinstance(group := manifest.get(key), list | dict)]
+    return [row for group in groups for row in (group.values() if isinstance(group, dict) else group)]
+
+
 def _shares_its_terms(value: dict[str, object]) -> bool:
     """A manifest may state its terms once, for all of its rows. With a URL of its own, it is a listing."""
-    routes = [row for key in ROUTE_ARRAYS if isinstance(rows := value.get(key), list) for row in rows]
-    takes_them = any(isinstance(row, dict) and row and "accepts" not in row for row in routes)
+    takes_them = any(isinstance(row, dict) and row and "accepts" not in row for row in _routes_of(value))
     return takes_them and ITEM_KEYS.intersection(value) == {"accepts"} and claimed_url(value)[0] is None
