@@ -1,18 +1,20 @@
 """Syncs that are killed, or that meet."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.catalog.operating import Operator, wait_until
 from tests.support.listings import POISON, STRANGER, URL, listing, many, option
 from tollcheck.catalog.sync import pipeline
+from tollcheck.catalog.sync.pipeline import SyncReporter, sync_sources
 
-BEFORE = many(1000)
+BEFORE = many(300)
 AFTER = [
-    *(listing(resource=f"{URL}/{n}", method="POST") for n in range(300)),
-    *(listing(option(payTo=STRANGER), resource=f"{URL}/{n}", description=POISON) for n in range(300, 900)),
-    *many(2000)[1000:],
+    *(listing(resource=f"{URL}/{n}", method="POST") for n in range(100)),
+    *(listing(option(payTo=STRANGER), resource=f"{URL}/{n}", description=POISON) for n in range(100, 280)),
+    *many(900)[300:],
 ]
 
 
@@ -23,14 +25,12 @@ def test_kill_9_and_a_restart_end_as_an_undisturbed_run_does(operator, tmp_path)
         expected = undisturbed.contents()
 
     operator.sync(*BEFORE)
-    for _ in range(2):
-        version = operator.catalog.version()
-        with operator.started("sync", "--source", operator.write(*AFTER)) as sync:
-            wait_until(lambda version=version: operator.catalog.version() != version)
-            sync.kill()
-            assert sync.wait() == -signal.SIGKILL
-        for row in operator.contents():  # No row is half updated.
-            assert (row["decision"] == "review") == any(change["field"] == "answer" for change in row["history"])
+    with operator.started("sync", "--source", operator.write(*AFTER)) as sync:
+        wait_until(lambda: operator.catalog.changes(limit=1))
+        sync.kill()
+        assert sync.wait() == -signal.SIGKILL
+    for row in operator.contents():  # No row is half updated.
+        assert (row["decision"] == "review") == any(change["field"] == "answer" for change in row["history"])
     assert operator.sync(*AFTER).new > 0
     assert operator.contents() == expected
 
@@ -44,10 +44,12 @@ def test_a_sync_that_dies_at_its_last_step_counts_one_absence(operator, monkeypa
 
 
 def test_a_second_sync_waits_for_the_first(operator):
-    with operator.store.sync_lock(), operator.started("sync", "--source", operator.write(listing())) as killed:
-        assert "waiting for another sync" in killed.stderr.readline()
-        assert operator.urls() == []
-    source = operator.write(*many(300))
-    with operator.started("sync", "--source", source) as one, operator.started("sync", "--source", source) as two:
-        assert (one.wait(), two.wait()) == (0, 0)
-    assert (len(operator.contents()), operator.catalog.changes()) == (300, [])
+    source = operator.write(*many(30))
+    with ThreadPoolExecutor() as pool:
+        with operator.store.sync_lock():
+            told = []
+            syncs = [pool.submit(sync_sources, operator.store, [str(source)], SyncReporter(told.append)) for _ in "ab"]
+            wait_until(lambda: len(told) == 2)
+            assert (told, operator.urls()) == (["waiting for another sync to finish"] * 2, [])
+        assert sorted(sync.result()[0].new for sync in syncs) == [0, 30]
+    assert (len(operator.contents()), operator.catalog.changes()) == (30, [])

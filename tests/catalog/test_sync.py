@@ -9,7 +9,7 @@ from collections import defaultdict
 import pytest
 from sqlalchemy import func, select
 
-from tests.catalog.operating import Operator
+from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import COMMAND, SHARED, needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option, rules_of
 from tollcheck import check
@@ -30,6 +30,7 @@ def urls_by_change(operator):
 
 
 @needs_shared_data
+@sqlite_only
 def test_ten_days_of_the_real_bazaar(operator):
     for day in (21, 31):
         path = shutil.copy(SHARED / "data" / "bazaar" / f"cdp-2025-12-{day}.json.gz", operator.folder / "bazaar.gz")

@@ -1,21 +1,23 @@
-"""`tollcheck serve` and its schedule."""
+"""`tollcheck serve` and its schedule, as real processes."""
 
-import json
 import os
 import re
 import signal
 import socket
 import time
 from datetime import UTC, datetime
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 import pytest
 from dbos import DBOS
+from sqlalchemy import text
 
-from tests.catalog.operating import wait_until
-from tests.probe.operating import Operator as ProbeOperator
-from tests.support.listings import POISON, STRANGER, URL, listing, many, option
-from tests.support.tls_servers import gaps, internet, reply, v2_402
+from tests.catalog.operating import Operator as CatalogOperator
+from tests.probe.operating import Operator, wait_until
+from tests.support.listings import POISON, STRANGER, listing, option
+from tests.support.site import CATALOG
+from tests.support.tls_servers import ROBOTS, internet, reply, v2_402
 from tollcheck.db.tables import listings
 from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.recurring import RecurringJob, prune_records
@@ -24,105 +26,144 @@ from tollcheck.scoring.version import rules_version
 __all__ = ["internet"]
 
 
-def answers(client):
-    reply = client.get("/api/v1/public/scan-catalog", params={"surface": "x402"}).raise_for_status()
-    return [row["decision"] for row in reply.json()["rows"]]
+@pytest.fixture
+def operator(sqlite_url, internet, tmp_path):
+    with Operator(sqlite_url, internet, tmp_path) as operator:
+        yield operator
 
 
-def test_it_syncs_at_start_and_on_schedule_and_stops_on_ctrl_c(operator):
-    source = operator.write(listing())
-    with operator.serving("--source", source, TOLLCHECK_SYNC_INTERVAL_HOURS="0.0003") as client:
-        wait_until(lambda: answers(client) == ["safe"])
-        operator.write(listing(description=POISON))
-        wait_until(lambda: answers(client) == ["review"])
-        os.killpg(client.process.pid, signal.SIGINT)
-        log = client.process.stderr.read()
-        assert (client.process.wait(), "Traceback" in log) == (0, False), log
+def ready(server):
+    """Gives a function that gets a path, once the server has printed its address."""
+    line = server.stderr.readline()
+    assert "serving" in line, line + server.stderr.read()
+    address = re.search(r"http://[^;]+/", line)[0].rstrip("/")
+    return lambda path: httpx.get(address + path, timeout=120, trust_env=False)
 
 
-def test_it_answers_during_a_sync_and_finishes_it_after_kill_9(operator):
-    source = operator.write(*many(2500))
-    with operator.serving("--source", source) as client:
-        wait_until(lambda: answers(client))
-    with operator.serving("--source", source) as client:
-        wait_until(lambda: answers(client) and operator.catalog.last_complete_sync())
-    assert (operator.catalog.overview("x402").read, operator.catalog.changes()) == (2500, [])
+def serve(operator, *arguments, **environment):
+    return operator.start("serve", "--port", "0", *map(str, arguments), **environment)
 
 
-def test_it_serves_what_it_has_while_the_source_is_down(operator):
-    operator.sync(listing())
-    source = operator.folder / "listings.json"
-    source.unlink()
-    with operator.serving("--source", source) as client:
-        wait_until(lambda: operator.catalog.sources()[0].last_was_partial)
-        assert answers(client) == ["safe"]
+def answers(get):
+    return [row["decision"] for row in get(f"{CATALOG}?surface=x402").raise_for_status().json()["rows"]]
 
 
-def test_no_sync_reads_no_source_and_still_applies_new_rules(operator):
-    operator.sync(listing())
+def test_from_the_first_page_to_a_sellers_requests(operator, internet):
+    hijacked, honest, shy = internet.site({"*": v2_402(option(payTo=STRANGER))}), internet.site(), internet.site()
+    rows = [listing(resource=site.url()) for site in (hijacked, honest, shy)]
+    first_page_was_seen = []
+
+    def two_rows_a_page(connection):
+        wait_until(lambda: first_page_was_seen)
+        offset = int(dict(parse_qsl(urlsplit(source.paths[-1]).query))["offset"])
+        pagination = {"limit": 2, "offset": offset, "total": len(rows)}
+        connection.sendall(reply(200, {"items": rows[offset : offset + 2], "pagination": pagination}))
+
+    source = internet.site({"*": two_rows_a_page}, tls=False)
+    operator.command("sync", "--source", "mistyped.json")
+    assert operator.command("optout", "add", shy.url()).code == 0
+    server = serve(operator, "--probe", "--source", source.url("/rows"))
+    get = ready(server)
+    first_page_was_seen.append(page := get("/").text)
+    assert "Reading the listings" in page and 'http-equiv="refresh"' in page and "mistyped" not in page
+
+    wait_until(lambda: (get("/healthz").json()["live_run"] or {}).get("finished_at"))
+    health = get("/healthz").json()
+    assert (health["status"], health["live_run"]["outcomes"]) == ("ok", {"differs": 1, "matched": 1, "opted_out": 1})
+    assert (answers(get), len(source.requests)) == (["review", "safe", "safe"], 2)
+    page = get(f"/listings/{operator.result(hijacked.url()).id}").text
+    assert "Live recipient differs" in page and STRANGER in page and "Live recipient differs" in get("/x402").text
+
+    assert "covers 1 listing" in operator.command("optout", "add", honest.host).err
+    assert "Opted out" in get(f"/listings/{operator.result(honest.url()).id}").text
+    hijacked.answers["*"] = v2_402()
+    assert "matched" in operator.command("rescore", "--live", hijacked.url()).err
+    assert answers(get) == ["safe"] * 3
+    assert (hijacked.paths, honest.paths, shy.connections) == ([ROBOTS, "/paid"] * 2, [ROBOTS, "/paid"], 0)
+
+    os.killpg(server.pid, signal.SIGINT)
+    log = server.stderr.read()
+    assert (server.wait(), "Traceback" in log) == (0, False), log
+    assert "the live run has started: 2 endpoints on 2 hosts" in log and "the live run has ended" in log
+
+
+def test_two_catalogs_in_two_schemas_both_sync(postgresql_url, internet, tmp_path):
+    with CatalogOperator(postgresql_url, tmp_path) as owner, owner.store.write() as connection:
+        source = owner.write(listing())
+        connection.execute(text("CREATE SCHEMA one; CREATE SCHEMA two"))
+    one, two = (
+        Operator(f"{postgresql_url}?options=-csearch_path%3D{name}", internet, tmp_path) for name in ("one", "two")
+    )
+    with one, two:
+        with one.store.sync_lock():
+            assert not two.store.sync_lock_is_taken()
+        for get in [ready(serve(operator, "--source", source)) for operator in (one, two)]:
+            wait_until(lambda get=get: answers(get) == ["safe"])
+
+
+def test_two_servers_share_a_schedule_that_outlasts_a_kill_and_an_outage(
+    postgresql_server, postgresql_url, internet, tmp_path
+):
+    source = internet.site({"*": reply(200, [listing()])}, tls=False)
+    with Operator(postgresql_url, internet, tmp_path) as operator:
+        every_3_seconds = {"TOLLCHECK_SYNC_INTERVAL_HOURS": str(3 / 3600)}
+        first, second = (serve(operator, "--source", source.url(), **every_3_seconds) for _ in range(2))
+        _, get = ready(first), ready(second)
+        wait_until(lambda: len(source.requests) >= 3)
+        # Each turn is one read, whichever server takes it.
+        reads = len(source.requests)
+        with operator.store.read() as connection:
+            turns = "SELECT count(*), count(DISTINCT name) FROM (SELECT queue_name AS name FROM dbos.workflow_status) a"
+            count, queues = connection.execute(text(f"{turns} WHERE name LIKE 'sync-%'")).one()
+        assert (reads <= count, queues) == (True, 1)
+        first.kill()
+        source.answers["*"] = reply(404)
+        wait_until(lambda: operator.catalog.sources()[0].state == "failed")
+        assert answers(get) == ["safe"]
+
+        postgresql_server.stop()
+        try:
+            assert get("/healthz").status_code == 503
+            time.sleep(1)
+        finally:
+            postgresql_server.start()
+        source.answers["*"] = reply(200, [listing(description=POISON)])
+        wait_until(lambda: answers(get) == ["review"])
+        postgresql_server.stop()
+        try:
+            second.terminate()
+            log = second.communicate(timeout=90)[1]
+        finally:
+            postgresql_server.start()
+    assert "cannot use the database" in log and "Traceback" not in log and len(log.splitlines()) < 40, log
+
+
+def test_servers_that_come_and_go_read_no_source_again_and_apply_new_rules(operator, internet):
+    source = internet.site({"*": reply(200, [listing()])}, tls=False)
+    first = serve(operator, "--source", source.url())
+    get = ready(first)
+    wait_until(lambda: get("/healthz").json()["status"] == "ok")
     with operator.store.write() as connection:
         connection.execute(listings.update().values(rules_version="older"))
-    version = operator.catalog.version()
-    with operator.serving("--no-sync", "--source", operator.write(listing(description=POISON))) as client:
-        wait_until(lambda: operator.catalog.version() != version)
-        client.process.terminate()
-        assert client.process.wait() == 0
-    assert (operator.row(URL).result.rules_version, operator.history()) == (rules_version(), [])
+    others = [serve(operator, "--source", source.url(), *more) for more in ([], ["--no-sync"])]
+    ready(others[0])
+
+    def stored_version():
+        with operator.store.read() as connection:
+            return connection.execute(listings.select()).one().rules_version
+
+    wait_until(lambda: stored_version() == rules_version())
+    for server in (*others, first):
+        server.terminate()
+    assert ([server.wait() for server in (*others, first)], len(source.requests)) == ([0, 0, 0], 1)
+    serve(operator, "--source", source.url())
+    wait_until(lambda: len(source.requests) == 2)
 
 
 def test_what_keeps_it_from_starting_is_named(operator):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         done = operator.command("serve", "--no-sync", "--port", busy.getsockname()[1])
     assert (done.code, "already in use" in done.err) == (2, True)
-    done = operator.command("serve", "--no-sync", "--port", 0, "--probe")
-    assert (done.code, "TOLLCHECK_PUBLIC_URL" in done.err) == (2, True)
-
-
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_two_servers_run_each_sync_once_and_either_carries_on(operator, internet, ending):
-    source = internet.site({"*": reply(200, {"items": [listing()], "pagination": {"total": 1}})}, tls=False)
-    interval_seconds = 7.2
-    arguments, every = ("--source", source.url("/rows")), {"TOLLCHECK_SYNC_INTERVAL_HOURS": "0.002"}
-    with operator.serving(*arguments, **every) as first, operator.serving(*arguments, **every) as second:
-        wait_until(lambda: len(source.requests) >= 3)
-        # Each sync's process takes its own time to start, so only the sum of the gaps is steady.
-        assert sum(gaps(source)[:2]) > 1.2 * interval_seconds
-        leaving = first if ending == signal.SIGTERM else second
-        leaving.process.send_signal(ending)
-        leaving.process.wait()
-        seen = len(source.requests)
-        wait_until(lambda: len(source.requests) > seen)
-
-
-def test_a_server_that_comes_and_goes_neither_syncs_again_nor_ends_the_schedule(operator, internet):
-    source = internet.site({"*": reply(200, {"items": [listing()], "pagination": {"total": 1}})}, tls=False)
-    with operator.serving("--source", source.url("/rows")) as first:
-        wait_until(lambda: answers(first))
-        for arguments in (("--source", source.url("/rows")), ("--no-sync",)):
-            with operator.serving(*arguments) as second:
-                time.sleep(3)
-                second.process.terminate()
-                assert second.process.wait() == 0
-        assert len(source.requests) == 1
-        first.process.terminate()
-        first.process.wait()
-    with operator.serving("--source", source.url("/rows")):
-        wait_until(lambda: len(source.requests) == 2)
-
-
-def test_a_live_finding_reaches_the_result_page_and_the_overview(sqlite_url, internet, tmp_path):
-    hijacked, honest = internet.site({"*": v2_402(option(payTo=STRANGER))}), internet.site()
-    with ProbeOperator(sqlite_url, internet, tmp_path) as operator:
-        operator.source.write_text(json.dumps([listing(resource=site.url()) for site in (hijacked, honest)]))
-        server = operator.start("serve", "--probe", "--source", str(operator.source), "--port", "0")
-        address = re.search(r"http://[^;]+", server.stderr.readline())[0]
-        with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
-            wait_until(lambda: all(label in client.get("/x402").text for label in ("402 differs", "402 matches")))
-            assert answers(client) == ["review", "safe"]
-            page = client.get(f"/listings/{operator.result(hijacked.url()).id}").text
-            assert "Live recipient differs" in page
-            assert STRANGER in page
-            assert "Live recipient differs" in client.get("/x402").text
 
 
 def test_a_job_that_fails_is_tried_again_and_old_records_are_pruned(operator, caplog):

@@ -2,8 +2,14 @@ import pytest
 
 from tests.probe.operating import Operator
 from tests.support.tls_servers import internet
+from tollcheck.jobs import engine
 
 __all__ = ["internet"]
+
+
+@pytest.fixture(autouse=True)
+def _quick_polling(monkeypatch):
+    monkeypatch.setattr(engine, "_POLL_SECONDS", 0.05)
 
 
 @pytest.fixture

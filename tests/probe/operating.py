@@ -3,11 +3,17 @@
 import json
 import os
 import subprocess
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
-from tests.support.command import COMMAND, tollcheck
+from tests.support.command import tollcheck
+from tests.support.hurried import COMMAND
 from tests.support.listings import listing
+from tests.support.site import empty_catalog
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
@@ -17,13 +23,17 @@ from tollcheck.net.limits import PROMISED
 from tollcheck.probe.outcomes import outcomes_of
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import is_open, start_weekly_run
+from tollcheck.probe.visit.claims import domains_to_visit
+from tollcheck.probe.visit.domain_visit import visit_domain
 
-# Most tests shorten the waits. test_commands.py and test_workers.py run the real command, with the real ones.
+# Most tests shorten the waits. `command` runs the real command, with the real ones.
 QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)
 
 
 class Operator:
     def __init__(self, database_url, internet, folder):
+        if database_url.startswith("sqlite"):
+            empty_catalog(Path(database_url.removeprefix("sqlite:///")))
         self.store = open_store(database_url)
         self.catalog = Catalog(self.store)
         self.source = folder / "listings.json"
@@ -53,13 +63,13 @@ class Operator:
     def prober(self, egress=None, **limits):
         return Prober(self.store, egress or self._internet.egress(), "TollcheckBot", replace(QUICK, **limits))
 
-    def run(self, egress=None, *, force=True, keep_going=lambda: True, **limits):
-        """A weekly run in this process. Gives the count of each outcome."""
+    def run(self, egress=None, *, force=True, on_queue=False, keep_going=lambda: True, **limits):
+        """A weekly run in this process. Gives the count of each outcome. The real queue takes a second to start."""
         prober = self.prober(egress, **limits)
         run = start_weekly_run(self.store, prober.limits, force=force)
         if run is None:
             return {}
-        with working_on(self.store, [VisitQueue(prober)]):
+        with working_on(self.store, [VisitQueue(prober)]) if on_queue else _visiting(prober):
             wait_until(lambda: not (keep_going() and self.is_open(run)))
         return +outcomes_of(self.store, run.id)
 
@@ -77,10 +87,31 @@ class Operator:
     def command(self, *arguments, **environment):
         return tollcheck(*arguments, env=self.environment | environment)
 
-    def start(self, *arguments):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        self._processes.append(subprocess.Popen([*COMMAND, *arguments], env=os.environ | self.environment, **pipes))
+    def start(self, *arguments, **environment):
+        """With shorter waits, and in a process group of its own, as a shell would start it."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "process_group": 0}
+        environment = os.environ | self.environment | environment
+        self._processes.append(subprocess.Popen([*COMMAND, *arguments], env=environment, **options))
         return self._processes[-1]
+
+
+@contextmanager
+def _visiting(prober):
+    """One domain after another, on a thread."""
+    stop = threading.Event()
+
+    def visit():
+        while not stop.wait(0.005):
+            for domain in domains_to_visit(prober, None, (), 1):
+                visit_domain(prober, domain, None, stop)
+
+    with ThreadPoolExecutor(1) as thread:
+        visits = thread.submit(visit)
+        try:
+            yield
+        finally:
+            stop.set()
+            visits.result()
 
 
 def urls(site, count):

@@ -56,7 +56,7 @@ def test_a_stopped_run_resumes_with_the_robots_txt_that_it_had(any_operator, int
     site = internet.site({ROBOTS: reply(301, location="/r"), "/r": reply(200, "User-agent: *\nDisallow: /1")})
     any_operator.sync(*urls(site, 3))
     for requests in (1, 2):
-        any_operator.run(force=False, pace_seconds=1.2, keep_going=lambda n=requests: len(site.requests) < n)
+        any_operator.run(force=False, pace_seconds=0.5, keep_going=lambda n=requests: len(site.requests) < n)
     assert any_operator.run(force=False) == {"matched": 2, "robots": 1}
     assert site.paths == [ROBOTS, "/r", "/0", "/2"]
 
@@ -79,7 +79,7 @@ def test_a_forced_run_ends_the_one_under_way(operator, internet):
 def test_a_robots_txt_over_a_day_old_is_not_trusted(operator, internet):
     site = internet.site()
     operator.sync(site.url())
-    operator.run(force=False, pace_seconds=30, keep_going=lambda: not site.requests)
+    operator.run(force=False, pace_seconds=1, keep_going=lambda: not site.requests)
     assert operator.run(force=False, robots_age_seconds=0) == {"not_reached": 1}
 
 
@@ -113,15 +113,15 @@ def test_a_robots_txt_that_died_with_its_worker_leaves_the_host_alone(any_operat
     assert site.connections == 0
 
 
-def test_a_single_reading_takes_its_turn_beside_the_weekly_run(any_operator, internet):
+def test_a_single_reading_takes_its_turn_beside_the_weekly_run(operator, internet):
     site = internet.site()
-    any_operator.sync(*urls(site, 3))
-    prober = any_operator.prober(pace_seconds=0.2)
+    operator.sync(*urls(site, 3))
+    prober = operator.prober(pace_seconds=0.2)
     weekly = start_weekly_run(prober.store, prober.limits)
     with working_on(prober.store, [VisitQueue(prober)]):
         wait_until(lambda: site.requests)
-        single = start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/1")).id])
-        wait_until(lambda: not any_operator.is_open(weekly) and not any_operator.is_open(single))
+        single = start_single_run(prober.store, prober.limits, [operator.result(site.url("/1")).id])
+        wait_until(lambda: not operator.is_open(weekly) and not operator.is_open(single))
     assert site.paths == [ROBOTS, "/0", "/1", "/2", ROBOTS, "/1"]
     assert min(gaps(site)) >= 0.2
 
@@ -130,7 +130,7 @@ def test_a_single_reading_does_not_wait_for_whole_domains(operator, internet):
     big = [internet.site(name=f"host{n}.{domain}.example") for domain in "abcd" for n in range(6)]
     small = internet.site()
     operator.sync(*(site.url() for site in (*big, small)))
-    prober = operator.prober(pace_seconds=0.5)
+    prober = operator.prober(pace_seconds=0.3)
     start_weekly_run(prober.store, prober.limits)
     with working_on(prober.store, [VisitQueue(prober)]):
         wait_until(lambda: any(site.requests for site in big))

@@ -97,7 +97,7 @@ class TestHowMany:
     def test_four_hosts_at_a_time_and_the_longest_first(self, any_operator, internet):
         sites = [internet.site() for _ in range(9)]
         any_operator.sync(*(url for site in sites[:-1] for url in urls(site, 2)), *urls(sites[-1], 5))
-        any_operator.run(pace_seconds=0.2)
+        any_operator.run(pace_seconds=0.1, on_queue=True)
         assert 1 < most_in_progress(sites) <= 4
         assert sites[-1] in sorted(sites, key=lambda site: site.requests[0].at)[:4]
 
@@ -106,8 +106,8 @@ class TestPace:
     def test_hosts_under_one_registrable_domain_share_it(self, any_operator, internet):
         sites = [internet.site(name=name) for name in ("shop.example", "a.shop.example", "b.c.shop.example")]
         any_operator.sync(*(site.url() for site in sites))
-        assert any_operator.run(pace_seconds=0.2) == {"matched": 3}
-        assert min(gaps(*sites)) >= 0.2
+        assert any_operator.run(pace_seconds=0.1) == {"matched": 3}
+        assert min(gaps(*sites)) >= 0.1
 
     def test_it_holds_after_a_slow_handshake(self, operator, internet):
         site = internet.site()
@@ -119,10 +119,10 @@ class TestPace:
     def test_it_holds_from_one_run_into_the_next(self, operator, internet):
         site = internet.site()
         operator.sync(site.url())
-        operator.run(pace_seconds=0.4)
-        operator.run(pace_seconds=0.4)
+        operator.run(pace_seconds=0.15)
+        operator.run(pace_seconds=0.15)
         assert len(site.requests) == 4
-        assert min(gaps(site)) >= 0.4
+        assert min(gaps(site)) >= 0.15
 
 
 class TestSlowingDown:
@@ -130,17 +130,17 @@ class TestSlowingDown:
         ("answer", "seconds"),
         [
             (reply(429, retry_after=1), 1),
-            (reply(503), 0.6),
-            (reply(429, retry_after=-5), 0.6),
-            (reply(429, retry_after="Sun, 06 Nov 1994 08:49:37 GMT"), 0.6),
-            (reply(503, retry_after=0), 0.2),
+            (reply(503), 0.3),
+            (reply(429, retry_after=-5), 0.3),
+            (reply(429, retry_after="Sun, 06 Nov 1994 08:49:37 GMT"), 0.3),
+            (reply(503, retry_after=0), 0.05),
         ],
         ids=["seconds", "unsaid", "negative", "past", "zero"],
     )
     def test_the_whole_host_waits_and_the_endpoint_is_not_asked_again(self, operator, internet, answer, seconds):
         site = internet.site({"/0": answer})
         operator.sync(*urls(site, 2))
-        assert operator.run(pace_seconds=0.2, default_wait_seconds=0.6) == {"no_402": 1, "matched": 1}
+        assert operator.run(pace_seconds=0.05, default_wait_seconds=0.3) == {"no_402": 1, "matched": 1}
         assert site.endpoint_paths == ["/0", "/1"]
         assert gaps(site)[-1] >= seconds
 
@@ -179,7 +179,7 @@ class TestSlowingDown:
     def test_three_timeouts_in_a_row_leave_the_host(self, operator, internet):
         site = internet.site({"*": silence, "/1": v2_402()})
         operator.sync(*urls(site, 7))
-        assert operator.run(request_seconds=1.5) == {"unreachable": 4, "matched": 1, "not_reached": 2}
+        assert operator.run(request_seconds=0.7) == {"unreachable": 4, "matched": 1, "not_reached": 2}
         assert site.endpoint_paths == ["/0", "/1", "/2", "/3", "/4"]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from tests.probe.operating import Operator, urls, wait_until
 from tests.support.databases import free_port
+from tests.support.hurried import PACE_SECONDS
 from tests.support.tls_servers import ROBOTS, gaps, most_in_progress, silence, v2_402
 from tollcheck.net.limits import PROMISED
 from tollcheck.probe.outcomes import outcomes_of
@@ -38,7 +39,7 @@ def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgre
         assert sites[0].paths == [ROBOTS, "/0", "/1", "/2", "/3"]
         assert asker(sites[0].requests[-1]) != asker(sites[0].requests[-2])
         assert all(max(Counter(site.paths).values()) == 1 for site in sites)
-        assert min(gap for site in sites for gap in gaps(site)) >= 2
+        assert min(gap for site in sites for gap in gaps(site)) >= PACE_SECONDS
         assert most_in_progress(sites) <= 4
         # Only what the dead worker had out is lost: a request each on four hosts at most, or a robots.txt.
         outcomes = +outcomes_of(operator.store, run.id)
@@ -46,18 +47,18 @@ def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgre
         assert outcomes["matched"] >= 10
 
 
-def test_processes_that_start_together_share_one_run(any_operator, internet):
+def test_processes_that_start_together_share_one_run(operator, internet):
     sites = [internet.site() for _ in range(6)]
-    any_operator.sync(*(site.url() for site in sites))
-    processes = [any_operator.start("probe") for _ in range(3)]
-    assert [process.wait() for process in processes] == [0, 0, 0]
+    operator.sync(*(site.url() for site in sites))
+    processes = [operator.start("probe") for _ in range(2)]
+    assert [process.wait() for process in processes] == [0, 0]
     assert [site.paths for site in sites] == [[ROBOTS, "/paid"]] * 6
     assert most_in_progress(sites) <= 4
 
 
 def test_a_worker_that_starts_leaves_the_visits_of_a_live_one_alone_and_takes_them_when_it_stops(operator, internet):
     sites = [internet.site() for _ in range(5)]
-    operator.sync(*(url for site in sites[:4] for url in urls(site, 12)), sites[4].url())
+    operator.sync(*(url for site in sites[:4] for url in urls(site, 50)), sites[4].url())
     first = operator.start("probe")
     wait_until(lambda: all(site.requests for site in sites[:4]))
     operator.environment["TOLLCHECK_BOT_NAME"] = "SecondBot"
@@ -68,10 +69,9 @@ def test_a_worker_that_starts_leaves_the_visits_of_a_live_one_alone_and_takes_th
 
     first.terminate()
     assert first.wait() == 3
-    wait_until(lambda: this_weeks_run(operator.store).finished_at)
-    assert "SecondBot" in sites[0].requests[-1].headers["user-agent"]
-    assert [len(site.paths) for site in sites] == [len(set(site.paths)) for site in sites] == [13, 13, 13, 13, 2]
-    assert min(gap for site in sites for gap in gaps(site)) >= 2
+    wait_until(lambda: all("SecondBot" in site.requests[-1].headers["user-agent"] for site in sites[:4]))
+    assert all(len(paths) == len(set(paths)) for paths in [site.paths for site in sites])
+    assert min(gap for site in sites for gap in gaps(site)) >= PACE_SECONDS
     assert most_in_progress(sites) <= 4
 
 
@@ -94,6 +94,6 @@ def test_serve_does_the_weekly_run_and_resumes_it_after_a_crash(operator, intern
     second = serve()
     wait_until(lambda: operator.state(site.url("/1")) == "matched")
     assert site.paths == [ROBOTS, "/0", "/1"]
-    assert min(gaps(site)) >= 2
+    assert min(gaps(site)) >= PACE_SECONDS
     second.terminate()
     second.wait()

@@ -1,9 +1,12 @@
 """The site on loopback, over a real store whose clock a test can move."""
 
 import json
+import tempfile
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import httpx
@@ -19,6 +22,21 @@ from tollcheck.listing.reader import raw_item
 from tollcheck.web.app import create_app
 
 CATALOG = "/api/v1/public/scan-catalog"
+START = datetime(2026, 3, 1, 12, tzinfo=UTC)
+
+
+@cache
+def _migrated_catalog():
+    with tempfile.TemporaryDirectory() as folder:
+        open_store(f"sqlite:///{folder}/catalog.db").close()
+        return Path(folder, "catalog.db").read_bytes()
+
+
+def empty_catalog(file):
+    """A copy, which spares a test the migrations."""
+    for part in file.parent.glob(f"{file.name}*"):
+        part.unlink()
+    file.write_bytes(_migrated_catalog())
 
 
 def on_polygon(**changes):
@@ -47,7 +65,7 @@ class Site:
         self.client = client
         self.url = str(client.base_url).rstrip("/")
         self._folder = folder
-        self._now = datetime(2026, 3, 1, 12, tzinfo=UTC)
+        self._now = START
         store.clock = lambda: self._now
 
     def get(self, path, **query):
@@ -84,10 +102,18 @@ class Site:
     def sync_in_part(self):
         self._sync({"listings.json": "<html>Bad gateway</html>"})
 
+    def write(self, name, text):
+        (self._folder / name).write_text(text)
+        return self._folder / name
+
     def _sync(self, files):
-        for name, text in files.items():
-            (self._folder / name).write_text(text)
-        sync_sources(self.store, [str(self._folder / name) for name in files])
+        sync_sources(self.store, [str(self.write(name, text)) for name, text in files.items()])
+
+    def start_afresh(self, folder):
+        """Empties the catalog under the running server, which keeps nothing of it."""
+        self.store.close()
+        empty_catalog(self.store.file)
+        self._folder, self._now = folder, START
 
     def record_live(self, url, state, terms=None):
         record_reading(self.store, [self.id_of(url)], state, 402 if terms else None, terms and raw_item(terms))

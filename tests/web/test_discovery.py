@@ -191,3 +191,11 @@ def test_it_is_a_source_for_tollcheck_itself(site):
     site.sync(many(3))
     run = tollcheck("check", "--format", "jsonl", f"{site.url}/discovery/resources")
     assert (run.code, len(run.results)) == (0, 3)
+
+
+def test_both_routes_keep_to_max_usd_price_and_refuse_what_they_cannot_filter(site):
+    site.sync([listing(), listing(option(amount="500000"), resource=f"{URL}/dear")])
+    for path, name in ("/discovery/resources", "items"), ("/discovery/search", "resources"):
+        assert [item["resource"] for item in site.get(path, maxUsdPrice="0.01").json()[name]] == [URL]
+        assert site.get(path, tags="weather").json()["parameter"] == "tags"
+        assert site.get(path, extensions=",".join(map(str, range(33)))).json()["parameter"] == "extensions"

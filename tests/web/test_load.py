@@ -4,6 +4,8 @@ import logging
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -87,3 +89,10 @@ def test_the_log_stays_short_while_postgresql_is_down(postgresql_server, postgre
             postgresql_server.start()
         assert len([one for one in caplog.records if one.levelno >= logging.WARNING]) == 1
         assert {site.get(path).status_code for path in paths} == {200}
+
+
+def test_a_query_past_the_time_limit_is_a_503(site, monkeypatch):
+    monkeypatch.setattr("tollcheck.db.time_limit._STEPS_BETWEEN_LOOKS", 1)
+    monkeypatch.setattr("tollcheck.db.time_limit.time", Mock(monotonic=count(step=1000).__next__))
+    reply = site.get(CATALOG, q="weather")
+    assert (reply.status_code, "narrow it" in reply.json()["error"]) == (503, True)

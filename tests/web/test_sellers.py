@@ -102,7 +102,7 @@ def test_a_wallet_is_found_in_any_case_and_shows_who_names_it(market):
         0,
         [("weather.example", 0)],
     )
-    assert Catalog(market.store).destination(REPLACED) == ("wallet", REPLACED)
+    assert Catalog(market.store).destination(REPLACED) == ("wallet", REPLACED, False)
     solana = market.get(f"{WALLETS}/{ON_SOLANA.lower()}").json()
     assert (solana["address"], solana["networks"]) == (ON_SOLANA, [SOLANA])
     assert [market.get(f"{WALLETS}/{unknown}").status_code for unknown in ("0x12", "%00")] == [404, 404]

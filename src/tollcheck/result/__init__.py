@@ -62,6 +62,7 @@ class LiveCheck(JsonRecord):
     state: LiveState
     status: Annotated[int | None, Note("The HTTP status that the endpoint gave.")]
     checked_at: Time | None
+    cause: Annotated[str | None, Note("Why the reading failed. It quotes nothing that the server sent.")] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ class Result(JsonRecord):
     endpoint_url: Annotated[str | None, LISTING_TEXT]
     method: Annotated[str | None, LISTING_TEXT]
     name: Annotated[str, LISTING_TEXT]
-    trust_score: Annotated[int, Note(ge=0, le=100)]
+    trust_score: Annotated[int, Note(minimum=0, maximum=100)]
     decision: Decision
     answer: str
     decision_reason: Annotated[str, Note("Holds no listing text.")]
@@ -81,7 +82,7 @@ class Result(JsonRecord):
     high: int
     medium: int
     low: int
-    top_findings: Annotated[tuple[TopFinding, ...], Note(max_length=MAX_TOP_FINDINGS)]
+    top_findings: Annotated[tuple[TopFinding, ...], Note(maxItems=MAX_TOP_FINDINGS)]
     findings: tuple[Finding, ...]
     price_usd: Annotated[str | None, Note("The lowest known price, as a decimal.", examples=["0.001"])]
     networks: Annotated[tuple[str, ...], Note("CAIP-2 ids. An unknown one is listing text.")]

@@ -10,13 +10,16 @@ _Conversion = Callable[[Any], Any] | None
 
 
 class Note:
-    """What the API's schema says of a field, in the keywords of pydantic's `Field`."""
+    """What the API's schema says of a field, in the keywords of JSON Schema."""
 
     def __init__(self, description: str | None = None, **keywords: Any) -> None:
-        self.keywords = {"description": description, **keywords}
+        self._keywords = keywords | ({"description": description} if description else {})
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | self._keywords
 
 
-Time = Annotated[str, Note(json_schema_extra={"format": "date-time"})]
+Time = Annotated[str, Note(format="date-time")]
 LISTING_TEXT = Note("Listing text.")
 
 
@@ -34,11 +37,23 @@ class JsonRecord:
         fields = _conversions(cls, True)  # type: ignore[arg-type]
         return cls(**{name: read(values[name]) if read else values[name] for name, read in fields if name in values})
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: Any) -> Any:
+        """pydantic describes a record by its published fields. Only the server imports it."""
+        return handler.generate_schema(_typed_dict(cls))  # type: ignore[arg-type]
+
 
 def published_fields(record: Any, *, with_notes: bool = False) -> dict[str, Any]:
     """Their types, by name."""
     hints = get_type_hints(record, include_extras=with_notes)
     return {name: hint for name, hint in hints.items() if name not in ("_unpublished", *record._unpublished)}
+
+
+@cache
+def _typed_dict(record: Any) -> Any:
+    from typing_extensions import TypedDict  # pydantic refuses Python 3.11's own.
+
+    return TypedDict(record.__name__, published_fields(record, with_notes=True))  # type: ignore[operator]
 
 
 def is_record(hint: Any) -> TypeGuard[type[JsonRecord]]:

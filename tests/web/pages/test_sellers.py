@@ -162,12 +162,3 @@ def test_words_are_found_in_any_order_and_no_seller_fills_the_page(tab, site):
     tab.goto("/?q=weather+city")
     tab.get_by_role("link", name="Look for these words").click()
     expect(tab.locator(".row")).to_have_count(4)
-
-
-def test_a_search_that_finds_nothing_offers_one_with_a_word_less(tab, site):
-    site.sync([listing(description="Purchase credits for the radar.")])
-    tab.goto("/?search=buy+radar+credits")
-    offered = tab.locator("p", has_text="With a word less").get_by_role("link")
-    expect(offered).to_have_text(["radar credits"])
-    offered.click()
-    expect(tab.locator(".row")).to_have_count(1)

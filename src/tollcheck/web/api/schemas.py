@@ -1,17 +1,15 @@
 """The replies' shapes, for OpenAPI. Those of results are derived from the records that write them."""
 
 import json
-from functools import cache
-from types import UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 from starlette.responses import JSONResponse
 
-from tollcheck.catalog.records import Change, Detail, PublicOverrule, SyncState
-from tollcheck.catalog.seller_records import Seller, Wallet
+from tollcheck.catalog.records import Change, Detail, SyncState
+from tollcheck.catalog.seller_records import Seller
 from tollcheck.result import Result
-from tollcheck.result.json_record import Time, is_record, published_fields
+from tollcheck.result.json_record import Time, published_fields
 from tollcheck.result.live_state import LiveState
 
 
@@ -26,48 +24,29 @@ class JSON(JSONResponse):
 
 
 def _fields(record: type) -> dict[str, Any]:
-    """Every reply holds every field, so none has a default."""
-    return {name: (_api_type(hint), ...) for name, hint in published_fields(record, with_notes=True).items()}
-
-
-@cache
-def _api_type(hint: Any) -> Any:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        return Annotated[_api_type(arguments[0]), *(Field(**note.keywords) for note in arguments[1:])]
-    if origin in (Union, UnionType):
-        return _api_type(arguments[0]) | None
-    if origin is list or ... in arguments:
-        return list.__class_getitem__(_api_type(arguments[0]))
-    if is_record(hint):
-        return create_model("Overrule" if hint is PublicOverrule else hint.__name__, **_fields(hint))
-    return hint
+    return published_fields(record, with_notes=True)
 
 
 # Generated clients carry the models' names, so these stay as released.
-_ROW_FIELDS = {name: field for name, field in _fields(Result).items() if name != "findings"}
+ResultOut: Any = create_model("ResultOut", **_fields(Result))
 RowOut: Any = create_model(
     "Row",
     __doc__="A result without its `findings`.",
-    **_ROW_FIELDS,
-    seller=_fields(Detail)["seller"],
+    **{name: field for name, field in _fields(Result).items() if name != "findings"},
+    **{name: _fields(Detail)[name] for name in ("seller", "highest_usd")},
     network_price_usd=(str | None, Field(description="The price on the `network` that was asked for, if any.")),
-    highest_usd=_fields(Detail)["highest_usd"],
     delisted=(bool, Field(description="Only a pasted URL finds such a row.")),
     more_from_seller=(int, Field(description="On a seller's last row, how many of its matches `per_seller` left out.")),
 )
-ResultOut: Any = create_model("ResultOut", **_fields(Result))
-_SOURCE = str, Field(description="The source that decides this row.")
-_HISTORY_NEXT: Any = (
-    int | None,
-    Field(description="The `history_before` of the next page, if `history_limit` left one."),
+DetailOut = create_model(
+    "Detail",
+    __base__=ResultOut,
+    source=(str, Field(description="The source that decides this row.")),
+    history_next=(int | None, Field(description="The `history_before` of the next page, if `history_limit` left one.")),
+    **_fields(Detail),
 )
-DetailOut = create_model("Detail", __base__=ResultOut, source=_SOURCE, **_fields(Detail), history_next=_HISTORY_NEXT)
-SellerOut: Any = _api_type(Seller)
 _ListingChange: Any = create_model("ListingChange", id=(str, Field(description="The listing's.")), **_fields(Change))
-SellerDetail = create_model("SellerDetail", __base__=SellerOut, latest_recipient_changes=(list[_ListingChange], ...))
-WalletOut: Any = _api_type(Wallet)
-_Time: Any = _api_type(Time)
+SellerDetail = create_model("SellerDetail", latest_recipient_changes=list[_ListingChange], **_fields(Seller))
 
 
 class Problem(BaseModel):
@@ -98,7 +77,7 @@ class CatalogPage(BaseModel):
 
 
 class SellerPage(BaseModel):
-    rows: list[SellerOut]
+    rows: list[Seller]
     total: int
     offset: int
     limit: int
@@ -138,7 +117,7 @@ class DiscoveryMatches(BaseModel):
 
 
 class DataAge(BaseModel):
-    last_complete_sync_at: _Time | None
+    last_complete_sync_at: Time | None
     last_complete_sync_age_seconds: int | None
 
 
@@ -146,17 +125,17 @@ class SourceHealth(DataAge):
     name: str
     status: Literal["ok", "stale", "never_synced"]
     state: SyncState = Field(description="How its latest sync stands.")
-    last_attempt_at: _Time | None
+    last_attempt_at: Time | None
     rows_done: int | None = Field(description="Of a sync that has not ended.")
     rows_expected: int | None
     stated_rows: int | None = Field(description="Of a file that holds fewer rows than it states.")
-    data_at: _Time | None = Field(description="Of a file: when its newest listing was updated, or else it was saved.")
+    data_at: Time | None = Field(description="Of a file: when its newest listing was updated, or else it was saved.")
 
 
 class LiveRun(BaseModel):
     state: Literal["running", "finished", "failed"] = Field(description="`failed`: no host answered, on our side.")
-    started_at: _Time
-    finished_at: _Time | None
+    started_at: Time
+    finished_at: Time | None
     age_seconds: int = Field(description="Since it started.")
     endpoints_done: int
     endpoints_planned: int

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Query
 
 from tollcheck.catalog.records import Field
-from tollcheck.catalog.seller_records import Seller
+from tollcheck.catalog.seller_records import Seller, Wallet
 from tollcheck.web.api import schemas
 from tollcheck.web.api.schemas import JSON
 from tollcheck.web.limiting import SLOW
@@ -33,7 +33,7 @@ def get_seller(site: ThisSite, domain: Annotated[str, Path(description="Its doma
     return JSON(seller.to_dict() | {"latest_recipient_changes": changes})
 
 
-@router.get("/api/v1/public/wallets/{address:path}", summary="Get one wallet", response_model=schemas.WalletOut)
+@router.get("/api/v1/public/wallets/{address:path}", summary="Get one wallet", response_model=Wallet)
 def get_wallet(site: ThisSite, address: Annotated[str, Path(description="In any letter case.")]) -> JSON:
     """Who names this address as a recipient. That does not show who owns it."""
     wallet = site.catalog.wallet(address)

@@ -1,3 +1,0 @@
-from tests.catalog.conftest import operator
-
-__all__ = ["operator"]
