@@ -100,5 +100,5 @@ def test_a_bad_setting_is_named(name, value):
 
 
 def test_every_setting_is_documented():
-    documented = re.findall(r"^\| `TOLLCHECK_(\w+)`", (ROOT / "docs" / "settings.md").read_text("utf-8"), re.MULTILINE)
+    documented = re.findall(r"^\| `TOLLCHECK_(\w+)`", (ROOT / "docs" / "catalog.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(documented) == sorted(map(str.upper, Settings.model_fields))

@@ -1,4 +1,4 @@
-"""Every `TOLLCHECK_*` setting. docs/settings.md describes them."""
+"""Every `TOLLCHECK_*` setting. docs/catalog.md describes them."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Self
