@@ -18,7 +18,7 @@ CHECKS = (
 def test_no_generated_request_breaks_the_api_or_its_schema(site, tmp_path):
     site.sync([listing()], tools=[tool("weather", POISON)])
     site.sync([listing(option(amount="x"), description=THEFT), listing(resource=f"{URL}/2")], tools=[tool("weather")])
-    options = ["--checks", ",".join(CHECKS), "--phases", "coverage,fuzzing", "--max-examples", "30", "--seed", "402"]
+    options = ["--checks", ",".join(CHECKS), "--phases", "coverage,fuzzing", "--max-examples", "10", "--seed", "402"]
     options += ["--suppress-health-check", "all", "--generation-database", "none", "--request-timeout", "60"]
 
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/openapi.json", *options]

@@ -16,9 +16,9 @@ HOSTILE = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}\0\x
 SPELLED = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}<U+0000><U+001B><U+D800><U+202E><U+FFFF>"
 
 
-@pytest.fixture
-def site_database(database_url):
-    return database_url
+@pytest.fixture(params=["sqlite", "postgresql"])
+def site_database(request):
+    return request.getfixturevalue("postgresql_url") if request.param == "postgresql" else None
 
 
 def test_x402_rows_are_kept_apart(site):
@@ -44,7 +44,8 @@ def test_test_networks_are_hidden_until_searched_for(site):
     reply = site.get(CATALOG, surface="x402").json()
     assert (reply["total"], reply["summary"]["x402_endpoints_total"]) == (1, 2)
     for path in "/", "/?surface=x402", "/x402", "/changes", "/changes.atom", "/discovery/resources":
-        assert not re.search("sandbox|sepolia|84532", site.get(path).text, re.IGNORECASE), path
+        beside_the_filters = re.sub("<option.*?</option>", "", site.get(path).text)
+        assert not re.search("sandbox|sepolia|84532", beside_the_filters, re.IGNORECASE), path
     for path in "/", "/x402":
         assert "Review before you connect 0 " in site.page(path).text
     assert [row["testnet_only"] for row in site.rows(q="sandbox")] == [True]

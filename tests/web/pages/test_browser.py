@@ -71,11 +71,16 @@ def test_a_keyboard_finds_the_evidence_without_javascript(browser, filled):
         expect(page.locator("mark").first).to_be_visible()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_pages_fit_a_phone_are_legible_and_load_only_their_own_assets(browser, filled, scheme):
+def test_pages_fit_a_phone_are_legible_and_load_only_their_own_assets(browser, filled):
     results = [f"/listings/{filled.rows(q=name)[0]['id']}" for name in ("WWW", "Alpha Signals", "Random Jokes")]
-    payees = "/sellers", "/sellers/weather.example", f"/wallets/{SELLER}", f"/?search=weather&pay_to={SELLER}"
-    with browser.new_context(viewport=PHONE, color_scheme=scheme) as context:
+    payees = (
+        "/sellers",
+        "/sellers/weather.example",
+        "/sellers/weather.example/wallets",
+        f"/wallets/{SELLER}",
+        f"/?search=weather&pay_to={SELLER}",
+    )
+    with browser.new_context(viewport=PHONE) as context:
         page, complaints, requests = context.new_page(), [], []
         page.set_default_timeout(120_000)
         page.on("console", lambda message: complaints.append(message.text))
@@ -84,7 +89,9 @@ def test_pages_fit_a_phone_are_legible_and_load_only_their_own_assets(browser, f
         for path in "/", "/?surface=x402", "/x402", "/changes", "/docs/x402", "/docs/api", *payees, *results:
             page.goto(filled.url + path)
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
-            assert page.evaluate(FAINT_TEXTS) == [], path
+            for scheme in "dark", "light":
+                page.emulate_media(color_scheme=scheme)
+                assert page.evaluate(FAINT_TEXTS) == [], (path, scheme)
             assert page.get_by_role("heading", level=1).count() == 1, path
     assert complaints == []
     assert any("site.css" in url for url in requests) and all(url.startswith(filled.url) for url in requests)

@@ -82,7 +82,7 @@ def test_terms_and_history_are_shown(site):
     site.sync([listing(option(payTo=STRANGER, amount="20000"), description="Rain by town.")])
     page = result_page(site)
     assert f"Price $0.02 Network Base Scheme exact Pays {STRANGER} Amount 20,000 base units of USDC" in page.text
-    assert "Price changed Before $0.01 After $0.02" in page.text
+    assert "Price changed Paying in USDC on Base Before $0.01 After $0.02" in page.text
     assert {"city", "town", SELLER, STRANGER} <= set(page.marked)
 
 

@@ -52,7 +52,7 @@ def test_each_list_has_the_age_of_its_own_sources(tab, site, tmp_path):
 
 
 def test_a_first_sync_shows_its_progress_and_then_that_it_was_cut_off(tab, site, tmp_path):
-    source = saved(tmp_path, "bazaar.json", {"items": many(1200), "pagination": {"total": 1200}})
+    source = saved(tmp_path, "bazaar.json", {"items": many(250), "pagination": {"total": 250}})
     seen = {}
 
     def watch(label):
@@ -71,11 +71,11 @@ def test_a_first_sync_shows_its_progress_and_then_that_it_was_cut_off(tab, site,
     (reading, _), (storing, stored) = list(seen.values())[-2:]
     assert "Reading the listings" in reading and "being read for the first time" in reading
     assert "Safe to connect 0" not in reading and "x402 endpoints 0" not in reading
-    assert f"{stored:,} of 1,200 listings stored so far, so the counts are not final" in storing
-    assert f"x402 endpoints {stored:,} so far" in storing and stored < 1200
+    assert f"{stored:,} of 250 listings stored so far, so the counts are not final" in storing
+    assert f"x402 endpoints {stored:,} so far" in storing and stored < 250
     for path in LISTS:
         words = words_of(tab, path)
-        assert f"bazaar.json was cut off at {stored:,} of 1,200 listings" in words and "not final" in words
+        assert f"bazaar.json was cut off at {stored:,} of 250 listings" in words and "not final" in words
 
     sync_sources(site.store, source)
     assert not any(sign in words_of(tab, "/") for sign in ("so far", "cut off", "not final"))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tollcheck.catalog.records import Overview
 from tollcheck.catalog.seller_records import Seller
+from tollcheck.chains.networks import find_network
 from tollcheck.result import Decision
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
@@ -60,7 +61,7 @@ class RowCharts:
         return Chart("Findings", "Rule", "Listings that each rule fires on.", bars)
 
     def networks(self) -> Chart:
-        networks = self.overview.networks
+        networks = {name: count for name, count in self.overview.networks.items() if find_network(name).kind != "test"}
         bars = [
             Bar(network_name(name), count, self._rows(network=name) if fits_a_link(name) else None)
             for name, count in list(networks.items())[:_NETWORKS_SHOWN]
