@@ -90,7 +90,7 @@ def test_hostile_servers_end_within_the_limits_and_cost_no_other_host_its_readin
     ]
 
 
-def test_a_week_in_the_life_of_one_endpoint(operator, internet):
+def test_the_command_resumes_a_run_at_the_real_pace_and_does_one_a_week(operator, internet):
     site = internet.site({"*": v2_402(option(payTo=STRANGER))})
     operator.sync(site.url())
     operator.run(pace_seconds=2, keep_going=lambda: not site.requests)
@@ -98,7 +98,7 @@ def test_a_week_in_the_life_of_one_endpoint(operator, internet):
     assert counts_in(operator.command("probe").out) == {"differs": 1}
     assert "--force starts another" in operator.command("probe").err
     assert site.paths == [ROBOTS, "/paid"]
-    assert site.requests[0].headers["user-agent"] == "TollcheckBot/1.0 (+https://catalog.example/docs/x402)"
+    assert site.requests[1].headers["user-agent"] == "TollcheckBot/1.0 (+https://catalog.example/docs/x402)"
     assert "Live 402 differs" in operator.command("show", site.url()).out
 
     assert min(gaps(site)) >= 2

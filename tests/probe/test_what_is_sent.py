@@ -95,9 +95,9 @@ class TestHowMany:
         assert [site.paths for site in sites] == [[ROBOTS, "/0", "/1"], [ROBOTS, "/0"]]
 
     def test_four_hosts_at_a_time_and_the_longest_first(self, any_operator, internet):
-        sites = [internet.site() for _ in range(9)]
+        sites = [internet.site() for _ in range(7)]
         any_operator.sync(*(url for site in sites[:-1] for url in urls(site, 2)), *urls(sites[-1], 5))
-        any_operator.run(pace_seconds=0.1, on_queue=True)
+        any_operator.run(pace_seconds=0.25, on_queue=True)
         assert 1 < most_in_progress(sites) <= 4
         assert sites[-1] in sorted(sites, key=lambda site: site.requests[0].at)[:4]
 

@@ -1,9 +1,13 @@
 """The `tollcheck` command with its waits shortened, for tests of several processes. No setting can do this."""
 
+import os
 import sys
 
 COMMAND = [sys.executable, "-P", __file__]
 PACE_SECONDS = 0.3
+
+if __name__ == "__mp_main__":
+    os.nice = lambda _: 0  # This is a sync's process, which would wait behind all the other tests.
 
 if __name__ == "__main__":
     from tollcheck.cli.app import main
