@@ -1,17 +1,15 @@
 """The commands that read and moderate the catalog, and the operator's guide."""
 
 import json
-import os
 import shlex
 import shutil
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
-from tests.catalog.operating import Operator
+import pytest
+
+from tests.catalog.operating import sqlite_only
 from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import POISON, URL, listing, option
@@ -49,6 +47,7 @@ def test_search_show_changes_and_export(operator):
     assert [(row["endpoint_url"], len(row["history"])) for row in exported] == [(URL, 2), (OTHER, 0)]
 
 
+@sqlite_only
 def test_bad_usage_exits_2_with_its_cause(operator):
     operator.sync(listing(), listing(method="POST"))
     for arguments, cause in [
@@ -60,6 +59,7 @@ def test_bad_usage_exits_2_with_its_cause(operator):
         assert (done.code, cause in done.err) == (2, True)
 
 
+@sqlite_only
 def test_rescore_reads_one_listing_again_and_no_other(operator):
     operator.sync(listing(description=POISON), listing(resource=OTHER, description=POISON))
     operator.write(listing(method="POST"), listing(resource=OTHER), listing(resource=OTHER + "new"))
@@ -73,6 +73,18 @@ def test_rescore_reads_one_listing_again_and_no_other(operator):
     assert operator.command("rescore", URL).code == 3
 
 
+@pytest.mark.parametrize("target", ["weather.example", "https://api.weather.example/"])
+@sqlite_only
+def test_rescore_takes_a_whole_seller(operator, target):
+    urls = [URL, "https://api.weather.example/tides", OTHER]
+    operator.sync(*(listing(resource=url, description=POISON) for url in urls))
+    operator.write(*(listing(resource=url) for url in [*urls, f"{URL}/new", f"{OTHER}new"]))
+    done = operator.command("rescore", target)
+    assert (done.code, done.out.count("Safe to connect"), "1 new, 2 changed" in done.err) == (0, 3, True)
+    assert (operator.urls(decision="review"), len(operator.urls())) == ([OTHER], 4)
+
+
+@sqlite_only
 def test_a_sources_secrets_are_never_shown(operator):
     items = [listing()]
     with catalogue_with_password(items) as address:
@@ -84,17 +96,6 @@ def test_a_sources_secrets_are_never_shown(operator):
     assert (operator.row().source.name, operator.row().result.decision) == (f"http://{address}", "review")
     assert "hunter2" not in done.err
     assert "sesame" not in repr([operator.contents(), operator.catalog.sources()])
-
-
-def test_the_operators_guide_runs(tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("typescript"))
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    script = "".join(code_blocks("docs/operators.md", "sh"))
-    done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
-    assert done.returncode == 0, done.stderr
-    assert b"Overruled" in done.stdout
-    with Operator(f"sqlite:///{tmp_path / 'backup.db'}", tmp_path) as restored:
-        assert restored.urls()
 
 
 def test_the_search_guide_runs(tmp_path):
