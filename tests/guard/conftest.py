@@ -25,7 +25,7 @@ def certificates(tmp_path_factory):
 def _running_market(certificates):
     with mock_facilitator() as facilitator:
         market = Market(facilitator)
-        with serving(market, ssl_certfile=certificates / "server.pem") as port:
+        with serving(market, ssl_certfile=certificates / "server.pem", timeout_keep_alive=600) as port:
             market.origin = f"https://127.0.0.1:{port}"
             yield market
 

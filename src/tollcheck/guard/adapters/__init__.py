@@ -1,1 +1,0 @@
-"""Joins the guard to each way of paying."""
