@@ -8,7 +8,7 @@ import typer
 
 from tollcheck import __version__
 from tollcheck.cli import mcp
-from tollcheck.cli.buyer import gate, spend
+from tollcheck.cli.buyer import books, controls, gate, pay
 from tollcheck.cli.checking.check import check
 from tollcheck.cli.diff import diff
 from tollcheck.cli.failures import failures_reported
@@ -26,7 +26,9 @@ app = typer.Typer(
 app.command()(check)
 app.command()(diff)
 app.command()(rules)
-for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands, gate, spend, mcp):
+for commands in (pay, books, controls, gate, mcp):
+    commands.register(app)
+for commands in (serve, catalog_commands, seller_commands, moderation_commands, probe_commands):
     commands.register(app)
 
 

@@ -46,7 +46,11 @@ def summary(result: Result) -> dict[str, Any]:
 def search_row(row: ListRow) -> dict[str, Any]:
     reply = _described(row.result, row.description, row.withheld)
     # A suspect host is left out, and a seller's domain is part of it.
-    return reply | {"seller": reply["host"] and row.seller, "more_from_seller": row.more_from_seller}
+    return reply | {
+        "delisted": row.delisted,
+        "seller": reply["host"] and row.seller,
+        "more_from_seller": row.more_from_seller,
+    }
 
 
 def listed_call(detail: Detail) -> dict[str, Any]:

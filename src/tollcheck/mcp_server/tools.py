@@ -1,24 +1,26 @@
-"""The server and its tools."""
+"""The tools that search the catalog and check a listing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.query.lookup import LazyStore
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query, Sort
 from tollcheck.chains.dollars import parse_usd
 from tollcheck.db.store import StoreError
+from tollcheck.guard.context import GuardContext
+from tollcheck.guard.payment import Purchase, QuotedPayment
+from tollcheck.guard.policy import IN_MEMORY, Policy
+from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.listing.parsing import to_json
 from tollcheck.listing.reader import read_listing
-from tollcheck.listing.shapes import RawItem
+from tollcheck.listing.shapes import Listing, RawItem
 from tollcheck.listing.urls import site_of
 from tollcheck.mcp_server.replies import listed_call, search_row, summary
 from tollcheck.messages.errors import UserError
@@ -29,32 +31,31 @@ from tollcheck.scoring.verdict import judge
 from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.document import Document
 
+if TYPE_CHECKING:
+    from tollcheck.wallet.wallet import Wallet
+
 _MAX_ROWS = 50
 _MAX_LISTINGS_OF_A_URL = 20
 _TRY_WORDS = "query matches only that very text. To match words in any order, give them as words."
-_READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 # Declared as text, or the SDK would parse JSON text before we see it, and so hide a key that is given twice.
-_ItemText = Annotated[
+JsonText = Annotated[
     str,
     BeforeValidator(lambda value: value if isinstance(value, str) else "" if value is None else to_json(value)),
-    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "string"}]}),
-    Field(description="A JSON object or its text, a PAYMENT-REQUIRED value, or a raw HTTP reply."),
+    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {}}, {"type": "string"}]}),
+]
+_ItemText = Annotated[
+    JsonText, Field(description="A JSON object or its text, a PAYMENT-REQUIRED value, or a raw HTTP reply.")
 ]
 
 
-def create_server(database_url: str) -> MCPServer:
-    server = MCPServer("tollcheck", version=__version__, log_level="WARNING")
-    tools = _Tools(LazyStore(database_url))
-    server.tool(annotations=_READ_ONLY)(tools.search_catalog)
-    server.tool(annotations=_READ_ONLY)(tools.check_listing)
-    return server
-
-
-class _Tools:
-    def __init__(self, store: LazyStore) -> None:
+class CatalogTools:
+    def __init__(self, store: LazyStore, policy: Policy, wallet: "Wallet | None", *, allow_loopback: bool) -> None:
         self._store = store
         self._catalog: Catalog | None = None
+        self._policy = policy
+        self._wallet = wallet
+        self._allows_loopback = allow_loopback
 
     def search_catalog(
         self,
@@ -93,6 +94,8 @@ class _Tools:
             "offset": offset,
             "synced_at": synced_at,
         }
+        if page.words:
+            return reply | {"hint": f"No row holds all {page.words.asked} words. These hold {page.words.held}."}
         return reply | {"hint": _TRY_WORDS} if query and not page.total else reply
 
     def check_listing(
@@ -106,14 +109,16 @@ class _Tools:
 
         With a URL, a 402 is also compared with the catalog's listing for that URL. With a URL alone, it gives the
         catalog's answer and, for a Safe listing, its input schema and payment terms. Nothing is sent to the endpoint.
+        Given payment terms, would_pay and code tell whether the owner's limits allow them: Safe says nothing of that.
         """
         if url is None:
-            return summary(score(read_listing(_only_item(listing))))
+            alone = read_listing(item := _only_item(listing))
+            return summary(score(alone)) | self._would_pay(item, alone)
         if site_of(url) is None:
             raise ToolError("url must be a whole URL, such as https://api.example.com/forecast")
         if not listing:
             return self._look_up(url)
-        live = read_listing(_only_item(listing), url=url)
+        live = read_listing(item := _only_item(listing), url=url)
         try:
             matches = self._store.matching(url)
             catalog = "compared with the listing" if matches else "not listed"
@@ -121,7 +126,37 @@ class _Tools:
             matches, catalog = [], f"not compared: {error}"
         if not live.options:
             catalog = "not compared: no payment terms were read"
-        return summary(judge(live, findings_with_catalog(live, matches))) | {"catalog": catalog}
+        return (
+            summary(judge(live, findings_with_catalog(live, matches)))
+            | {"catalog": catalog}
+            | self._would_pay(item, live)
+        )
+
+    def _would_pay(self, item: RawItem, live: Listing) -> dict[str, Any]:
+        """The guard's decision on the option that `pay` would choose."""
+        if not live.options:
+            return {}
+        exact = [option for option in live.options if option.scheme == "exact"]
+        chains = self._wallet.chains if self._wallet else None
+        options = [option.given for option in exact if chains is None or option.network.family in chains]
+        if not options and chains is None:
+            options = [option.given for option in live.options]
+        with as_tool_errors():
+            quoted = QuotedPayment(self._guard(), item, Purchase(live.url or ""), shows_payload=chains is not None)
+        try:
+            decision = quoted.decide(options[quoted.cheapest_allowed(options)] if options else {})
+        except PaymentRefused as refusal:
+            decision = refusal.decision
+        return {"would_pay": decision.pay, "code": decision.code.value, "reason": decision.reason}
+
+    def _guard(self) -> GuardContext:
+        if self._wallet:
+            return self._wallet.context
+        policy = self._policy
+        # A server that does not pay makes no ledger.
+        if isinstance(policy.ledger, Path) and not policy.ledger.exists():
+            policy = policy.model_copy(update={"ledger": IN_MEMORY, "daily_usd": policy.daily_limit_usd})
+        return GuardContext.open(policy, allows_loopback=self._allows_loopback)
 
     def _look_up(self, url: str) -> dict[str, Any]:
         """Where several listings share the URL, the worst one answers for it."""
@@ -137,14 +172,20 @@ class _Tools:
 
     @contextmanager
     def _reading(self) -> Iterator[Catalog]:
-        try:
+        with as_tool_errors():
             store = self._store.open()
             if self._catalog is None or self._catalog.store is not store:
                 self._catalog = Catalog(store)
             with store.explaining_failures():
                 yield self._catalog
-        except UserError as error:
-            raise ToolError(str(error)) from None
+
+
+@contextmanager
+def as_tool_errors() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise ToolError(str(error)) from None
 
 
 def _only_item(text: str) -> RawItem:

@@ -6,7 +6,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from tollcheck.messages.errors import UserError
-from tollcheck.net.egress import AddressRefused, Egress, in_plain_words
+from tollcheck.net.egress import AddressRefused, Egress
 from tollcheck.net.public_addresses import Address
 from tollcheck.net.target import BadUrl, Target, target_of
 
@@ -27,10 +27,10 @@ class CheckedTransport(httpx.BaseTransport):
             origin = target_of(f"{request.url.scheme}://{request.url.netloc.decode()}")
             addresses = self._egress.checked_addresses(origin, time.monotonic() + _LOOKUP_SECONDS)
         except (BadUrl, AddressRefused) as refusal:
-            advice = "" if self._egress.allow_loopback else "; for a server on this machine, add --allow-loopback"
-            raise NotSent(f"a request was not sent: {refusal}{advice}") from None
+            advice = "" if self._egress.allow_loopback else " For a server on this machine, add --allow-loopback."
+            raise NotSent(f"A request was not sent: {refusal}.{advice}") from None
         except OSError as error:
-            raise httpx.ConnectError(in_plain_words(error)) from error
+            raise httpx.ConnectError("the lookup failed") from error
         proxy = _proxy_for(origin)
         # A pool for each name, or a connection whose certificate was checked for one would serve another.
         if origin not in self._pools:

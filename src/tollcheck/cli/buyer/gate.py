@@ -3,18 +3,23 @@
 import json
 import logging
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tollcheck.cli.buyer.policy_file import PolicyOption, policy_file
+from tollcheck.cli.buyer.policy_file import PolicyOption
 from tollcheck.cli.console import ExitCode
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.result.live_state import LiveState
+
+if TYPE_CHECKING:
+    from tollcheck.guard.context import GuardContext
+    from tollcheck.guard.decision import PaymentDecision
 
 
 class GateFormat(StrEnum):
@@ -31,50 +36,73 @@ def gate(
     terms: Annotated[
         str | None, typer.Option(metavar="FILE", help="The 402 that the wallet got, or - for standard input.")
     ] = None,
-    method: Annotated[str, typer.Option(metavar="M", help="Without --terms: how to ask for the 402.")] = "GET",
+    method: Annotated[str, typer.Option(metavar="M", help="The method of the wallet's request.")] = "GET",
     policy: PolicyOption = None,
-    book: Annotated[bool, typer.Option("--book", help="Count a yes in the policy's ledger.")] = False,
+    book: Annotated[bool, typer.Option("--book", help="Count a yes in the ledger.")] = False,
     allow_loopback: Annotated[bool, typer.Option("--allow-loopback", help="Let URL be on this machine.")] = False,
     output_format: Annotated[GateFormat, typer.Option("--format")] = GateFormat.TEXT,
     stdio: Annotated[bool, typer.Option("--stdio", help="Serve the guard to a parent process, as JSON lines.")] = False,
 ) -> None:
     """Exit 0 if the guard would pay every option of this URL's 402, and 1 if not."""
-    from tollcheck.guard.decision import unjudged
+    from tollcheck.guard.context import GuardContext
     from tollcheck.guard.log import log
-    from tollcheck.guard.payment import Payment, Purse
     from tollcheck.guard.policy import read_policy
+    from tollcheck.guard.refusal import PaymentRefused
 
     if stdio:
         if url or terms or book:
             raise UserError("--stdio takes its requests from standard input, and no URL, --terms or --book")
-        from tollcheck.guard.adapters.stdio_server import StdioServer
+        from tollcheck.guard.clients.stdio.server import StdioServer
 
-        return StdioServer(policy_file(policy), sys.stdout.buffer).serve(sys.stdin.buffer)
+        return StdioServer(policy, sys.stdout.buffer).serve(sys.stdin.buffer)
 
     if url is None or site_of(url) is None:
         raise UserError("give a whole URL, such as https://api.example.com/forecast, or --stdio")
-    limits = read_policy(policy_file(policy), {})
-    if book and limits.ledger is None:
-        raise UserError('--book needs a policy with a ledger: put ledger = "ledger.db" under [guard] in tollcheck.toml')
+    limits = read_policy(policy, {})
+    if book:
+        limits.require_lasting_budget()
     # The decision is printed below, so its log line would say it twice.
     log.addHandler(logging.NullHandler())
-    purse = Purse.open(limits)
-    found = _ask_endpoint(url, method, allow_loopback) if terms is None else _read_terms(terms)
-    if isinstance(found, str):
-        decision = unjudged(found)
-    else:
-        payment = Payment(purse, found, url, books=book)
-        payment.authorize(None)
-        decision = payment.decision
+    context = GuardContext.open(limits)
+    given = None if terms is None else _read_terms(terms)
+    try:
+        decision = _decide(context, url, method, given, books=book, allow_loopback=allow_loopback)
+    except PaymentRefused as refusal:
+        decision = refusal.decision
 
     price = decision.result.price_usd
     if output_format is GateFormat.JSON:
-        print(json.dumps({"pay": decision.pay, "code": decision.code, "reason": decision.reason, "price_usd": price}))
+        answer = {"pay": decision.pay, "code": decision.code, "reason": decision.reason}
+        print(json.dumps(answer | {"price_usd": price, "ledger_id": decision.id if book else None}))
     elif decision.pay:
         print(f"Pay{f' up to ${price}' if price else ''} ({decision.code}). {decision.reason}")
     else:
         print(f"Do not pay ({decision.code}). {decision.reason}")
     raise typer.Exit(0 if decision.pay else ExitCode.FLAGGED)
+
+
+def _decide(
+    context: "GuardContext", url: str, method: str, given: RawItem | None, *, books: bool, allow_loopback: bool
+) -> "PaymentDecision":
+    from tollcheck.guard.decision import unjudged
+    from tollcheck.guard.ledger.store import Ledger
+    from tollcheck.guard.outgoing.checks import check_host, check_secrets
+    from tollcheck.guard.payment import Purchase, QuotedPayment
+    from tollcheck.guard.policy import IN_MEMORY
+
+    # These record a refusal, which only --book should.
+    checking = context if books else replace(context, ledger=Ledger(IN_MEMORY))
+    check_secrets(checking, url, (), ())
+    check_host(checking, url)
+    terms = given or _ask_endpoint(url, method, allow_loopback)
+    if isinstance(terms, str):
+        return unjudged(terms)
+    quoted = QuotedPayment(context, terms, Purchase(url.partition("#")[0], method.upper()))
+    if not books:
+        return quoted.decide(None)
+    reserved = quoted.reserve(None)
+    reserved.assume_signed().leave()
+    return reserved.decision
 
 
 def _ask_endpoint(url: str, method: str, allow_loopback: bool) -> RawItem | str:

@@ -2,12 +2,15 @@
 
 from sqlalchemy import delete, update
 
+from tollcheck.chains.networks import find_network
+from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.decision.limits import Budget, budgets_of
 from tollcheck.guard.ledger.snapshot import DAY_SECONDS, Scopes, read_spent
 from tollcheck.guard.ledger.store import Ledger
 from tollcheck.guard.ledger.tables import payments, pins, prices, state
 from tollcheck.guard.ledger.transaction import Row
 from tollcheck.guard.policy import Policy
+from tollcheck.messages.escaping import visible
 
 _MAX_ID = 2**63 - 1
 
@@ -26,6 +29,16 @@ def is_paused(ledger: Ledger) -> bool:
 def find_row(ledger: Ledger, row_id: int) -> Row | None:
     with ledger.write() as transaction:
         return transaction.row(row_id) if 0 < row_id <= _MAX_ID else None
+
+
+def explain(row: Row) -> str:
+    """A refusal, for the person who is asked to approve it."""
+    amount = f"${row['usd']}" if row["usd"] else "an unknown sum"
+    lines = [f"Refusal {row['id']} ({row['code']}): {row['method'] or ''} {row['url']}".replace(":  ", ": ")]
+    if row["recipient"]:
+        lines.append(f"It asked for {amount}, to {row['recipient']} on {find_network(row['network']).name}.")
+    lines += [row["reason"] or "", *(f"What changed: {detail}." for detail in (row["details"] or "").splitlines())]
+    return "\n".join(map(visible, lines))
 
 
 def approve(ledger: Ledger, row_id: int) -> bool:
@@ -51,8 +64,13 @@ def forget(ledger: Ledger, domain: str) -> bool:
         return sum(transaction.connection.execute(statement).rowcount for statement in statements) > 0
 
 
-def read_budgets(ledger: Ledger, policy: Policy, guard_id: str = "") -> list[Budget]:
-    """Those for real money, but for the one that each seller has."""
+def read_budgets(ledger: Ledger, policy: Policy, guard_id: str = "", *, is_test: bool = False) -> list[Budget]:
+    """All but the one that each seller has."""
     with ledger.write() as transaction:
-        spent = read_spent(transaction, Scopes.of(policy, guard_id, is_test=False), is_test=False)
+        spent = read_spent(transaction, Scopes.of(policy, guard_id, is_test), is_test=is_test)
     return [budget for budget in budgets_of(policy, spent) if budget.option != "host_daily_usd"]
+
+
+def budget_to_dict(budget: Budget) -> dict[str, str]:
+    sums = {name: format_usd(getattr(budget, name)) for name in ("limit_usd", "spent_usd", "left_usd")}
+    return {"option": budget.option, **sums}
