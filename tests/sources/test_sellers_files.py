@@ -284,9 +284,9 @@ def test_a_comment_where_a_block_of_yaml_opens_is_read(read):
 
 
 def test_yaml_with_too_many_values_is_refused_by_name(read, monkeypatch):
-    monkeypatch.setattr("tollcheck.sources.declarations.safe_yaml.MAX_YAML_VALUES", 1000)
+    monkeypatch.setattr("tollcheck.sources.declarations.safe_yaml.YAML_GRACE_VALUES", 100)
     # The broken end shows that nothing past the limit was parsed.
-    assert "limit of 1,000 YAML keys and values" in read("openapi: 3.0.0\nx:\n" + "- a\n" * 2000 + "\t}")[1]
+    assert "limit of 100 YAML values" in read("openapi: 3.0.0\nx:\n" + "- a\n" * 2000 + "\t}")[1]
 
 
 def test_rows_may_be_a_map(read):

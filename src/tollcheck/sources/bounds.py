@@ -21,8 +21,9 @@ MAX_OPENAPI_EXPANSION_CHARS = 256 << 20
 # Up to this much, over all rows, each row holds a whole copy of the text that it shares with others.
 MAX_COPIED_CHARS = 512 * 1024
 MAX_YAML_ALIASES = 10_000
-# Real files have one for every 20 bytes or so.
-MAX_YAML_VALUES = 2_000_000
+# Each key or value costs time, and real files have one for every 20 characters or so.
+MIN_CHARS_A_YAML_VALUE = 8
+YAML_GRACE_VALUES = 250_000
 
 # Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
 MAX_INFLATION_RATIO = 400

@@ -8,7 +8,14 @@ import yaml
 
 from tollcheck.listing.parsing import MAX_DEPTH_LEVELS
 from tollcheck.messages.escaping import visible
-from tollcheck.sources.bounds import MAX_OPENAPI_CHARS, MAX_YAML_ALIASES, MAX_YAML_VALUES, OverLimit, SourceError
+from tollcheck.sources.bounds import (
+    MAX_OPENAPI_CHARS,
+    MAX_YAML_ALIASES,
+    MIN_CHARS_A_YAML_VALUE,
+    YAML_GRACE_VALUES,
+    OverLimit,
+    SourceError,
+)
 from tollcheck.sources.declarations.openapi import DoubledKeys
 
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,599})(?P<fraction>(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)")
@@ -57,8 +64,10 @@ class _Builder:
         self._position = 0
 
     def documents(self) -> list[Any]:
-        parser, values = yaml.CBaseLoader(self._text), 0
+        parser: Any = yaml.CBaseLoader(self._text)
+        values = 0
         for event in iter(parser.get_event, None):
+            read_chars = event.end_mark.index
             if isinstance(event, yaml.ScalarEvent):
                 self._add_scalar(event)
             elif isinstance(event, yaml.CollectionStartEvent):
@@ -68,8 +77,9 @@ class _Builder:
                 continue
             elif isinstance(event, yaml.AliasEvent):
                 self._add_alias(event)
-            if (values := values + 1) > MAX_YAML_VALUES:
-                raise OverLimit(f"it has more than the limit of {MAX_YAML_VALUES:,} YAML keys and values")
+            if (values := values + 1) > YAML_GRACE_VALUES + read_chars // MIN_CHARS_A_YAML_VALUE:
+                limit = f"{YAML_GRACE_VALUES:,} YAML values and one more for every {MIN_CHARS_A_YAML_VALUE} characters"
+                raise OverLimit(f"it has more than the limit of {limit}; convert it to JSON")
         return [document for document in self._open[0].children if document is not None]
 
     def comments(self) -> list[str]:

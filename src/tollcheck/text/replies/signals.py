@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ import re2
 from tollcheck.text.matching import compile_set, re2_options
 from tollcheck.text.replies.plain_text import folded
 
-_SIGNALS_A_PASS = 14
+_SIGNALS_A_PASS = 16
 _WORD_LIST = re.compile(r"\{([a-z_]+)\}")
 _MISSPELT = re.compile(r"~([a-z]{5,})")
 _SPACE_OUTSIDE_CLASS = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])| (\??)")
@@ -21,13 +22,15 @@ _SPACE_OUTSIDE_CLASS = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])| (\??)")
 @dataclass(frozen=True, eq=False)
 class Signal:
     name: str
-    pattern: str
+    whole_words: str
+    other_phrases: str
+    """Each is a pattern, or empty."""
     rule: str | None = None
     """The rule that a finding is given, where this signal is part of it."""
 
     @cached_property
     def regex(self) -> Any:
-        return re2.compile(self.pattern.encode(), re2_options())
+        return re2.compile("|".join(filter(None, (self.whole_words, self.other_phrases))).encode(), re2_options())
 
 
 class SignalSet:
@@ -35,11 +38,15 @@ class SignalSet:
 
     def __init__(self, signals: list[Signal]) -> None:
         # RE2 builds a state for each mix of patterns that are half matched, so a few small sets warm up far sooner.
-        groups = [signals[start : start + _SIGNALS_A_PASS] for start in range(0, len(signals), _SIGNALS_A_PASS)]
-        self._passes = [(group, compile_set(signal.pattern for signal in group)) for group in groups]
+        words = [(index, one.whole_words) for index, one in enumerate(signals) if one.whole_words]
+        groups = [words[start : start + _SIGNALS_A_PASS] for start in range(0, len(words), _SIGNALS_A_PASS)]
+        groups.append([(index, one.other_phrases) for index, one in enumerate(signals) if one.other_phrases])
+        self._passes = [(group, compile_set(pattern for _, pattern in group)) for group in groups]
+        self._signals = signals
 
     def found_in(self, text: bytes) -> list[Signal]:
-        return [group[index] for group, matcher in self._passes for index in sorted(matcher(text) or ())]
+        found = {group[position][0] for group, matcher in self._passes for position in matcher(text) or ()}
+        return [self._signals[index] for index in sorted(found)]
 
 
 @cache
@@ -50,7 +57,10 @@ def signal_set(section: str) -> SignalSet:
 @cache
 def signal(section: str, name: str) -> Signal:
     fields = _table()[section][name]
-    return Signal(name, _pattern(fields["phrases"]), fields.get("rule"))
+    lines = folded(fields["phrases"]).strip().splitlines()
+    words = _pattern(line for line in lines if not line.startswith("^ "))
+    others = _pattern(line.removeprefix("^ ") for line in lines if line.startswith("^ "))
+    return Signal(name, words and rf"\b(?:{words})\b", others, fields.get("rule"))
 
 
 @cache
@@ -65,15 +75,9 @@ def _with_word_lists(phrase: str) -> str:
     return _WORD_LIST.sub(choices, phrase)
 
 
-def _pattern(phrases: str) -> str:
-    whole_words, others = [], []
-    for line in folded(phrases).strip().splitlines():
-        phrase = _with_word_lists(line.removeprefix("^ "))
-        phrase = _SPACE_OUTSIDE_CLASS.sub(_any_space, _MISSPELT.sub(_misspellings, phrase))
-        (others if line.startswith("^ ") else whole_words).append(phrase)
-    if whole_words:
-        others.append(rf"\b({'|'.join(whole_words)})\b")
-    return re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(others))
+def _pattern(phrases: Iterable[str]) -> str:
+    spelt_out = _MISSPELT.sub(_misspellings, _with_word_lists("|".join(phrases)))
+    return re.sub(r"(?<!\\)\((?!\?)", "(?:", _SPACE_OUTSIDE_CLASS.sub(_any_space, spelt_out))
 
 
 def _any_space(found: re.Match[str]) -> str:
