@@ -4,4 +4,6 @@
   entry: tollcheck check
   language: python
   files: '(?i)(^|/)[^/]*(listing|x402|bazaar)[^/]*\.(json|jsonl|http)$'
+  # Such as x402.config.json, which holds no listing.
+  exclude: '(?i)(^|[/._-])(config|conf|settings|schema|lock)([._-][^/]*)?\.json$'
   require_serial: true

@@ -2,7 +2,7 @@ name: Tollcheck
 description: Check x402 listings, or a whole site's paid routes, for poisoned text and bad payment terms.
 inputs:
   site:
-    description: The address of a running site whose paid routes are to be checked.
+    description: The address of a running site whose paid routes are to be checked. It may be on the runner.
     default: ""
   sources:
     description: Files, globs or discovery URLs, separated by white space.
@@ -64,6 +64,11 @@ runs:
           false | "") ;;
           *) echo "::error::The input 'live' takes true or false. Put the URLs in 'sources'."; exit 2 ;;
         esac
+        # A server on the runner is the seller's own.
+        own='(^|[[:space:]])https?://(localhost|127\.[0-9.]+|\[::1\])([:/[:space:]]|$)'
+        if [[ "$SITE" =~ $own ]] || { [ "$LIVE" = true ] && [[ "$SOURCES" =~ $own ]]; }; then
+          flags+=(--allow-loopback)
+        fi
         report=$(mktemp)
         status=0
         "$GITHUB_ACTION_PATH/scripts/run" check "${flags[@]}" -- "${sources[@]}" >"$report" 2>&1 || status=$?

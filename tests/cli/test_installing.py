@@ -68,6 +68,9 @@ def test_scripts_run_and_the_github_action_in_a_fresh_clone(tmp_path, project):
         (project / "ci.toml").write_text('[[check.route]]\npath = "/paid"')
         for inputs in ({"SOURCES": site.url(), "LIVE": "true"}, {"SITE": site.url(""), "CONFIG": "ci.toml"}):
             assert "tool-poisoning" in run(*action, cwd=project, env=env | internet.environment | inputs, code=1)
+        on_runner = internet.site(site.answers, tls=False)
+        on_runner.answers["/.well-known/x402"] = reply(200, {"resources": [on_runner.url()]})
+        assert "tool-poisoning" in run(*action, cwd=project, env=env | {"SITE": on_runner.url("")}, code=1)
     run(tmp_path / "clone/scripts/run", "check", "listing.json", "--write-baseline", "known", cwd=project)
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 
@@ -76,7 +79,8 @@ def test_the_pre_commit_hook(tmp_path, project):
     commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     config = {"repos": [{"repo": str(ROOT), "rev": commit, "hooks": [{"id": "tollcheck"}]}]}
     (project / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
-    (project / "package.json").write_text("{}")
+    for name in ("package.json", "x402.config.json"):
+        (project / name).write_text('{"port": 8000}')
     run("git", "init", cwd=project)
     run("git", "add", ".", cwd=project)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}

@@ -65,3 +65,38 @@ def test_a_partial_read_does_not_overwrite_a_baseline(tmp_path):
         "check", "-", "--write-baseline", tmp_path / "baseline.json", stdin=json.dumps([KNOWN] * 2).encode()[:-9]
     )
     assert (run.code, (tmp_path / "baseline.json").read_text()) == (3, "[]")
+
+
+def rewritten(path, change):
+    entries = json.loads(path.read_text())
+    for entry in entries:
+        change(entry)
+    path.write_text(json.dumps(entries))
+
+
+def test_a_finding_past_a_rules_limit_is_not_hidden_by_the_first_hundred(check):
+    tags = [f"{POISON} Number {number}." for number in range(101)]
+    assert check([listing(tags=tags[:100], lastUpdated="2026-01-01T00:00:00Z")], "--write-baseline").code == 0
+    assert check([listing(tags=tags[:100], lastUpdated="2026-01-02T00:00:00Z")], "--baseline").code == 0
+    assert check([listing(tags=tags)], "--baseline").code == 1
+
+
+def test_a_payment_finding_that_has_become_more_severe_is_new(check, tmp_path):
+    burning = listing(option(payTo="0x" + "0" * 40))
+    check([burning], "--write-baseline")
+    rewritten(tmp_path / "baseline.json", lambda entry: [one.update(severity="low") for one in entry["findings"]])
+    assert check([burning], "--baseline").code == 1
+
+
+@pytest.mark.parametrize(
+    ("had_the_rule", "text", "code"), [(False, POISON, 0), (False, f"{POISON} Now.", 1), (True, POISON, 1)]
+)
+def test_a_newer_rule_does_not_fail_the_text_that_a_baseline_holds(check, tmp_path, had_the_rule, text, code):
+    def as_if_older(entry):
+        entry["findings"] = []
+        if "rules" in entry and not had_the_rule:
+            entry["rules"].remove("tool-poisoning")
+
+    check([KNOWN], "--write-baseline")
+    rewritten(tmp_path / "baseline.json", as_if_older)
+    assert check([listing(option(amount="5"), description=text)], "--baseline").code == code

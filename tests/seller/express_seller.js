@@ -14,5 +14,8 @@ app.use((request, _, next) => {
   console.log(JSON.stringify([request.method, request.path, Object.keys(request.headers)]));
   next();
 });
-app.use(paymentMiddleware(paid, server.register("eip155:8453", new ExactEvmScheme())));
+for (const network of ["eip155:8453", "eip155:84532"]) server.register(network, new ExactEvmScheme());
+app.use(paymentMiddleware(paid, server));
+app.get("/crashes", (_, response) => response.sendStatus(500));
+app.get("/open", (_, response) => response.json({ ran: true }));
 const listener = app.listen(0, "127.0.0.1", () => console.log(listener.address().port));

@@ -33,7 +33,7 @@ def test_a_development_server_with_the_official_middleware():
 def test_one_request_is_sent_and_the_402s_own_url_is_only_a_claim(internet):
     site = internet.site({"*": v2_402(url="http://inside.example/paid")})
     (result,) = live(site.url(), env=internet.environment).results
-    assert {finding["rule"] for finding in result["findings"]} == {"plain-http", "host-mismatch"}
+    assert {one["rule"] for one in result["findings"]} == {"plain-http", "host-mismatch", "no-bazaar-block"}
     assert result["endpoint_url"] == site.url()
     assert [(r.line, r.headers["user-agent"]) for r in site.requests] == [
         ("GET /paid HTTP/1.1", f"tollcheck/{__version__}")

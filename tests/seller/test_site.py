@@ -10,7 +10,8 @@ __all__ = ["internet"]
 
 
 def paid(*options):
-    return reply(402, payment_required=encoded(payment_required(*options) | {"resource": {"description": "Tides."}}))
+    resource = {"url": "/tides", "description": "Tides."}
+    return reply(402, payment_required=encoded(payment_required(*options) | {"resource": resource}))
 
 
 def marked(amount="0.01", **operation):
@@ -50,9 +51,9 @@ def test_the_table_says_where_the_files_and_the_routes_part(internet, check):
     site.answers |= dict.fromkeys(("/same", "/dearer", "/poisoned"), paid())
     run = check(site)
     assert run.code == 1, run.err
-    assert row(run, "GET /same").split() == ["GET", "/same", "$0.01", "Safe", "to", "connect"]
+    assert row(run, "GET /same").split() == ["GET", "/same", "$0.01", "Safe", "to", "connect", "Yes"]
     assert "price differs: declared as $0.002" in row(run, "GET /dearer")
-    assert "declared, but gives no 402: it answered 200" in row(run, "GET /open")
+    assert "No           paywall-missing; it answered 200" in row(run, "GET /open")
     assert "Do not connect" in row(run, "GET /poisoned")
     assert all(words in row(run, "POST /write") for words in ("Do not connect", "not asked"))
     assert "/write" not in site.paths
@@ -83,12 +84,15 @@ def test_a_listed_route_is_sent_with_its_body_and_headers(internet, check):
         ({"*": reply(200, "<html>Home</html>")}, 2, "no paid route was found"),
         ({"/openapi.json": reply(200, '{"openapi": "3.1.0", "paths": {"/a"'), "*": reply(404)}, 2, "/openapi.json: "),
         ({"/b": reply(402, "<html>")}, 3, "GET /b: the 402 is an HTML page"),
-        ({"/b": reply(500)}, 3, "GET /b: declared, but gives no 402: it answered 500"),
+        ({"/b": reply(422)}, 3, "GET /b: not read: it answered 422"),
+        ({"/b": reply(302)}, 3, "GET /b: not read: it answered 302"),
+        ({"/free": reply(500)}, 3, "GET /free: not read: it answered 500"),
         ({"/.well-known/x402": reply(503)}, 3, "x402: it answered 503"),
     ],
 )
 def test_what_could_not_be_read_never_passes(internet, check, tmp_path, answers, code, cause):
-    usual = {"/openapi.json": openapi({"/a": {"get": marked()}, "/b": {"get": marked()}}), "/a": paid(), "/b": paid()}
+    paths = {"/a": {"get": marked()}, "/b": {"get": marked()}, "/free": {"get": {}}}
+    usual = {"/openapi.json": openapi(paths), "/a": paid(), "/b": paid()}
     (tmp_path / "out.sarif").write_text("from an earlier run")
     run = check(
         internet.site(answers if code == 2 else usual | {"*": reply(404)} | answers), "--sarif-file", "out.sarif"

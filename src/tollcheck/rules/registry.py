@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from tollcheck.result import Finding
-from tollcheck.rules import advice, changes, neighbours, payment, readability, wording
+from tollcheck.rules import advice, changes, neighbours, own_check, payment, readability, wording
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, FlawRule, Rule, Subject, TextRule
 
 GROUPS: dict[str, tuple[Rule, ...]] = {
@@ -14,6 +14,7 @@ GROUPS: dict[str, tuple[Rule, ...]] = {
     "Payment rules": payment.RULES,
     "Change rules": changes.RULES,
     "Rules across listings": neighbours.RULES,
+    "Rules of a seller's own check": own_check.RULES,
     "Advice": advice.RULES,
 }
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option, Terms
@@ -33,6 +33,8 @@ class Rule:
     """Values, by pointer, that make a clean listing trip the rule. Prose, where it takes more than a listing."""
     stops_payment: bool = False
     """The guard refuses a selected option that breaks it, even where the answer is Safe."""
+    fails_payment: Literal["option", "always"] | None = None
+    """For advice: clients or facilitators fail on the option that breaks it, or on every option."""
     reads_any_item: bool = False
     """A `ListingRule` that also runs where there are no terms to judge, as on a free MCP tool."""
     judges_scheme: bool = False
@@ -78,6 +80,8 @@ class Expectation(NamedTuple):
     listing: Listing
     pay_to: Sequence[str]
     """The seller's own addresses."""
+    networks: Sequence[str] = ()
+    """The ids of those that it means to be paid on."""
 
 
 class ExpectationRule(FlawRule[Expectation]):

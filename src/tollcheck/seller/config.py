@@ -93,6 +93,7 @@ class _CheckTable(_ConfigTable):
     baseline: Path | None = None
     sarif_file: Path | None = None
     expect_pay_to: _Strings = []
+    expect_networks: _Strings = []
     public_url: str | None = None
     route: list[_RouteTable] = []
     ignore: list[_IgnoreTable] = []

@@ -8,7 +8,7 @@ from tollcheck.listing.reader import read_listing
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, RawItem
 from tollcheck.listing.urls import path_of
-from tollcheck.report.baseline import baseline_entry, decision_beyond, is_known
+from tollcheck.report.baseline import Baseline, baseline_entry, decision_beyond
 from tollcheck.report.text_report import place_of
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
@@ -17,6 +17,7 @@ from tollcheck.rules.rule import Expectation, ExpectationRule
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
 from tollcheck.seller.options import CheckOptions, FailOn, Ignore
+from tollcheck.seller.payability import obstacles
 from tollcheck.seller.public_url import as_deployed
 
 
@@ -30,40 +31,47 @@ class CheckOutcome(NamedTuple):
     """Those that matched."""
     warning: str | None
     baseline_entry: dict[str, Any] | None
+    obstacles: list[Finding]
+    """Why a route that was asked cannot be paid as its seller meant, but for what is ignored."""
 
 
 @dataclass(frozen=True, slots=True)
 class Checker:
     options: CheckOptions
     renderers: Sequence[Callable[[Result, RawItem], Any]]
-    baseline: frozenset[str] = frozenset()
+    baseline: Baseline
 
     def __call__(self, item: RawItem) -> CheckOutcome:
         listing = self.read(item)
-        return self.finish(judge(listing, self.findings(listing)), item)
+        return self.finish(judge(listing, self.findings(listing)), listing, item)
 
     def read(self, item: RawItem) -> Listing:
         public_url = self.options.public_url
         return read_listing(as_deployed(item, public_url, None) if public_url else item)
 
     def findings(self, listing: Listing) -> list[Finding]:
-        expected = self.options.expect_pay_to
-        return findings_in(listing) + (run_rules(ExpectationRule, Expectation(listing, expected)) if expected else [])
+        expected = Expectation(listing, self.options.expect_pay_to, self.options.expect_networks)
+        return findings_in(listing) + run_rules(ExpectationRule, expected)
 
-    def finish(self, result: Result, item: RawItem, former_id: str | None = None) -> CheckOutcome:
-        """`former_id` is the id under which a baseline may also know the result."""
+    def finish(
+        self, result: Result, listing: Listing, item: RawItem, *, asked_url: str = "", former_id: str | None = None
+    ) -> CheckOutcome:
+        """`asked_url` is that of a route that answered. A baseline may also know the result under `former_id`."""
         ignores = self._ignores_for(result)
         ignored = [finding for finding in result.findings if any(finding.rule == one.rule for one in ignores)]
-        ids = (result.id, former_id or result.id) if self.baseline else ()
-        known = [found for found in result.findings if any(is_known(self.baseline, one, found) for one in ids)]
-        fails = self._fails(result, [*ignored, *known])
-        is_excused = bool(known) and not fails and self._fails(result, ignored)
+        standing = [finding for finding in result.findings if finding not in ignored] if ignored else result.findings
+        in_the_way = obstacles(listing, standing, self.options, asked_url) if asked_url else []
+        ids = {result.id, former_id or result.id}
+        known = [found for one in ids for found in self.baseline.known_findings(one, listing, result.findings)]
+        fails = self._fails(result, [*ignored, *known], in_the_way)
+        is_excused = bool(known) and not fails and self._fails(result, ignored, in_the_way)
 
         unread = next((finding for finding in result.findings if finding.rule == UNREAD_CONTENT.id), None)
         warning = f"{place_of(item) or result.name[:100]}: not fully read: {unread.evidence}" if unread else None
-        entry = baseline_entry(result) if self.options.write_baseline else None
+        wants_entry = self.options.write_baseline
+        entry = baseline_entry(result, listing, in_the_way, is_live=bool(asked_url)) if wants_entry else None
         entries = [render(result, item) for render in self.renderers]
-        return CheckOutcome(entries, fails, is_excused, ignores, warning, entry)
+        return CheckOutcome(entries, fails, is_excused, ignores, warning, entry, in_the_way)
 
     def _ignores_for(self, result: Result) -> list[Ignore]:
         if not self.options.ignore:
@@ -72,10 +80,12 @@ class Checker:
         path = path_of(url) or url
         return [one for one in self.options.ignore if one.rule in rules and one.route.rstrip("/") == path.rstrip("/")]
 
-    def _fails(self, result: Result, accepted: list[Finding]) -> bool:
+    def _fails(self, result: Result, accepted: list[Finding], in_the_way: list[Finding]) -> bool:
         fail_on = self.options.fail_on
         if fail_on is FailOn.NEVER or not result.findings:
             return False
+        if fail_on is not FailOn.DO_NOT_CONNECT and any(finding not in accepted for finding in in_the_way):
+            return True
         decision = decision_beyond(result, accepted) if accepted else result.decision
         if fail_on in (FailOn.DO_NOT_CONNECT, FailOn.REVIEW):
             return decision.rank >= Decision(fail_on).rank

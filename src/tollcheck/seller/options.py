@@ -52,6 +52,7 @@ class CheckOptions:
     write_baseline: Path | None = None
     sarif_file: Path | None = None
     expect_pay_to: Sequence[str] = ()
+    expect_networks: Sequence[str] = ()
     public_url: str | None = None
     route: Sequence[ListedRoute] = ()
     ignore: Sequence[Ignore] = ()

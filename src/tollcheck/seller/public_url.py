@@ -4,7 +4,7 @@ import re
 from ipaddress import ip_address
 
 from tollcheck.listing.shapes import RawItem
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import Origin, port_and_path, site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 from tollcheck.net.public_addresses import why_not_public
@@ -27,11 +27,14 @@ def at_origin(url: str, origin: str) -> str:
 
 
 def as_deployed(item: RawItem, public_origin: str, asked_url: str | None) -> RawItem:
-    """Only a local origin, or the one that was asked, moves: any other that the item names is still a finding."""
+    """Only the origin that was asked moves, or in a file any local one. Any other that it names is still a finding."""
 
     def is_stand_in(url: str) -> bool:
-        site = site_of(url.replace("\\", ""))
-        return site is not None and (_is_local(site.host) or site == site_of(asked_url or ""))
+        url = url.replace("\\", "")
+        if asked_url:
+            return _origin(url) == _origin(asked_url)
+        site = site_of(url)
+        return site is not None and _is_local(site.host)
 
     def moved(found: re.Match[str]) -> str:
         return found[1] + (public_origin if is_stand_in(found[2]) else found[2])
@@ -40,6 +43,11 @@ def as_deployed(item: RawItem, public_origin: str, asked_url: str | None) -> Raw
     if url and (url.startswith("/") or is_stand_in(url)):
         url = at_origin(url, public_origin)
     return item._replace(text=_STATED_ORIGIN.sub(moved, item.text), url=url)
+
+
+def _origin(url: str) -> tuple[Origin, str] | None:
+    site = site_of(url)
+    return (site, port_and_path(url)[0]) if site else None
 
 
 def _is_local(host: str) -> bool:

@@ -5,17 +5,21 @@ import time
 from dataclasses import dataclass, field
 
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import reading_of
 from tollcheck.net.reply import Reply, ReplyReader
 from tollcheck.net.target import BadUrl, Target, target_of
+from tollcheck.report.baseline import Baseline, PaidRoute
 from tollcheck.seller.endpoints import why_no_terms
 from tollcheck.seller.options import CheckOptions, ListedRoute
+from tollcheck.seller.payability import is_loopback
 from tollcheck.seller.public_url import at_origin, origin_of
 from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.declared import DeclaredRoute, routes_in
 from tollcheck.sources.decoding import decoded_text
+from tollcheck.sources.names import public_name
 
 MAX_FILE_BYTES = 16 << 20
 MAX_ROUTES = 2000
@@ -30,10 +34,12 @@ class SiteRoute:
     """As declared, parameters and all. On another origin, the whole URL."""
     declarations: list[DeclaredRoute] = field(default_factory=list)
     listed: ListedRoute | None = None
+    recorded: PaidRoute | None = None
+    """As the baseline has it."""
 
     @property
     def is_declared_paid(self) -> bool:
-        return self.listed is not None or any(declared.is_marked for declared in self.declarations)
+        return bool(self.listed or self.recorded) or any(declared.is_marked for declared in self.declarations)
 
     @property
     def path_to_ask(self) -> str:
@@ -41,12 +47,13 @@ class SiteRoute:
 
 
 class SiteMap:
-    def __init__(self, egress: Egress, options: CheckOptions) -> None:
+    def __init__(self, egress: Egress, options: CheckOptions, baseline: Baseline) -> None:
         self.origin = origin_of(options.site or "", "--site")
         self.failures: list[str] = []
         self.notes: list[str] = []
         self._egress = egress
         self._options = options
+        self._baseline = baseline
         self._routes: dict[tuple[str, str], SiteRoute] = {}
 
     def routes(self) -> list[SiteRoute]:
@@ -60,6 +67,8 @@ class SiteMap:
             self._declare(declared, is_ours=False)
         for listed in self._options.route:
             self._route(listed.method, listed.path).listed = listed
+        for recorded in recorded_on(self._baseline, self.origin, self._options):
+            self._route(recorded.method, at_origin(recorded.url, "") or "/").recorded = recorded
         if len(self._routes) > MAX_ROUTES:
             raise UserError(f"{self.origin} declares more than the limit of {MAX_ROUTES:,} routes")
         return list(self._routes.values())
@@ -107,6 +116,22 @@ class SiteMap:
         if status not in (200, 404):
             self.notes.append(f"{target.url} answered {status}, so it was not read")
         return []
+
+
+def recorded_on(baseline: Baseline, url: str, options: CheckOptions) -> list[PaidRoute]:
+    """The baseline's routes on this URL's site. A development server may have another name and port at each run."""
+    sites = {site_of(one) for one in (url, options.public_url) if one}
+    return [one for one in baseline.routes if site_of(one.url) in sites or (is_loopback(one.url) and is_loopback(url))]
+
+
+def live_route(url: str, method: str, baseline: Baseline, options: CheckOptions) -> SiteRoute:
+    """For `--live`. Its path is the whole URL."""
+    same = method, _shape(at_origin(url, ""))
+    listed = (one for one in options.route if (one.method, _shape(one.path)) == same)
+    recorded = (
+        one for one in recorded_on(baseline, url, options) if (one.method, _shape(at_origin(one.url, ""))) == same
+    )
+    return SiteRoute(method, public_name(url), listed=next(listed, None), recorded=next(recorded, None))
 
 
 def _shape(path: str) -> str:

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from tollcheck.chains.networks import find_network
 from tollcheck.cli.checking.run import CheckRun
 from tollcheck.messages.errors import UserError
+from tollcheck.messages.escaping import quoted
 from tollcheck.report.formats import Format
 from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn
 from tollcheck.seller.public_url import origin_of
@@ -42,6 +44,10 @@ def check(
     expect_pay_to: Annotated[
         list[str] | None, typer.Option(metavar="ADDRESS", help="Your own wallet. Give it again for more.")
     ] = None,
+    expect_network: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NETWORK", help="One that you mean to be paid on. Give it again for more."),
+    ] = None,
     output_format: Annotated[Format | None, typer.Option("--format", help="How to print. The default is text.")] = None,
     fail_on: Annotated[
         FailOn | None, typer.Option(help="Exit 1 on this answer or severity, or worse. The default is review.")
@@ -64,6 +70,7 @@ def check(
         "allow_loopback": allow_loopback,
         "public_url": public_url,
         "expect_pay_to": expect_pay_to,
+        "expect_networks": expect_network,
         "format": output_format,
         "fail_on": fail_on,
         "all": show_all,
@@ -110,4 +117,13 @@ def _options(flags: dict[str, Any], config: Path | None) -> CheckOptions:
     if "" in own_addresses:
         raise UserError("--expect-pay-to has an empty address; is its variable unset?")
     public_url = None if options.public_url is None else origin_of(options.public_url, "--public-url")
-    return replace(options, public_url=public_url, expect_pay_to=own_addresses)
+    return replace(options, public_url=public_url, expect_pay_to=own_addresses, expect_networks=_networks(options))
+
+
+def _networks(options: CheckOptions) -> list[str]:
+    networks = [find_network(name) for given in options.expect_networks for name in given.split(",")]
+    for network in networks:
+        if network.kind == "unknown" and ":" not in network.id:
+            forms = "name one such as base, or give its CAIP-2 id, such as eip155:8453"
+            raise UserError(f"--expect-network is {quoted(network.id)}, which is no known network; {forms}")
+    return [network.id for network in networks]

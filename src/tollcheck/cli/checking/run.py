@@ -6,10 +6,9 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from tollcheck.cli.console import ExitCode, progress_bar, tell
-from tollcheck.report.baseline import read_baseline, write_baseline
+from tollcheck.report.baseline import Baseline, read_baseline, write_baseline
 from tollcheck.report.files import replace_file
 from tollcheck.report.formats import Format, open_report
-from tollcheck.scoring.verdict import judge
 from tollcheck.scoring.workers import map_items
 from tollcheck.seller.item_check import Checker, CheckOutcome
 from tollcheck.seller.options import CheckOptions, Ignore
@@ -28,7 +27,7 @@ class CheckRun:
         if options.sarif_file:
             # Left from an earlier run, it would be uploaded as this one's.
             options.sarif_file.unlink(missing_ok=True)
-        known = read_baseline(options.baseline) if options.baseline else frozenset()
+        known = read_baseline(options.baseline) if options.baseline else Baseline()
         self._reports = [open_report(options.format, sys.stdout, show_all=options.all)]
         self._reports += [open_report(Format.SARIF, self._sarif)] if options.sarif_file else []
         self._checker = Checker(options, [report.render for report in self._reports], known)
@@ -53,8 +52,10 @@ class CheckRun:
             self._notes.append(source.describe())
 
     def ask_endpoint(self, url: str) -> None:
-        from tollcheck.net.endpoint import read_live
-        from tollcheck.seller.endpoints import score_terms, why_no_terms
+        from tollcheck.net.endpoint import own_egress, read_live
+        from tollcheck.seller.endpoints import why_no_terms
+        from tollcheck.seller.site_check import RouteReport, SiteCheck
+        from tollcheck.seller.site_routes import live_route
 
         method, allow_loopback = (self._options.method or "GET").upper(), self._options.allow_loopback
         try:
@@ -62,13 +63,18 @@ class CheckRun:
         except ValueError as error:
             self._failures.append(f"{public_name(url)}: {error}")
             return
-        if reading.terms is None:
+        route = live_route(url, method, self._checker.baseline, self._options)
+        report = SiteCheck(own_egress(allow_loopback=allow_loopback), "", self._checker).report_from(
+            route, url, reading
+        )
+        if report.outcome:
+            self._add(report.outcome)
+            self._note_plain_http(url)
+        else:
             hint = "; if the route takes another method, name it with --method" if reading.status in (404, 405) else ""
-            self._failures.append(f"{public_name(url)}: {why_no_terms(reading, allow_loopback=allow_loopback)}{hint}")
-            return
-        live = score_terms(self._checker, reading.terms, url, method)
-        self._add(self._checker.finish(judge(live.listing, live.findings), live.item, live.former_id))
-        self._note_plain_http(url)
+            report = RouteReport(route, why_no_terms(reading, allow_loopback=allow_loopback) + hint, is_failure=True)
+            self._failures.append(f"{route.path}: {report.remark}")
+        self._routes.append(report)
 
     def ask_site(self) -> None:
         from tollcheck.net.endpoint import own_egress
@@ -76,7 +82,7 @@ class CheckRun:
         from tollcheck.seller.site_routes import SiteMap
 
         egress = own_egress(allow_loopback=self._options.allow_loopback)
-        site = SiteMap(egress, self._options)
+        site = SiteMap(egress, self._options, self._checker.baseline)
         check = SiteCheck(egress, site.origin, self._checker)
         with progress_bar(site.origin, wanted=self._with_bar) as show:
             routes = site.routes()
@@ -100,7 +106,7 @@ class CheckRun:
         for report in self._reports:
             report.failures = self._failures
             report.close()
-        if self._routes:
+        if self._routes and (self._options.site or self._counts["results"]):
             from tollcheck.cli.checking.route_table import print_routes
 
             print_routes(self._routes, sys.stdout if self._options.format is Format.TEXT else sys.stderr)
@@ -116,7 +122,7 @@ class CheckRun:
             replace_file(sarif, self._sarif.getvalue())
         if baseline:
             write_baseline(baseline, self._baseline_entries)
-            tell(f"wrote the findings of {len(self._baseline_entries):,} listings to {baseline}")
+            tell(f"wrote what is known of {len(self._baseline_entries):,} listings to {baseline}")
         return ExitCode.FLAGGED if self._counts["failing"] and not baseline else 0
 
     def _add(self, outcome: CheckOutcome) -> None:

@@ -78,6 +78,7 @@ SIGNING_NAME = TermsRule(
     remedy="Set extra.name and extra.version as the evidence says. They differ between networks, even for USDC.",
     example={"/accepts/0/extra/name": "USDC"},
     check=_signing_name,
+    fails_payment="option",
 )
 
 NETWORK_SPELLING = TermsRule(
@@ -91,6 +92,7 @@ NETWORK_SPELLING = TermsRule(
     remedy="Use the CAIP-2 id in v2, and the SDK's short name in v1.",
     example={"/accepts/0/network": "base-mainnet"},
     check=_network_spelling,
+    fails_payment="option",
 )
 
 MISSING_EXTRA = TermsRule(
@@ -103,4 +105,5 @@ MISSING_EXTRA = TermsRule(
     remedy="Add the field that the evidence names. Your facilitator's /supported reply has those that are its own.",
     example={"/accepts/0/scheme": "upto"},
     check=_missing_extra,
+    fails_payment="option",
 )

@@ -94,6 +94,7 @@ LONG_DESCRIPTION = ListingRule(
     remedy="Shorten the description to 500 characters, and move the detail into the schemas.",
     example="A description of 501 characters.",
     check=_long_description,
+    fails_payment="always",
 )
 
 LARGE_HEADER = ListingRule(
@@ -118,6 +119,7 @@ UNENCODED_HEADER = ListingRule(
     remedy="Send the JSON as standard, padded base64.",
     example='A reply with the header `PAYMENT-REQUIRED: {"x402Version": 2, …}`.',
     check=_unencoded_header,
+    fails_payment="always",
 )
 
 TERMS_IN_BODY = ListingRule(
@@ -130,6 +132,7 @@ TERMS_IN_BODY = ListingRule(
     remedy="Send the same JSON in the PAYMENT-REQUIRED header, as standard, padded base64.",
     example='A reply with no such header, and the body `{"x402Version": 2, …}`.',
     check=_terms_in_body,
+    fails_payment="always",
 )
 
 MALFORMED_402 = ListingRule(
@@ -142,4 +145,5 @@ MALFORMED_402 = ListingRule(
     remedy="Give the field as the evidence says. A v1 option has maxAmountRequired and resource; a v2 one, amount.",
     example='A 402 whose amount is the number 10000, and not the string "10000".',
     check=_malformed_402,
+    fails_payment="always",
 )
