@@ -104,3 +104,11 @@ def test_the_search_guide_runs(tmp_path):
     for line in "".join(code_blocks("docs/search.md", "sh")).splitlines():
         done = tollcheck(*shlex.split(line)[1:], env=environment, cwd=tmp_path)
         assert (done.code, bool(done.out) or line.split()[1] in ("sync", "changes", "diff")) == (0, True), line
+
+
+@sqlite_only
+def test_a_saved_tool_result_is_named_and_not_stored(operator):
+    path = operator.folder / "result.json"
+    path.write_text(json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": "Rain."}]}}))
+    done = operator.command("sync", "--source", path)
+    assert (done.code, "was not stored" in done.err, operator.contents()) == (2, True, [])

@@ -117,7 +117,7 @@ def test_each_family_has_its_own_address_check(network, valid, invalid):
         ([option(amount="0")], "0", set()),
         ([option(amount=10000)], "0.01", set()),
         ([option(amount="999999999")], "999.999999", {"price-over-limit"}),
-        ([option(amount="1000000000"), option()], "0.01", {"extreme-price"}),
+        ([option(amount="1000000000"), option()], "0.01", {"extreme-price", "expensive-option"}),
         ([option(amount="9" * 78)], "9" * 72 + ".999999", {"extreme-price", "price-over-limit"}),
         ([option(amount="5000000"), option(amount="1", **ON_SEPOLIA)], "5", {"price-over-limit"}),
         ([option(amount="5000000000", **ON_SEPOLIA)], "5000", {"price-over-limit", "testnet-only"}),

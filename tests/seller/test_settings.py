@@ -96,3 +96,8 @@ def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):
     with pytest.raises(UserError) as error:
         read_check_table(tmp_path / "ci.toml")
     assert cause in str(error.value)
+
+
+def test_a_recipient_that_a_manifest_states_beside_its_rows_must_be_the_sellers_too(check):
+    manifest = {"version": 1, "endpoints": [{"url": URL, "price": "$0.01", "network": "base", "payTo": STRANGER}]}
+    assert [check(manifest, "--expect-pay-to", own).code for own in (SELLER, STRANGER)] == [1, 0]

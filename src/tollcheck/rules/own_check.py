@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
-from tollcheck.listing.options import object_at
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option
 from tollcheck.messages.escaping import quoted

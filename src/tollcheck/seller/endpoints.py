@@ -10,7 +10,7 @@ from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import SCHEME_RULE_IDS
 from tollcheck.seller.item_check import Checker
 from tollcheck.seller.public_url import as_deployed, at_origin
-from tollcheck.sources.source import public_name
+from tollcheck.sources.names import public_name
 
 
 class LiveTerms(NamedTuple):

@@ -78,7 +78,7 @@ def _score(item: RawItem) -> ScoredItem | str:
     """Runs in a worker. For an item that names no URL or tool, it gives what is wrong."""
     listing = read_listing(item)
     if not has_identity(listing):
-        return listing.unread[0].detail
+        return listing.unread[0].detail if listing.unread else "it is no listing and no tool's definition"
     result = score(listing)
     rank = Rank(result.trust_score, 0, 0)
     return ScoredItem(

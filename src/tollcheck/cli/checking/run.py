@@ -12,7 +12,8 @@ from tollcheck.report.formats import Format, open_report
 from tollcheck.scoring.workers import map_items
 from tollcheck.seller.item_check import Checker, CheckOutcome
 from tollcheck.seller.options import CheckOptions, Ignore
-from tollcheck.sources.source import STANDARD_INPUT, Source, is_url, public_name
+from tollcheck.sources.names import public_name
+from tollcheck.sources.source import STANDARD_INPUT, Source, is_url
 
 if TYPE_CHECKING:
     from tollcheck.seller.site_check import RouteReport

@@ -49,7 +49,7 @@ FOREIGN_TOKEN = ExpectationRule(
     name="Another network's token",
     phrase="a token's address from another network",
     severity=Severity.INFO,
-    fires_on="In a seller's own check, an asset that is the address of USDC or EURC on another network than the option's.",
+    fires_on="In a seller's own check, an asset that is USDC's or EURC's address on another network.",
     risk="There is no such token at that address, so every payment fails.",
     remedy="Use the token's address on this network. After a move from a test network, change the asset and its "
     "signing name too, or give the price in dollars and let the middleware choose.",
@@ -93,4 +93,3 @@ NO_DESCRIPTION = ExpectationRule(
     example="A route that gives the middleware only its price.",
     check=_no_description,
 )
-

@@ -76,7 +76,8 @@ def _burn_recipient(terms: Terms) -> Iterator[Flaw]:
 
 
 def _unexpected_recipient(expected: Expectation) -> Iterator[Flaw]:
-    for option in expected.listing.options if expected.pay_to else ():
+    listing = expected.listing
+    for option in (*listing.options, *listing.stated_recipients.options) if expected.pay_to else ():
         if option.recipient not in {canonical(option.network.family, own) for own in expected.pay_to}:
             paid = quoted(option.pay_to) if option.pay_to else "nobody"
             yield Flaw(option.pointer_to("payTo"), f"it pays {paid}, which is not one of your addresses")
