@@ -197,4 +197,5 @@ def _why_no_reply(error: BaseException) -> str:
         cause = cause.__cause__ or cause.__context__
     if isinstance(cause, ssl.SSLCertVerificationError):
         return "No reply came: the TLS certificate is not valid. TOLLCHECK_CA_FILE can name an authority of your own."
-    return f"No whole reply came: {in_plain_words(cause) if isinstance(cause, OSError) else 'it broke off, or was not valid HTTP'}."
+    why = in_plain_words(cause) if isinstance(cause, OSError) else "it broke off, or was not valid HTTP"
+    return f"No whole reply came: {why}."
