@@ -1,29 +1,37 @@
 // For benchmarks/typescript.py, which has the method. Reads a Case, and prints the milliseconds added to each payment.
+import { randomBytes } from "node:crypto";
 import { json } from "node:stream/consumers";
 import { wrapAxiosWithPayment } from "@x402/axios";
+import type { SchemeNetworkClient } from "@x402/core/types";
 import { wrapFetchWithPayment, x402Client } from "@x402/fetch";
 import axios, { type AxiosAdapter, AxiosError, AxiosHeaders } from "axios";
-import { Guard, type GuardOptions, PaymentRefused } from "../src/index.js";
+import { Guard, type GuardOptions, PaymentRefused, ReplyFlagged } from "../src/index.js";
 
-interface Seller {
+interface Purchase {
   url: string;
-  network: `${string}:${string}`;
-  headers: Record<string, string>;
+  terms: string;
+  request: string;
   reply: string;
 }
 
 interface Case {
   via: "fetch" | "axios";
+  network: `${string}:${string}`;
   options: GuardOptions;
-  sellers: Seller[];
+  purchases: Purchase[];
 }
 
-const { via, options, sellers } = (await json(process.stdin)) as Case;
-let seller: Seller;
+const { via, network, options, purchases } = (await json(process.stdin)) as Case;
+let purchase: Purchase;
 
 function answer(isPaid: boolean) {
-  const headers = isPaid ? { "content-type": "application/json" } : seller.headers;
-  return { status: isPaid ? 200 : 402, statusText: "", headers, data: isPaid ? seller.reply : "{}" };
+  const [name, value] = isPaid ? ["content-type", "application/json"] : ["payment-required", purchase.terms];
+  return {
+    status: isPaid ? 200 : 402,
+    statusText: "",
+    headers: { [name]: value },
+    data: isPaid ? purchase.reply : "{}",
+  };
 }
 
 const fetchInMemory: typeof fetch = async (request) => {
@@ -38,29 +46,28 @@ const adapter: AxiosAdapter = async (config) => {
 };
 
 function unsignedClient(): x402Client {
-  const client = new x402Client().setSpendControls(false);
-  for (const network of new Set(sellers.map(({ network }) => network))) {
-    client.register(network, {
-      scheme: "exact",
-      async createPaymentPayload(x402Version, { payTo, amount, maxTimeoutSeconds }) {
-        const validBefore = String(Math.floor(Date.now() / 1000) + maxTimeoutSeconds);
-        return { x402Version, payload: { authorization: { to: payTo, value: amount, validBefore } } };
-      },
-    });
-  }
-  return client;
+  const signer = { address: `0x${"22".repeat(20)}` };
+  const scheme: SchemeNetworkClient = {
+    scheme: "exact",
+    async createPaymentPayload(x402Version, { payTo, amount, maxTimeoutSeconds }) {
+      const validBefore = String(Math.floor(Date.now() / 1000) + maxTimeoutSeconds);
+      const origin = { from: signer.address, nonce: `0x${randomBytes(32).toString("hex")}` };
+      return { x402Version, payload: { authorization: { to: payTo, value: amount, validBefore, ...origin } } };
+    },
+  };
+  return new x402Client().setSpendControls(false).register(network, Object.assign(scheme, { signer }));
 }
 
 function buyer(guard?: Guard): () => Promise<unknown> {
   const client = unsignedClient();
   if (via === "fetch") {
     const pay = guard ? guard.fetch(client, fetchInMemory) : wrapFetchWithPayment(fetchInMemory, client);
-    return async () => (await pay(seller.url)).json();
+    return async () => (await pay(purchase.url, { method: "POST", body: purchase.request })).json();
   }
   const api = axios.create({ adapter });
   if (guard) guard.axios(client, api);
   else wrapAxiosWithPayment(api, client as never);
-  return () => api.get(seller.url);
+  return () => api.post(purchase.url, purchase.request);
 }
 
 async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
@@ -69,17 +76,17 @@ async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - started;
 }
 
-const guard = new Guard({ ...options, approve: () => true });
+const guard = new Guard(options);
 const startMs = await millisecondsOf(() => guard.ready());
 const [bare, guarded] = [buyer(), buyer(guard)];
 const addedMs: number[] = [];
-for (seller of sellers) {
+for (purchase of purchases) {
   try {
     addedMs.push((await millisecondsOf(guarded)) - (await millisecondsOf(bare)));
   } catch (error) {
     // A refusal skips steps, so it would flatter the figure.
-    if (!(error instanceof PaymentRefused) || /error|not_listed|over_budget|signed_mismatch/.test(error.code))
-      throw error;
+    const isVerdict = error instanceof PaymentRefused && !/error|over_budget|signed_mismatch|secret/.test(error.code);
+    if (!isVerdict && !(error instanceof ReplyFlagged)) throw error;
   }
 }
 console.log(JSON.stringify({ startMs, addedMs }));

@@ -1,144 +1,192 @@
-import { sign, type X402Client } from "./checkpoint.js";
-import { PaymentRefused, ReplyFlagged } from "./errors.js";
-import type { Judge, Outcome, Payment, Question, ReplyPolicy } from "./judges/judge.js";
+import { readStart } from "./body.js";
+import { sign } from "./checkpoint.js";
+import { PaymentRefused } from "./errors.js";
+import type { Admission, Judge, Payload, Payment, Question, Sent, Signed } from "./judges/judge.js";
+import { isRedirect, redirected } from "./redirects.js";
+import { screened } from "./replies.js";
+import type { X402Client, X402HttpClient } from "./sdk.js";
+import type { Outgoing, Reply, Transport } from "./transports/transport.js";
 
 /** The official client's own limit. */
-export const MAX_402_BYTES = 1 << 20;
-const STREAM_TYPE = /^(?:text\/event-stream|application\/(?:x-ndjson|jsonl))\b/i;
+const MAX_402_BYTES = 1 << 20;
 
-/** A response, whichever library got it. */
-export interface Reply {
-  url: string;
-  status: number;
-  header(name: string): string | undefined;
-  /** The body's first bytes, which stay readable for the caller. Undefined for a body that the caller streams. */
-  start(bytes: number): Promise<Buffer | undefined>;
+export interface Payer {
+  judge: Judge;
+  client: X402Client;
+  http: X402HttpClient;
 }
 
-interface Sent {
-  payment: Payment;
-  outcome: Outcome;
-}
-
-/** One call of fetch or axios, which redirects and retries may turn into several payments. */
-export class Call {
-  /** For the SDK's wrapper: the client, with each signature judged as part of this call. */
-  readonly client: X402Client;
-  readonly #judge: Judge;
-  readonly #firstUrl: string;
+/**
+ * One call of fetch or axios, which redirects and retries may turn into several payments.
+ *
+ * It takes the steps of the SDK's own wrappers, with the SDK's client, so both libraries behave alike.
+ */
+export class Call<Native> {
+  /** The payments whose signature has left, and whose outcome is not yet final. */
   readonly #sent: Sent[] = [];
-  #unsent: Payment | undefined;
   /** The payment whose reply redirected here. */
   #after: Payment | undefined;
-  #asked: Pick<Question, "url" | "payment_required" | "body"> | undefined;
-  /** A 402 has come, and the SDK has neither signed nor sent anything for it. */
-  #isUnanswered = false;
-  /** The SDK's wrappers keep only an error's message. */
-  #signingFailure: { error: unknown } | undefined;
 
-  constructor(judge: Judge, client: X402Client, firstUrl: string) {
-    this.#judge = judge;
-    this.#firstUrl = firstUrl;
-    this.client = new Proxy(client, {
-      get: (_, name) => {
-        if (name === "createPaymentPayload") return (required: object) => this.#sign(client, required);
-        const member = Reflect.get(client, name);
-        return typeof member === "function" ? member.bind(client) : member;
-      },
-    });
-  }
+  constructor(
+    private readonly payer: Payer,
+    private readonly transport: Transport<Native>,
+    private readonly first: Outgoing,
+  ) {}
 
-  /** Runs the whole call, and records what each payment brought. `accept` is the caller's Accept header. */
-  async run<Response>(follow: () => Promise<[Response, Reply]>, accept: string): Promise<Response> {
-    let response: Response;
+  async run(): Promise<Native> {
+    let reply: Reply<Native>;
+    let last: Sent | undefined;
     try {
-      let reply: Reply;
-      [response, reply] = await follow();
-      await this.#noteLastReply(reply, accept);
-    } catch (error) {
-      await this.#unsent?.cancel();
-      const last = this.#sent.at(-1)?.outcome;
-      // A reply that broke off was not delivered.
-      if (last?.status && last.status < 300) last.status = null;
-      await this.#conclude();
-      throw this.#signingFailure ? this.#signingFailure.error : this.#isUnanswered ? unreadable(error) : error;
+      reply = await this.#followRedirects();
+      // The last payment answers for the reply that the caller gets.
+      last = this.#sent.pop();
+    } finally {
+      await Promise.all(this.#sent.map(({ payment, outcome }) => payment.conclude(outcome)));
     }
-    const flag = await this.#conclude();
-    if (flag) throw new ReplyFlagged(flag.reason, flag.result, response);
-    return response;
+    const reader = this.payer.judge.readerOf(reply, last);
+    return reader ? screened(reply, reader) : reply.native(reply.body);
   }
 
-  /** Every request on the wire goes through here. */
-  async exchange<Response>(send: () => Promise<[Response, Reply]>): Promise<Response> {
-    const sent: Sent | undefined = this.#unsent && { payment: this.#unsent, outcome: { status: null } };
-    if (sent) this.#sent.push(sent);
-    this.#unsent = undefined;
-    this.#isUnanswered = false;
-
-    const [response, reply] = await send();
-    if (sent) {
-      const settlement = reply.header("payment-response") ?? reply.header("x-payment-response");
-      sent.outcome = { status: reply.status, settlement };
-      if (reply.status >= 300 && reply.status < 400) this.#after = sent.payment;
-    } else if (reply.status === 402) {
-      await this.#note402(reply);
+  async #followRedirects(): Promise<Reply<Native>> {
+    let request = this.first;
+    for (let redirects = 0; ; redirects++) {
+      const reply = await this.#obtain(request, { onlyFetches: redirects > 0 && !request.body?.length });
+      try {
+        if (!isRedirect(reply) || !this.transport.follows(redirects)) return reply;
+        request = redirected(request, reply, this.transport.sensitiveHeaders);
+      } catch (error) {
+        reply.body.cancel();
+        throw error;
+      }
+      reply.body.cancel();
     }
-    return response;
   }
 
-  async #note402(reply: Reply): Promise<void> {
-    const bytes = await reply.start(MAX_402_BYTES + 1);
-    if (!bytes || bytes.length > MAX_402_BYTES) {
-      throw new PaymentRefused("error", "The body of the 402 is over 1 MiB, or cannot be read.");
+  /** The reply of one URL: as it comes, after a sign-in, or paid for. */
+  async #obtain(request: Outgoing, { onlyFetches }: { onlyFetches: boolean }): Promise<Reply<Native>> {
+    const { judge, http } = this.payer;
+    let admission = await judge.admit(request, { onlyFetches });
+    const demand = await this.#send(request);
+    if (demand.status !== 402) return demand;
+
+    const body = await textOf402(demand);
+    if (onlyFetches) admission = await judge.admit(request, { onlyFetches: false });
+    if ("payment-signature" in request.headers || "x-payment" in request.headers) {
+      throw new PaymentRefused("error", "The request already carries a payment, and the seller asks for another.");
     }
-    const [header, body] = [reply.header("payment-required"), bytes.toString()];
-    this.#asked = header
-      ? { url: reply.url, payment_required: header, body }
-      : { url: reply.url, payment_required: body };
-    this.#isUnanswered = true;
+    const required = this.#termsIn(demand, body);
+
+    const signIn = await http.handlePaymentRequired(required, demand.url);
+    if (signIn) {
+      const reply = await this.#send(request, signIn);
+      if (reply.status !== 402) return reply;
+      reply.body.cancel();
+    }
+    const asked = { ...termsOf(demand, body), url: demand.url, first_url: this.first.url, method: request.method };
+    return this.#pay(request, admission, required, { ...asked, after: this.#after, digest: admission.digest });
   }
 
-  async #sign(client: X402Client, required: object): Promise<object> {
-    this.#isUnanswered = false;
+  async #pay(request: Outgoing, admission: Admission, required: object, question: Question): Promise<Reply<Native>> {
+    await this.#recordEarlier();
+    const held = await admission.heldSignature?.(question);
+    if (held) {
+      const reply = await this.#sendPaid(request, held);
+      if (reply.status < 400 || reply.status >= 500) {
+        await this.#report(held.payload, reply);
+        return reply;
+      }
+      // The first one may have been settled, so the purchase stays as doubtful as it was.
+      reply.body.cancel();
+      await this.#sent.pop()?.payment.cancel();
+    }
+    for (let isRetry = false; ; isRetry = true) {
+      const signed = await sign(this.payer.client, this.payer.judge, question, required, this.transport.signal);
+      const reply = await this.#sendPaid(request, signed);
+      // As in the SDK's own wrappers, a hook may repair the client's state and ask for one more try.
+      const isRecovered = await this.#report(signed.payload, reply);
+      if (isRetry || !isRecovered || reply.status !== 402) return reply;
+      reply.body.cancel();
+      await this.#recordEarlier();
+    }
+  }
+
+  /** Before another payment is judged, the last must count as what it has been so far. */
+  async #recordEarlier(): Promise<void> {
+    const earlier = this.#sent.at(-1);
+    await earlier?.payment.conclude({ ...earlier.outcome, keep_open: true });
+  }
+
+  /** Tells the client of the settlement, which is how it learns what is left of a deposit. */
+  async #report(payload: Payload, reply: Reply): Promise<boolean> {
     try {
-      if (!this.#asked || !required || typeof required !== "object") throw unreadable();
-      const earlier = this.#sent.at(-1);
-      // So that max_undelivered knows of it.
-      await earlier?.payment.conclude({ ...earlier.outcome, keep_open: true });
-      const question = { ...this.#asked, first_url: this.#firstUrl, after: this.#after };
-      const { payment, payload } = await sign(client, this.#judge, question, required);
-      this.#unsent = payment;
-      return payload;
+      return (await this.payer.http.processPaymentResult?.(payload, reply.header, reply.status))?.recovered === true;
+    } catch {
+      // The reply has been paid for, so an odd settlement must not lose it.
+      process.emitWarning("The x402 client could not take a settlement.", "TollcheckWarning");
+      return false;
+    }
+  }
+
+  async #sendPaid(request: Outgoing, { payment, payload }: Signed): Promise<Reply<Native>> {
+    let headers: Record<string, string>;
+    try {
+      this.transport.throwIfAborted();
+      headers = this.payer.http.encodePaymentSignatureHeader(payload);
     } catch (error) {
-      this.#signingFailure = { error };
+      await payment.cancel();
       throw error;
     }
+    const sent: Sent = { payment, outcome: { status: null } };
+    this.#sent.push(sent);
+    const exposed = { "Access-Control-Expose-Headers": "PAYMENT-RESPONSE,X-PAYMENT-RESPONSE" };
+    const reply = await this.#send(request, { ...headers, ...exposed });
+    const settlement = reply.header("payment-response") ?? reply.header("x-payment-response");
+    sent.outcome = { status: reply.status, settlement, payment_error: errorIn(reply) };
+    if (isRedirect(reply)) this.#after = payment;
+    return reply;
   }
 
-  /** The last payment answers for the reply that the caller gets, after any redirects. */
-  async #noteLastReply(reply: Reply, accept: string): Promise<void> {
-    const last = this.#sent.at(-1);
-    if (!last) return;
-    const policy = this.#judge.replies;
-    const content_type = reply.header("content-type");
-    last.outcome = { ...last.outcome, status: reply.status, content_type };
-    if (policy && !isLeftStreaming(content_type ?? "", accept, policy)) {
-      last.outcome.body_base64 = (await reply.start(policy.maxBytes + 1))?.toString("base64");
+  #send(request: Outgoing, added: Record<string, string> = {}): Promise<Reply<Native>> {
+    this.transport.throwIfAborted();
+    const headers = { ...request.headers };
+    for (const [name, value] of Object.entries(added)) headers[name.toLowerCase()] = value;
+    return this.transport.send({ ...request, headers });
+  }
+
+  #termsIn(demand: Reply, body: string): object {
+    let cause: unknown;
+    try {
+      const required = this.payer.http.getPaymentRequiredResponse(demand.header, jsonIn(body));
+      if (required instanceof Object) return required;
+    } catch (error) {
+      cause = error;
     }
-  }
-
-  async #conclude() {
-    return (await Promise.all(this.#sent.map(({ payment, outcome }) => payment.conclude(outcome)))).at(-1);
+    // The SDK's own message may quote the 402.
+    throw new PaymentRefused("error", "The x402 SDK could not read the terms of this 402.", { cause });
   }
 }
 
-/** The seller writes the content type, so where replies are blocked it counts only if the caller asked for it. */
-function isLeftStreaming(contentType: string, accept: string, policy: ReplyPolicy): boolean {
-  const type = STREAM_TYPE.exec(contentType)?.[0].toLowerCase();
-  return type !== undefined && (!policy.blocks || accept.toLowerCase().includes(type));
+async function textOf402(demand: Reply): Promise<string> {
+  const { pieces, rest } = await readStart(demand.body, MAX_402_BYTES);
+  rest?.cancel();
+  if (rest) throw new PaymentRefused("error", "The body of the 402 is over 1 MiB.");
+  return new TextDecoder().decode(Buffer.concat(pieces));
 }
 
-/** The SDK's own message may quote the 402. */
-function unreadable(cause?: unknown): PaymentRefused {
-  return new PaymentRefused("error", "The x402 SDK could not read the terms of this 402.", { cause });
+function termsOf(demand: Reply, body: string): Pick<Question, "payment_required" | "body"> {
+  const header = demand.header("payment-required");
+  return header ? { payment_required: header, body } : { payment_required: body };
+}
+
+function errorIn(reply: Reply): string | undefined {
+  const { error } = Object(jsonIn(Buffer.from(reply.header("payment-required") ?? "", "base64").toString()));
+  return typeof error === "string" ? error : undefined;
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

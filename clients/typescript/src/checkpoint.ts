@@ -1,18 +1,7 @@
 // Ties a payment to the official client's hooks, so that no route through the SDK yields an unjudged signature.
 import { PaymentRefused } from "./errors.js";
-import type { Judge, Option, Payload, Payment, Question } from "./judges/judge.js";
-
-interface Creation {
-  paymentRequired: object;
-  selectedRequirements: object;
-}
-
-/** The part of `x402Client` that is used. Each copy of the SDK in a project has its own class, and all of them fit. */
-export interface X402Client {
-  onBeforePaymentCreation(hook: (context: Creation) => Promise<void>): unknown;
-  onAfterPaymentCreation(hook: (context: Creation & { paymentPayload: Payload }) => Promise<void>): unknown;
-  createPaymentPayload(paymentRequired: object): Promise<Payload>;
-}
+import type { Judge, Option, Payload, Payment, Question, Signed } from "./judges/judge.js";
+import type { X402Client } from "./sdk.js";
 
 interface Signing {
   book(selected: Option): Promise<void>;
@@ -28,8 +17,7 @@ const guards = new WeakMap<X402Client, object>();
 const signings = new WeakMap<object, Signing>();
 
 /** From now on the client signs only through `sign`. */
-export function enlist(client: X402Client, guard: object): void {
-  if (typeof client?.onBeforePaymentCreation !== "function") throw new TypeError("The client must be an x402Client.");
+export function installHooks(client: X402Client, guard: object): void {
   if (guards.get(client) === guard) return;
   // A second guard would have its own budget.
   if (guards.has(client)) throw new TypeError("This client is already protected. Reuse its guard, or make a new one.");
@@ -56,14 +44,15 @@ export async function sign(
   judge: Judge,
   question: Question,
   paymentRequired: object,
-): Promise<{ payment: Payment; payload: Payload }> {
+  signal?: AbortSignal,
+): Promise<Signed> {
   let judged: string | undefined;
   let payment: Payment | undefined;
   const signing: Signing = {
     async book(selected) {
       if (judged) throw new PaymentRefused("error", BYPASSED);
       judged = JSON.stringify(selected);
-      payment = await judge.book(question, JSON.parse(judged));
+      payment = await judge.book(question, JSON.parse(judged), signal);
     },
   };
 
@@ -79,13 +68,12 @@ export async function sign(
   } catch (error) {
     await payment?.cancel();
     // The SDK's own limits come first. Their errors must not disguise a refusal, and may quote a poisoned 402.
-    if (!judged) await judge.refuseIfHopeless(question, firstOption(paymentRequired));
+    if (!judged) await judge.refuseIfNoOptionPasses(question, firstOption(paymentRequired));
     throw error;
   } finally {
     signings.delete(paymentRequired);
   }
-  await payment.hold(payload);
-  return { payment, payload };
+  return { payment, payload: await payment.verifySigned(payload) };
 }
 
 function firstOption(paymentRequired: object): Option {

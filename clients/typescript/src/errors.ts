@@ -1,35 +1,22 @@
+import type { RefusalCode } from "./policy.js";
 import type { Result } from "./result.js";
-
-export type RefusalCode =
-  | "review"
-  | "needs_approval"
-  | "do_not_connect"
-  | "bad_option"
-  | "unknown_option"
-  | "not_listed"
-  | "host_not_allowed"
-  | "network_not_allowed"
-  | "token_approval"
-  | "undelivered"
-  | "unpriced"
-  | "over_cap"
-  | "over_budget"
-  | "signed_mismatch"
-  | "error";
 
 // What quotes the seller is behind getters, so that a framework which serialises an error leaves it out.
 
-/** No signature for this payment left. A model may see `message`, `code` and `reason`, but not `result` or `cause`. */
+/** The request, or the payment for it, did not leave. A model may see `message`, `code` and `reason`, but not `result` or `cause`. */
 export class PaymentRefused extends Error {
   override readonly name = "PaymentRefused";
+  /** Of the refusal's row in the ledger, for `tollcheck approve`. Undefined where none was written. */
+  readonly id: number | undefined;
   readonly #result: Result | undefined;
 
   constructor(
     readonly code: RefusalCode,
     readonly reason: string,
-    details: { result?: Result; cause?: unknown } = {},
+    details: { result?: Result; id?: number; cause?: unknown } = {},
   ) {
     super(`Tollcheck refused to pay. ${reason}`, details);
+    this.id = details.id;
     this.#result = details.result;
   }
 
@@ -39,7 +26,7 @@ export class PaymentRefused extends Error {
   }
 }
 
-/** The payment was made, and its reply is unfit for a model. `message` and `reason` hold none of it. */
+/** The reply is unfit for a model. `message` and `reason` hold none of it. */
 export class ReplyFlagged extends Error {
   override readonly name = "ReplyFlagged";
   readonly #result: Result;
@@ -50,7 +37,7 @@ export class ReplyFlagged extends Error {
     result: Result,
     reply: unknown,
   ) {
-    super(`Tollcheck withheld a paid reply. ${reason}`);
+    super(`Tollcheck withheld a reply. ${reason}`);
     this.#result = result;
     this.#reply = reply;
   }

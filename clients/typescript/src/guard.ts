@@ -1,11 +1,13 @@
 import { Call } from "./call.js";
-import { enlist, type X402Client } from "./checkpoint.js";
+import { installHooks } from "./checkpoint.js";
 import { ChildJudge } from "./judges/child.js";
 import type { Judge } from "./judges/judge.js";
 import { SiteJudge } from "./judges/site.js";
 import { checkSendable, type GuardOptions } from "./options.js";
+import { type AnyClient, httpClientOf, type Library, signingClientOf, type X402HttpClient } from "./sdk.js";
 import { type AxiosLike, payWithAxios } from "./transports/axios.js";
 import { payingFetch } from "./transports/fetch.js";
+import type { Outgoing, Transport } from "./transports/transport.js";
 
 /** A buyer's limits and memory. Make one, and share it between clients. */
 export class Guard {
@@ -18,13 +20,13 @@ export class Guard {
   }
 
   /** In place of `wrapFetchWithPayment(fetch, client)`. From now on the client signs only what this guard allows. */
-  fetch(client: X402Client, fetch = globalThis.fetch): typeof globalThis.fetch {
-    return payingFetch(fetch, this.#calls(client));
+  fetch(client: AnyClient, fetch = globalThis.fetch): typeof globalThis.fetch {
+    return payingFetch(fetch, this.#caller(client, "fetch"));
   }
 
   /** In place of `wrapAxiosWithPayment(instance, client)`. It changes the instance, and returns it. */
-  axios<Instance extends AxiosLike>(client: X402Client, instance: Instance): Instance {
-    payWithAxios(instance, this.#calls(client));
+  axios<Instance extends AxiosLike>(client: AnyClient, instance: Instance): Instance {
+    payWithAxios(instance, this.#caller(client, "axios"));
     return instance;
   }
 
@@ -34,13 +36,19 @@ export class Guard {
     return this;
   }
 
-  /** Ends the child process, and refuses every later payment. A program can also end without this. */
+  /** Ends the child process, and refuses every later request. A program can also end without this. */
   close(): void {
     this.#judge.close();
   }
 
-  #calls(client: X402Client): (url: string) => Call {
-    enlist(client, this);
-    return (url) => new Call(this.#judge, client, url);
+  #caller(given: AnyClient, library: Library) {
+    const client = signingClientOf(given);
+    installHooks(client, this);
+    this.#judge.addClient(client);
+    let loading: Promise<X402HttpClient> | undefined;
+    return async <Native>(transport: Transport<Native>, request: Outgoing): Promise<Native> => {
+      loading ??= httpClientOf(given, library);
+      return new Call({ judge: this.#judge, client, http: await loading }, transport, request).run();
+    };
   }
 }

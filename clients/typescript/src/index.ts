@@ -1,4 +1,5 @@
-export { PaymentRefused, type RefusalCode, ReplyFlagged } from "./errors.js";
+export { PaymentRefused, ReplyFlagged } from "./errors.js";
 export { Guard } from "./guard.js";
 export type { GuardOptions } from "./options.js";
+export type { RefusalCode } from "./policy.js";
 export type { Result } from "./result.js";

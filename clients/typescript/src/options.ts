@@ -1,39 +1,18 @@
+import type { PolicyOptions } from "./policy.js";
 import type { Result } from "./result.js";
-
-/** Dollars are strings, such as "0.25". Null lifts a limit. */
-type Usd = string | null;
 
 export type Approve = (result: Result) => boolean | Promise<boolean>;
 
-interface SharedOptions {
-  max_usd?: Usd;
-  require_listed?: boolean;
-  /** By exact host, the rules whose findings do not count there. */
-  accept?: Record<string, readonly string[]>;
-  /** Asked when a Review or `ask_above_usd` is all that stops a payment. Only `true` pays. */
+interface SharedOptions extends Pick<PolicyOptions, "max_usd" | "require_listed" | "accept"> {
+  /** Asked when a Review, `ask_above_usd` or `maybe_paid` is all that stops a payment. Only `true` pays. */
   approve?: Approve;
 }
 
-export interface ChildOptions extends SharedOptions {
+export interface ChildOptions extends SharedOptions, PolicyOptions {
   /** The program and its first arguments. By default `["tollcheck"]`. */
   command?: readonly [string, ...string[]];
   /** A TOML file with a `[guard]` table, over which the options here win. By default ./tollcheck.toml, if it exists. */
   policy?: string;
-  ledger?: string | null;
-  budget_usd?: Usd;
-  daily_usd?: Usd;
-  monthly_usd?: Usd;
-  host_daily_usd?: Usd;
-  ask_above_usd?: Usd;
-  allow_hosts?: readonly string[] | null;
-  deny_hosts?: readonly string[] | null;
-  networks?: readonly string[] | null;
-  pin_recipients?: boolean;
-  max_undelivered?: number | null;
-  approvals?: "warn" | "refuse";
-  replies?: "warn" | "block" | "off";
-  catalog?: string | null;
-  mode?: "enforce" | "observe";
 }
 
 export interface SiteOptions extends SharedOptions {
@@ -54,7 +33,14 @@ export function checkSendable(options: object): void {
     if (name === "approve" && value != null && typeof value !== "function") {
       throw new TypeError("approve must be a function that takes a result");
     }
+    if (name === "secrets" && value != null && !(Array.isArray(value) && value.every(isString))) {
+      throw new TypeError("secrets must be a list of strings");
+    }
     if (name !== "approve" && typeof value === "function") throw new TypeError(`${name} cannot be a function`);
     if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${name} cannot be ${value}`);
   }
+}
+
+function isString(value: unknown): boolean {
+  return typeof value === "string";
 }

@@ -12,7 +12,7 @@ from functools import cache
 import pytest
 
 from tests.support.command import ROOT
-from tollcheck.guard.adapters.stdio_server import StdioServer
+from tollcheck.guard.clients.stdio.server import StdioServer
 
 PACKAGE = ROOT / "clients" / "typescript"
 _RELAY = "process.stdin.pipe(net.connect(process.argv[1], '127.0.0.1').setNoDelay()).pipe(process.stdout)"

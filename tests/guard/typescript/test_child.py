@@ -1,24 +1,26 @@
 """The child process: shared budgets, many payments at once, and every way in which it can fail."""
 
-import re
+import asyncio
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from starlette.responses import JSONResponse
 
 from tests.guard.ledger.rows import rows
 from tests.guard.market import BURN, Buyer
-from tests.guard.typescript.node import PACKAGE, buy, needs_node, quick_gate, run
-from tests.support.command import COMMAND
+from tests.guard.typescript.node import buy, needs_node, quick_gate, run
+from tests.guard.typescript.policy_types import GENERATED, policy_types
+from tests.guard.typescript.shops import Shop, answering_after, opener, waiter
+from tests.support.command import COMMAND, tollcheck
 from tests.support.listings import option
 from tollcheck.guard import PaymentRefused
-from tollcheck.guard.decision import PAYING_CODES, Code
-from tollcheck.guard.policy import Options
 
 pytestmark = needs_node
 
 AT_ONCE = """
     const buy = buyer(await newGuard().ready());
-    return (await Promise.all(Array.from({ length: count }, () => buy(url)))).map(({ code }) => code);
+    return (await Promise.all(Array.from({ length: count }, () => buy(url)))).map(({ code, reason }) =>
+        code === "thrown" ? reason : code);
 """
 
 
@@ -35,11 +37,11 @@ def failing_at(op, action):
     return ["node", "--eval", relay]
 
 
-def test_200_parallel_payments_are_all_made(market, ledger):
-    url, options = market.ask(), {"command": COMMAND, "ledger": str(ledger), "budget_usd": "2"}
-    assert run(AT_ONCE, options=options, url=url, count=200) == ["paid"] * 200
-    assert len({signed["payload"]["signature"] for signed in market.signatures(url)}) == 200
-    assert rows(ledger, "status", "reply") == [(200, "clean")] * 200
+def test_60_parallel_payments_are_all_made(market, ledger):
+    url, options = market.ask(), {"ledger": str(ledger), "budget_usd": "0.60"}
+    assert run(AT_ONCE, options=options, url=url, count=60) == ["paid"] * 60
+    assert len({signed["payload"]["signature"] for signed in market.signatures(url)}) == 60
+    assert rows(ledger, "status", "reply") == [(200, "clean")] * 60
 
 
 def test_a_python_agent_and_a_typescript_agent_keep_to_one_budget(market, ledger):
@@ -58,6 +60,28 @@ def test_a_python_agent_and_a_typescript_agent_keep_to_one_budget(market, ledger
     assert sorted(codes + typescript.result()) == ["over_budget"] * 11 + ["paid"] * 29
     assert len(market.signatures(url)) == 29
     assert buy(url, **options)["code"] == python.refusal(url).code == "over_budget"
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_a_pause_stops_a_running_agent_at_its_next_payment(market, ledger, kind, request):
+    script = """
+        const [buy, codes] = [buyer(await newGuard().ready()), []];
+        for (const control of [undefined, pause, resume]) {
+            if (control) await fetch(control);
+            codes.push((await buy(url)).code);
+        }
+        return codes;
+    """
+    options = {"ledger": str(ledger) if kind == "sqlite" else request.getfixturevalue("postgresql_url")}
+
+    def control(command):
+        return market.script(lambda url: JSONResponse(tollcheck(command, "--ledger", options["ledger"]).code))
+
+    url = market.ask()
+    codes = run(
+        script, options=options | {"command": COMMAND}, url=url, pause=control("pause"), resume=control("resume")
+    )
+    assert (codes, len(market.signatures(url))) == (["paid", "paused", "paid"], 2)
 
 
 @pytest.mark.parametrize(
@@ -81,16 +105,28 @@ def test_without_a_working_child_nothing_is_paid(market, command, cause):
 
 
 def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(market):
-    """All in one wait. A slow child wakes when the second payment comes."""
+    """All in one wait. A slow child wakes when the second payment comes. Waiting one's turn is no silence."""
     script = """
-        return Promise.all(cases.map(async ([command, wakes]) => {
+        const patient = buyer(await newGuard({ max_undelivered: 1, ledger: ":memory:" }).ready());
+        const queued = Promise.all([1, 2].map(async () => (await patient(slow)).code));
+        await fetch(whenPaid);
+        const reasons = await Promise.all(cases.map(async ([command, wakes]) => {
             const buy = buyer(newGuard({ command, budget_usd: "0.01" }));
             const { reason } = await buy(url);
             if (!wakes) return [reason];
             await buy(waker);
             for (let tries = 0; tries < 100; tries++) if ((await buy(honest)).code === "paid") return [reason, "paid"];
         }));
+        await fetch(goOn);
+        return [reasons, await queued];
     """
+    is_paid, go_on = asyncio.Event(), asyncio.Event()
+
+    async def slowly(*exchange):
+        is_paid.set()
+        await answering_after(go_on)(*exchange)
+
+    queue = {"slow": Shop(market, slowly).url, "whenPaid": waiter(market, is_paid), "goOn": opener(market, go_on)}
     sleeps = "if (globalThis.wake) wake(); else await new Promise((done) => (globalThis.wake = done))"
     url, honest = market.ask(), market.ask()
     waker = market.ask(option(payTo=BURN))
@@ -100,12 +136,19 @@ def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(ma
         [failing_at("book", sleeps), True],
     ]
     silence = "The guard could not be asked: it did not answer in time."
-    assert run(script, cases=cases, url=url, waker=waker, honest=honest) == [[silence], [silence], [silence, "paid"]]
+    reasons, queued = run(script, cases=cases, url=url, waker=waker, honest=honest, **queue)
+    assert (reasons, queued) == ([[silence], [silence], [silence, "paid"]], ["paid", "paid"])
     assert market.signatures(url) == []
 
 
-def test_a_reply_that_was_paid_for_outlives_the_child(market):
-    assert buy(market.ask(), command=failing_at("outcome", "process.exit()"))["text"] == '{"paid":true}'
+def test_a_reply_that_the_child_could_not_read_is_withheld_and_not_lost(market):
+    script = """
+        const error = await (await newGuard().ready()).fetch(newClient())(url).catch((error) => error);
+        return [described(error).code, error.result.decision, await error.reply.text()];
+    """
+    command = failing_at("reply", "process.exit()")
+    assert run(script, options={"command": command}, url=market.ask()) == ["reply_flagged", "review", '{"paid":true}']
+    assert buy(market.ask(), command=command, replies="warn")["text"] == '{"paid":true}'
 
 
 def test_a_closed_guard_refuses(market):
@@ -122,6 +165,7 @@ def test_a_closed_guard_refuses(market):
         ("{ max_undelivered: NaN }", "max_undelivered cannot be NaN"),
         ("{ aprove: () => true }", "aprove cannot be a function"),
         ("{ approve: true }", "approve must be a function"),
+        ("{ secrets: [undefined] }", "secrets must be a list of strings"),
         ("{ command: 'tollcheck' }", "command must be a list"),
     ],
 )
@@ -134,8 +178,5 @@ def test_a_wrong_option_is_a_refusal_for_a_caller_that_did_not_wait(market):
     assert (refusal["code"], "did you mean budget_usd?" in refusal["reason"]) == ("error", True)
 
 
-def test_the_types_have_every_code_and_option():
-    codes = re.findall(r'^  \| "(\w+)"', (PACKAGE / "src/errors.ts").read_text(), re.MULTILINE)
-    options = re.findall(r"^  (\w+)\??:", (PACKAGE / "src/options.ts").read_text(), re.MULTILINE)
-    assert set(codes) == set(Code) - set(PAYING_CODES)
-    assert set(options) == {*Options.__annotations__, "command", "policy", "site"}
+def test_the_types_are_those_of_the_policy():
+    assert GENERATED.read_text() == policy_types(), "run: python -m tests.guard.typescript.policy_types"

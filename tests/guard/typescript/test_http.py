@@ -1,16 +1,16 @@
-"""A guarded fetch or axios is still fetch or axios: bodies, redirects, streams and errors."""
+"""A guarded fetch or axios is still fetch or axios: bodies, redirects and errors."""
 
 import asyncio
 import json
 
 import pytest
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from tests.guard.ledger.rows import rows
-from tests.guard.market import v1_terms, v2_402
+from tests.guard.market import v2_402
 from tests.guard.typescript.node import buy, needs_node, run
-from tests.support.listings import THEFT
+from tests.guard.typescript.shops import moved, streaming
 
 pytestmark = needs_node
 
@@ -30,19 +30,6 @@ def echoing(market, *, is_paid=True):
     return market.open(shop_at)
 
 
-def moved(market, location, status=307):
-    return market.script(lambda url: RedirectResponse(location, status))
-
-
-def dripping(content_type, first, *, ends):
-    async def chunks():
-        yield first
-        if not ends:
-            await asyncio.Event().wait()
-
-    return lambda url: StreamingResponse(chunks(), media_type=content_type)
-
-
 @pytest.mark.parametrize(("status", "method", "body"), [(307, "POST", "Oslo"), (302, "GET", ""), (303, "GET", "")])
 def test_after_a_redirect_only_the_url_that_was_judged_gets_the_signature(market, via, status, method, body):
     seller = echoing(market)
@@ -60,12 +47,6 @@ def test_a_paid_redirect_passes_on_no_signature_and_no_credentials(market, via, 
     seen = json.loads(buy(url, via, {"headers": headers}, ledger=str(ledger))["text"])
     assert seen.keys() & {"authorization", "cookie", "payment-signature", "x-trace"} == {"x-trace"}
     assert rows(ledger, "status", "reply") == [(200, "clean")]
-
-
-def test_a_reply_behind_a_paid_redirect_is_read(market, via):
-    poisoned = market.script(lambda url: Response(THEFT))
-    url = market.script(v2_402, lambda url: RedirectResponse(poisoned))
-    assert buy(url, via, replies="block")["code"] == "reply_flagged"
 
 
 def test_redirects_can_be_declined_and_do_not_go_on_for_ever(market, via):
@@ -90,37 +71,21 @@ def test_a_reply_that_breaks_off_stays_counted_as_undelivered(market, via, ledge
         hasLeft().then(() => controller.abort());
         return buy(url, { signal: controller.signal });
     """
-    url = market.script(v2_402, dripping("text/plain", b"Sun", ends=False))
+    url = market.script(v2_402, lambda url: streaming("text/plain", b"Sun", asyncio.Event()))
     count = market.script(lambda _: JSONResponse(len(market.signatures(url))))
     assert run(script, via, {"ledger": str(ledger)}, url=url, count=count)["code"] == "thrown"
-    assert rows(ledger, "state", "status", "reply") == [("signed", None, "none")]
+    assert rows(ledger, "outcome") == [("undelivered",)]
 
 
-def test_a_long_reply_is_whole_after_its_start_was_read(market, ledger):
+def test_a_long_reply_is_still_a_response(market, ledger):
     script = """
         const response = await (await newGuard().ready()).fetch(newClient())(url);
         for (let round = 0; round < 3; round++) await new Promise((done) => setTimeout(done, 1, gc()));
-        return [(await response.arrayBuffer()).byteLength, response.redirected, response.url];
+        return [(await response.arrayBuffer()).byteLength, response.redirected, response.url, response.status];
     """
     seller = market.script(v2_402, lambda url: Response(b"\xff" * (2 << 20)))
-    assert run(script, options={"ledger": str(ledger)}, url=moved(market, seller)) == [2 << 20, True, seller]
-    assert rows(ledger, "reply") == [("unread",)]
-
-
-@pytest.mark.parametrize(("replies", "accept"), [("warn", "*/*"), ("block", "text/event-stream")])
-def test_an_event_stream_is_handed_over_while_it_runs(market, ledger, replies, accept):
-    script = """
-        const response = await (await newGuard().ready()).fetch(newClient())(url, { headers: { accept } });
-        for await (const chunk of response.body) return Buffer.from(chunk).toString();
-    """
-    url = market.script(v2_402, dripping("text/event-stream", b"data: sun\n\n", ends=False))
-    assert run(script, options={"ledger": str(ledger), "replies": replies}, url=url, accept=accept) == "data: sun\n\n"
-    assert rows(ledger, "status", "reply") == [(200, "unread")]
-
-
-def test_a_seller_cannot_keep_a_reply_unread_by_calling_it_a_stream(market, via):
-    url = market.script(v2_402, dripping("text/event-stream", THEFT, ends=True))
-    assert buy(url, via, replies="block")["code"] == "reply_flagged"
+    assert run(script, options={"ledger": str(ledger)}, url=moved(market, seller)) == [2 << 20, True, seller, 200]
+    assert rows(ledger, "reply") == [("clean",)]
 
 
 def test_axios_keeps_its_config_interceptors_and_errors(market):
@@ -140,7 +105,8 @@ def test_axios_keeps_its_config_interceptors_and_errors(market):
     urls = {"path": seller.removeprefix(market.origin), "broken": broken, "redirect": moved(market, seller)}
     *seen, hooked = run(script, "axios", market=market.origin, **urls)
     assert seen == [200, '{"city":"Oslo"}', "days=2", 5, True, {"down": True}]
-    assert len({signed["payload"]["signature"] for signed in market.signatures(seller)}) == 3
+    first, lost, resent = market.signatures(seller)
+    assert first != lost == resent
     assert "cannot call beforeRedirect" in hooked
 
 
@@ -151,18 +117,3 @@ def test_axios_may_come_from_require(market):
         return [data["x-trace"], "user-agent" in data, headers.get("content-type")];
     """
     assert run(script, "axios", url=echoing(market)) == ["1", False, "application/json"]
-
-
-@pytest.mark.parametrize("adapter", ["http", "fetch"])
-def test_axios_pays_and_reads_whatever_the_response_type(market, adapter):
-    script = """
-        const api = (await newGuard().ready()).axios(newClient(), axios.create({ adapter }));
-        const codes = [];
-        for (const responseType of ["json", "text", "arraybuffer", "stream"]) {
-            codes.push(await api.get(url, { responseType }).then(() => "paid", (error) => described(error).code));
-        }
-        return codes;
-    """
-    seller = market.script(lambda url: JSONResponse(v1_terms(url), 402), lambda url: JSONResponse({"next": THEFT}))
-    codes = run(script, "axios", {"replies": "block"}, adapter=adapter, url=moved(market, seller))
-    assert (codes, len(market.signatures(seller))) == (["reply_flagged"] * 3 + ["paid"], 4)

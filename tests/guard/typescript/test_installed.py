@@ -1,4 +1,4 @@
-"""The packed package in an empty project, with the real `tollcheck` command and the examples of docs/typescript.md."""
+"""The packed package in an empty project, with the real `tollcheck` command and the examples of the docs."""
 
 import json
 import os
@@ -13,13 +13,13 @@ from eth_account import Account
 import tollcheck
 from tests.guard.ledger.rows import rows
 from tests.guard.typescript.node import PACKAGE, needs_node
-from tests.support.command import ROOT
 from tests.support.docs import code_blocks
 from tests.support.x402_sellers import offer
 
 pytestmark = needs_node
 
-EXAMPLES = dict(zip(("fetch", "axios", "site"), code_blocks("docs/typescript.md", "ts"), strict=True))
+BLOCKS = code_blocks("docs/other-languages.md", "ts") + code_blocks("clients/typescript/README.md", "ts")
+EXAMPLES = dict(zip(("guide", "fetch", "axios", "site"), BLOCKS, strict=True))
 PEERS = ("@x402/fetch", "@x402/axios", "@x402/core", "@x402/evm", "axios", "viem", "@types/node")
 GIVEN = f"""
 import {{ privateKeyToAccount }} from "viem/accounts";
@@ -44,7 +44,6 @@ def output(*command, cwd):
 
 
 def install(project, *packages):
-
     (project / "package.json").write_text('{"type": "module"}')
     output("npm", "install", "--offline", "--ignore-scripts", "--no-audit", "--no-package-lock", *packages, cwd=project)
 
@@ -59,7 +58,7 @@ def tarball(tmp_path_factory):
     return source / f"tollcheck-{tollcheck.__version__}.tgz"
 
 
-def test_the_examples_compile_pay_and_end(tarball, tmp_path, market, server, ledger):
+def test_the_examples_compile_pay_and_end(tarball, tmp_path, market, site, ledger):
     install(tmp_path, tarball)
     for peer in PEERS:
         (tmp_path / "node_modules" / peer).parent.mkdir(exist_ok=True)
@@ -72,13 +71,13 @@ def test_the_examples_compile_pay_and_end(tarball, tmp_path, market, server, led
 
     asked, reply = output("node", "axios.js", market.sell(offer("$0.11")), cwd=tmp_path).splitlines()
     assert (asked.endswith("Pay $0.11?"), reply) == (True, "{ paid: true }")
-    assert output("node", "site.js", market.sell(), server, cwd=tmp_path) == "200\n"
+    assert output("node", "site.js", market.sell(), site, cwd=tmp_path) == "200\n"
+    assert output("node", "fetch.js", market.sell(), cwd=tmp_path) == "{ paid: true }\n"
 
-    shutil.copy(ROOT / "examples/guard/tollcheck.toml", tmp_path)
-    assert output("node", "fetch.js", market.sell(), cwd=tmp_path) == '{"paid":true}\n'
-    refusal = output("node", "fetch.js", market.sell(offer("$0.26")), cwd=tmp_path)
-    assert refusal == "over_cap It would sign for $0.26, and max_usd is $0.25.\n"
-    assert rows(ledger, "code", "reply", "settled") == [("safe", "clean", 1), ("over_cap", None, None)]
+    (tmp_path / "tollcheck.toml").write_text('[guard]\nmax_usd = "0.25"\n')
+    refusal = output("node", "guide.js", market.sell(offer("$0.26")), cwd=tmp_path)
+    assert refusal.startswith("over_cap It would sign for $0.26, and max_usd is $0.25.")
+    assert rows(ledger, "code", "settled") == [("approved", 1), ("safe", 1), ("over_cap", None)]
 
 
 def test_alone_it_names_what_is_missing_and_ends_quietly(tarball, tmp_path):
@@ -90,6 +89,7 @@ def test_alone_it_names_what_is_missing_and_ends_quietly(tarball, tmp_path):
         await new tollcheck.Guard().fetch(client)("https://127.0.0.1/").catch((error) => console.log(error.message));
     """
     done = call("node", "--input-type=module", "--eval", program, cwd=tmp_path)
+    assert (tmp_path / "node_modules/tollcheck/README.md").is_file()
     exports, advice = done.stdout.splitlines()
     assert (exports, done.returncode, done.stderr) == ("Guard,PaymentRefused,ReplyFlagged", 0, "")
     assert advice.endswith("npm install @x402/fetch")

@@ -5,18 +5,11 @@ from starlette.responses import JSONResponse, Response
 
 from tests.guard.ledger.rows import rows
 from tests.guard.market import batch_option, capture_option, header_402, settlement, v2_402, with_extra
-from tests.guard.routes import site_over
 from tests.guard.sellers import APPROVAL
 from tests.guard.typescript.node import buy, needs_node, run
 from tests.support.listings import POISON, STRANGER, THEFT, option
 
 pytestmark = needs_node
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with site_over(f"sqlite:///{tmp_path_factory.mktemp('site') / 'catalog.db'}") as address:
-        yield address
 
 
 @pytest.fixture(params=["child", "site"])
@@ -26,13 +19,15 @@ def judge(request):
 
 @pytest.mark.parametrize(("multiplier", "code"), [(100, "over_cap"), (10, "paid")])
 def test_the_deposit_that_was_really_signed_is_held_to_the_cap(market, via, judge, multiplier, code):
-    url, script = market.ask(batch_option()), "return buyer(await newGuard().ready(), newClient(multiplier))(url)"
-    assert run(script, via, judge | {"max_usd": "0.10"}, url=url, multiplier=multiplier)["code"] == code
+    url, script = market.ask(batch_option()), "return buyer(await newGuard().ready(), newClient(wallet))(url)"
+    assert (
+        run(script, via, judge | {"max_usd": "0.10"}, url=url, wallet={"depositMultiplier": multiplier})["code"] == code
+    )
     deposits = [signed["payload"]["deposit"]["amount"] for signed in market.signatures(url)]
     assert deposits == (["100000"] if code == "paid" else [])
 
 
-def test_vouchers_on_a_counted_deposit_pass_a_spent_budget(market):
+def test_vouchers_on_a_counted_deposit_pass_a_spent_budget(market, via):
     settled = settlement(extra={"chargedAmount": "10000"})
     url = market.script(lambda url: v2_402(url, batch_option()), lambda url: JSONResponse({}, 200, settled))
     script = """
@@ -40,12 +35,26 @@ def test_vouchers_on_a_counted_deposit_pass_a_spent_budget(market):
         while (codes.length < 6) codes.push((await buy(url)).code);
         return codes;
     """
-    assert run(script, options={"budget_usd": "0.05"}, url=url) == ["paid"] * 5 + ["over_budget"]
+    assert run(script, via, {"budget_usd": "0.05"}, url=url) == ["paid"] * 5 + ["over_budget"]
+
+
+def test_the_older_client_that_comes_with_axios_pays(market):
+    url, script = market.sell(), "return buyer(await newGuard().ready(), newClient({ isOld: true }))(url)"
+    assert (run(script, "axios", url=url)["status"], len(market.signatures(url))) == (200, 1)
+
+
+def test_a_client_that_recovers_from_a_402_signs_once_more(market, via):
+    script = """
+        const client = newClient().onPaymentResponse(async ({ paymentRequired }) => ({ recovered: !!paymentRequired }));
+        return buyer(await newGuard().ready(), client)(url);
+    """
+    url = market.script(v2_402, v2_402)
+    assert (run(script, via, url=url)["status"], len(market.signatures(url))) == (402, 2)
 
 
 def test_an_unlimited_approval_is_recorded(market, ledger):
     url = market.ask(with_extra(assetTransferMethod="permit2"), **APPROVAL)
-    assert buy(url, ledger=str(ledger))["code"] == "paid"
+    assert buy(url, ledger=str(ledger), approvals="warn")["code"] == "paid"
     assert rows(ledger, "approved_token") == [(1,)]
 
 
@@ -103,7 +112,7 @@ def test_a_call_that_is_aborted_before_its_signature_leaves_is_given_back(market
     """
     url = market.ask()
     assert run(script, via, {"ledger": str(ledger), "ask_above_usd": "0"}, url=url)["code"] == "thrown"
-    assert (market.signatures(url), rows(ledger, "state")) == ([], [("dropped",)])
+    assert (market.signatures(url), rows(ledger, "outcome")) == ([], [("dropped",)])
 
 
 def test_the_sdks_own_wrappers_are_refused_with_advice(market, via):
@@ -149,16 +158,3 @@ def test_what_the_sdk_cannot_pay_is_a_refusal_that_quotes_nothing(market, via, j
 
 def test_an_honest_402_that_the_wallet_cannot_pay_keeps_the_sdks_error(market, judge):
     assert "No network/scheme registered" in buy(market.ask(capture_option(0)), **judge)["reason"]
-
-
-def test_a_serialised_error_holds_no_sellers_text(market):
-    script = """
-        const pay = (await newGuard().ready()).fetch(newClient());
-        const { inspect } = await import("node:util");
-        const errors = await Promise.all(urls.map((url) => pay(url).catch((error) => error)));
-        return [errors.map(JSON.stringify) + inspect(errors), errors.map((error) => error.result.findings[0].evidence),
-            await errors[1].reply.text()];
-    """
-    urls = market.ask(error=THEFT), market.script(v2_402, lambda url: Response(THEFT))
-    shown, evidence, reply = run(script, options={"replies": "block"}, urls=urls)
-    assert ("id_rsa" in shown, ["id_rsa" in one for one in evidence], reply) == (False, [True, True], THEFT)

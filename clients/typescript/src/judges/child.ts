@@ -1,8 +1,12 @@
 import { PaymentRefused } from "../errors.js";
 import type { Approve, ChildOptions } from "../options.js";
 import type { Result } from "../result.js";
-import { GateProcess, type GateRequest } from "./gate-process.js";
+import { walletsOf, type X402Client } from "../sdk.js";
+import type { Outgoing, Reply } from "../transports/transport.js";
+import { ChildReplyReader, type ReplyPolicy } from "./child-replies.js";
+import { base64Slices, GateProcess, type GateRequest } from "./gate-process.js";
 import {
+  type Admission,
   type Decision,
   enforce,
   isApproved,
@@ -12,7 +16,9 @@ import {
   type Payload,
   type Payment,
   type Question,
-  type ReplyPolicy,
+  type ReplyReader,
+  type Sent,
+  type Signed,
 } from "./judge.js";
 
 const PROTOCOL = 1;
@@ -21,21 +27,24 @@ const START_SECONDS = 60;
 interface Started {
   protocol: number;
   replies: string;
-  max_reply_bytes: number;
+  blocks_replies: boolean;
 }
 
 /** The whole Python guard, in a child process. */
 export class ChildJudge implements Judge {
-  replies: ReplyPolicy | undefined;
   readonly #gate: GateProcess;
   readonly #approve: Approve | undefined;
   readonly #started: Promise<void>;
+  readonly #clients = new Set<WeakRef<X402Client>>();
+  #replies: ReplyPolicy = { isRead: true, isBlocked: true };
+  /** What the child was last told of the environment and the wallets. */
+  #told: { text: string; done: Promise<unknown> } | undefined;
 
   constructor({ command = ["tollcheck"], policy, approve, ...options }: ChildOptions) {
     if (!Array.isArray(command) || !command[0]) throw new TypeError('command must be a list, such as ["tollcheck"]');
     this.#approve = approve;
     this.#gate = new GateProcess(command);
-    this.#started = this.#start({ op: "start", policy, options });
+    this.#started = this.#start({ op: "start", policy, options, keepalive: true });
     this.#started.catch((error) => this.#gate.end(error.message));
   }
 
@@ -51,24 +60,43 @@ export class ChildJudge implements Judge {
     }
   }
 
-  async book(question: Question, selected: Option): Promise<Payment> {
-    const booked = await decide<{ payment: number; ask: boolean }>(this.#gate, {
-      op: "book",
-      ...fieldsOf(question),
-      selected,
-      can_approve: Boolean(this.#approve),
-      will_show_payload: true,
-    });
+  addClient(client: X402Client): void {
+    this.#clients.add(new WeakRef(client));
+  }
+
+  async admit({ url, method, headers, body }: Outgoing, { onlyFetches }: { onlyFetches: boolean }): Promise<Admission> {
+    await this.#tellSecrets();
+    let upload: number | undefined;
+    let body_base64: string | undefined;
+    for (const slice of base64Slices(body ? [body] : [])) {
+      if (body_base64)
+        ({ upload } = await decide<{ upload: number }>(this.#gate, { op: "upload", upload, body_base64 }));
+      body_base64 = slice;
+    }
+    const request = { op: "request", url, method, headers, upload, body_base64, only_fetches: onlyFetches };
+    const answer = await decide<{ send: boolean; digest: string; repeat: boolean }>(this.#gate, request);
+    enforce({ ...answer, pay: answer.send });
+    return { digest: answer.digest, heldSignature: answer.repeat ? (question) => this.#resend(question) : undefined };
+  }
+
+  async book(question: Question, selected: Option, signal?: AbortSignal): Promise<Payment> {
+    const promises = { can_approve: Boolean(this.#approve), will_show_payload: true };
+    const request = { op: "book", ...fieldsOf(question), selected, ...promises };
+    const booked = await decide<{ payment: number; ask: boolean }>(this.#gate, request, signal);
     const payment = new ChildPayment(this.#gate, booked.payment);
     enforce(booked.ask ? await this.#askPerson(payment, booked.result) : booked);
-    // Only now, since this has no deadline. Its reply came before the one above.
-    await this.#started;
     return payment;
   }
 
-  async refuseIfHopeless(question: Question): Promise<void> {
+  async refuseIfNoOptionPasses(question: Question): Promise<void> {
     const decision = await decide<{ hopeless: boolean }>(this.#gate, { op: "unselected", ...fieldsOf(question) });
     if (decision.hopeless) enforce(decision);
+  }
+
+  readerOf(reply: Reply, sent?: Sent): ReplyReader | undefined {
+    if (!sent && !this.#replies.isRead) return undefined;
+    const head = { ...sent?.outcome, url: reply.url, status: reply.status, content_type: reply.header("content-type") };
+    return new ChildReplyReader(this.#gate, this.#replies, { ...head, payment: handleOf(sent?.payment) });
   }
 
   close(): void {
@@ -76,9 +104,34 @@ export class ChildJudge implements Judge {
   }
 
   async #start(request: GateRequest): Promise<void> {
-    const { protocol, replies, max_reply_bytes } = await this.#gate.ask<Started>(request, { waitsForever: true });
+    const started = this.#gate.ask<Started>(request, { waitsForever: true }).catch((error) => {
+      const isOlder = error.message.includes("no field of start");
+      throw isOlder ? new Error("the Python package is older than this one: upgrade it") : error;
+    });
+    const { protocol, replies, blocks_replies } = await started;
     if (protocol !== PROTOCOL) throw new Error(`its protocol is ${protocol}, and this package's is ${PROTOCOL}`);
-    if (replies !== "off") this.replies = { maxBytes: max_reply_bytes, blocks: replies === "block" };
+    this.#replies = { isRead: replies !== "off", isBlocked: blocks_replies };
+  }
+
+  /** A program may load its .env file, or register a wallet, long after the child has started. */
+  async #tellSecrets(): Promise<void> {
+    for (const one of this.#clients) if (!one.deref()) this.#clients.delete(one);
+    const wallets = [...this.#clients].flatMap((one) => walletsOf(one.deref() as X402Client));
+    const addresses = [...new Set(wallets.flatMap(({ address }) => address ?? []))];
+    const keys = [...new Set(wallets.flatMap(({ key }) => key ?? []))];
+    const request = { op: "secrets", environ: { ...process.env }, addresses, keys };
+    const text = JSON.stringify(request);
+    if (this.#told?.text !== text) this.#told = { text, done: decide(this.#gate, request) };
+    await this.#told.done.catch((error) => {
+      this.#told = undefined;
+      throw error;
+    });
+  }
+
+  async #resend(question: Question): Promise<Signed | undefined> {
+    type Held = { payment: number | null; payload: Payload };
+    const { payment, payload } = await decide<Held>(this.#gate, { op: "resend", ...fieldsOf(question) });
+    return payment ? { payment: new ChildPayment(this.#gate, payment), payload } : undefined;
   }
 
   async #askPerson(payment: ChildPayment, result: Result): Promise<Decision> {
@@ -96,35 +149,38 @@ class ChildPayment implements Payment {
     readonly handle: number,
   ) {}
 
-  async hold(payload: Payload): Promise<void> {
-    enforce(await decide(this.gate, { op: "signed", payment: this.handle, payload }));
+  async verifySigned(payload: Payload): Promise<Payload> {
+    const decision = await decide<{ payload: Payload }>(this.gate, { op: "signed", payment: this.handle, payload });
+    enforce(decision);
+    return decision.payload;
   }
 
-  async cancel(): Promise<void> {
-    await this.#note({ op: "cancel" }, "An unsent payment stays counted");
+  cancel(): Promise<void> {
+    return this.#note({ op: "cancel" }, "An unsent payment stays counted");
   }
 
-  async conclude(outcome: Outcome) {
-    const reading = await this.#note({ op: "outcome", ...outcome }, "A paid reply was neither read nor recorded");
-    return reading?.block ? reading : undefined;
+  conclude(outcome: Outcome): Promise<void> {
+    return this.#note({ op: "outcome", ...outcome }, "The outcome of a payment was not recorded");
   }
 
-  /** A reply that has been paid for must not be lost to a fault of the guard. */
-  async #note(request: GateRequest, loss: string) {
-    type Reading = { block?: boolean; reason: string; result: Result };
-    return this.gate.ask<Reading>({ ...request, payment: this.handle }).catch((error) => {
+  async #note(request: GateRequest, loss: string): Promise<void> {
+    await this.gate.ask({ ...request, payment: this.handle }).catch((error) => {
       process.emitWarning(`${loss}, since the guard failed: ${error.message}.`, "TollcheckWarning");
-      return undefined;
     });
   }
 }
 
-function decide<More>(gate: GateProcess, request: GateRequest): Promise<Decision & More> {
-  return gate.ask<Decision & More>(request).catch((error) => {
+function decide<More>(gate: GateProcess, request: GateRequest, signal?: AbortSignal): Promise<Decision & More> {
+  return gate.ask<Decision & More>(request, { signal }).catch((error) => {
+    if (signal?.aborted) throw error;
     throw new PaymentRefused("error", `The guard could not be asked: ${error.message}.`);
   });
 }
 
 function fieldsOf({ after, ...fields }: Question) {
-  return { ...fields, after: (after as ChildPayment | undefined)?.handle };
+  return { ...fields, after: handleOf(after) };
+}
+
+function handleOf(payment: Payment | undefined): number | undefined {
+  return (payment as ChildPayment | undefined)?.handle;
 }

@@ -3,6 +3,8 @@ import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { SILENCE_MS } from "./judge.js";
 
+const SLICE_BYTES = 256 << 10;
+
 export interface GateRequest {
   op: string;
   payment?: number;
@@ -14,6 +16,8 @@ interface GateReply {
   error?: string;
   code?: string;
   payment?: number | null;
+  /** No reply yet, but a sign of life. */
+  working?: boolean;
 }
 
 interface Waiting {
@@ -21,9 +25,15 @@ interface Waiting {
   resolve(reply: unknown): void;
   reject(error: Error): void;
   timer?: NodeJS.Timeout;
+  isSilent?: boolean;
 }
 
-/** `tollcheck gate --stdio`. One that has died is not restarted, since a new one would forget a ledger in memory. */
+interface Patience {
+  waitsForever?: boolean;
+  signal?: AbortSignal;
+}
+
+/** `tollcheck gate --stdio`. One that has died is not restarted: a new one would forget what this guard has spent. */
 export class GateProcess {
   readonly #child: ChildProcess;
   readonly #waiting = new Map<number, Waiting>();
@@ -53,16 +63,24 @@ export class GateProcess {
     for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
   }
 
-  /** Rejects on an error, and after a silence unless it `waitsForever`. */
-  ask<Reply>(request: GateRequest, { waitsForever = false } = {}): Promise<Reply> {
-    return new Promise((resolve, reject) => {
+  /** Rejects on an error, on the signal, and after a silence unless it `waitsForever`. */
+  ask<Reply>(request: GateRequest, { waitsForever, signal }: Patience = {}): Promise<Reply> {
+    const id = ++this.#lastId;
+    const abort = () => this.#giveUp(id, signal?.reason);
+    signal?.addEventListener("abort", abort);
+    return new Promise<Reply>((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      const id = ++this.#lastId;
+      signal?.throwIfAborted();
       this.#child.stdin?.write(`${JSON.stringify({ id, ...request })}\n`);
       // If this program was the one that stalled, the reply is in the pipe, and is read before the immediate runs.
-      const timer = waitsForever ? undefined : setTimeout(() => setImmediate(() => this.#giveUp(id)), SILENCE_MS);
-      this.#waiting.set(id, { request, resolve: resolve as Waiting["resolve"], reject, timer });
-    });
+      const onSilence = () => {
+        waiting.isSilent = true;
+        setImmediate(() => waiting.isSilent && this.#giveUp(id, new Error("it did not answer in time")));
+      };
+      const timer = waitsForever ? undefined : setTimeout(onSilence, SILENCE_MS);
+      const waiting: Waiting = { request, resolve: resolve as Waiting["resolve"], reject, timer };
+      this.#waiting.set(id, waiting);
+    }).finally(() => signal?.removeEventListener("abort", abort));
   }
 
   /** Fails every request from now on, with this cause. */
@@ -80,20 +98,24 @@ export class GateProcess {
       this.end("its process wrote something that is not a reply");
       return;
     }
+    if (reply.working) {
+      keepWaiting(this.#waiting.get(reply.id));
+      return;
+    }
     const waiting = this.#take(reply.id);
     if (!waiting) this.#undoLate(reply);
     else if (reply.error) waiting.reject(new Error(reply.error));
     else waiting.resolve(reply);
     // A queue that moves is no silence, unless it moves only as fast as a locked ledger fails.
-    if (reply.code !== "error") for (const [id, { timer }] of this.#waiting) if (id > reply.id) timer?.refresh();
+    if (reply.code !== "error") for (const [id, later] of this.#waiting) if (id > reply.id) keepWaiting(later);
   }
 
-  #giveUp(id: number): void {
+  #giveUp(id: number, cause: Error): void {
     const waiting = this.#take(id);
     if (!waiting) return;
     if (this.#overdue.size === 0) process.on("exit", this.#kill);
     this.#overdue.set(id, waiting.request);
-    waiting.reject(new Error("it did not answer in time"));
+    waiting.reject(cause);
   }
 
   /** The payment was refused meanwhile, so what the child has booked for it is given back. */
@@ -102,7 +124,7 @@ export class GateProcess {
     this.#overdue.delete(reply.id);
     if (this.#overdue.size === 0) process.off("exit", this.#kill);
     const payment = reply.payment ?? request?.payment;
-    if (payment && request && ["book", "approve", "signed"].includes(request.op)) {
+    if (payment && request && ["book", "approve", "signed", "resend"].includes(request.op)) {
       this.ask({ op: "cancel", payment }).catch(() => {});
     }
   }
@@ -115,6 +137,12 @@ export class GateProcess {
   }
 }
 
+function keepWaiting(waiting: Waiting | undefined): void {
+  if (!waiting) return;
+  waiting.isSilent = false;
+  waiting.timer?.refresh();
+}
+
 function parsed(line: string): GateReply | undefined {
   try {
     const reply = JSON.parse(line);
@@ -123,4 +151,21 @@ function parsed(line: string): GateReply | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The bytes in slices that the child reads quickly, so that neither process holds a long body twice. */
+export function* base64Slices(pieces: readonly Uint8Array[]): Generator<string> {
+  let slice: Uint8Array[] = [];
+  let length = 0;
+  for (const piece of pieces) {
+    for (let start = 0; start < piece.length; start += SLICE_BYTES) {
+      const part = piece.subarray(start, start + SLICE_BYTES);
+      slice.push(part);
+      length += part.length;
+      if (length < SLICE_BYTES) continue;
+      yield Buffer.concat(slice).toString("base64");
+      [slice, length] = [[], 0];
+    }
+  }
+  if (length > 0) yield Buffer.concat(slice).toString("base64");
 }

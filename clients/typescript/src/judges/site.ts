@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PaymentRefused } from "../errors.js";
 import type { SiteOptions } from "../options.js";
 import {
+  type Admission,
   type Decision,
   enforce,
   isApproved,
@@ -46,6 +47,16 @@ export class SiteJudge implements Judge {
 
   async ready(): Promise<void> {}
 
+  addClient(): void {}
+
+  async admit(): Promise<Admission> {
+    return {};
+  }
+
+  readerOf(): undefined {
+    return undefined;
+  }
+
   async book(question: Question, selected: Option): Promise<Payment> {
     if (question.after && this.#options.max_usd !== null) {
       throw new PaymentRefused(
@@ -57,13 +68,16 @@ export class SiteJudge implements Judge {
     const isLifted = decision.code === "review" && (await isApproved(this.#options.approve, decision.result));
     if (!isLifted) enforce(decision);
     return {
-      hold: (payload) => this.#hold(question, selected, payload, isLifted),
+      verifySigned: async (payload) => {
+        await this.#verifyAmount(question, selected, payload, isLifted);
+        return withoutQuery(payload);
+      },
       cancel: async () => {},
-      conclude: async () => undefined,
+      conclude: async () => {},
     };
   }
 
-  async refuseIfHopeless(question: Question, first: Option): Promise<void> {
+  async refuseIfNoOptionPasses(question: Question, first: Option): Promise<void> {
     enforce(await this.#check(question, first));
   }
 
@@ -72,7 +86,7 @@ export class SiteJudge implements Judge {
   }
 
   /** The signer sizes a deposit, so the site is asked again, as if the seller had asked for that one. */
-  async #hold(question: Question, selected: Option, { payload }: Payload, isLifted: boolean): Promise<void> {
+  async #verifyAmount(question: Question, selected: Option, { payload }: Payload, isLifted: boolean): Promise<void> {
     const signed: Signed = payload;
     const amounts = [signed.authorization?.value, signed.permit2Authorization?.permitted?.amount];
     const isOver = amounts.some((amount) => amount && !isAtMost(amount, selected.maxAmountRequired ?? selected.amount));
@@ -87,11 +101,24 @@ export class SiteJudge implements Judge {
   }
 
   async #check({ url, payment_required, body }: Question, selected: Option): Promise<Decision> {
-    const { max_usd, require_listed, accept = {} } = this.#options;
+    const { max_usd, require_listed, accept } = this.#options;
     // The query and the credentials may be the buyer's secrets.
-    const { origin, pathname, hostname } = new URL(url);
-    const rules = Object.entries(accept).flatMap(([host, ids]) => (host.toLowerCase() === hostname ? ids : []));
-    const asked = { url: origin + pathname, payment_required, body, selected, max_usd, require_listed, accept: rules };
+    const { origin, pathname, hostname, search } = new URL(url);
+    // The seller may repeat the query in its 402.
+    const unsaid = (text: string) => (search ? text.replaceAll(search, "") : text);
+    const terms = payment_required.trimStart().startsWith("{")
+      ? unsaid(payment_required)
+      : Buffer.from(unsaid(Buffer.from(payment_required, "base64").toString("latin1")), "latin1").toString("base64");
+    const rules = Object.entries(accept ?? {}).flatMap(([host, ids]) => (host.toLowerCase() === hostname ? ids : []));
+    const asked = {
+      url: origin + pathname,
+      payment_required: terms,
+      body: body && unsaid(body),
+      selected: JSON.parse(unsaid(JSON.stringify(selected))),
+      max_usd,
+      require_listed,
+      accept: rules,
+    };
 
     const lastTryAt = performance.now() + MAX_WAIT_MS;
     for (;;) {
@@ -123,6 +150,13 @@ export class SiteJudge implements Judge {
       throw new PaymentRefused("error", "The site could not be reached in time.", { cause });
     }
   }
+}
+
+/** The seller hands the payment to a facilitator, and the client copies the 402's URL into it. */
+function withoutQuery(payload: Payload): Payload {
+  const url = payload.resource?.url;
+  if (typeof url !== "string") return payload;
+  return { ...payload, resource: { ...payload.resource, url: url.replace(/[?#].*/s, "") } };
 }
 
 function endpointOf(site: string): URL {

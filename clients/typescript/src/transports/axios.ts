@@ -1,171 +1,159 @@
-// @x402/axios does not tell its hooks which URL answered 402. An adapter sees every request, so the guard is one.
-import { Readable } from "node:stream";
+// An interceptor does not learn which URL answered 402. An adapter sees every request, so the guard is one.
+import { PassThrough, Readable, Stream } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import type { AxiosAdapter, AxiosInstance, AxiosResponse, InternalAxiosRequestConfig as Config } from "axios";
-import { type Call, MAX_402_BYTES, type Reply } from "../call.js";
-import { missing } from "./peers.js";
-import { isRedirect, MAX_REDIRECTS, redirectOf } from "./redirects.js";
+import { type Body, bodyOf, nodeBody, webBody, webStreamOf } from "../body.js";
+import { MAX_REDIRECTS } from "../redirects.js";
+import { missing } from "../sdk.js";
+import type { Outgoing, Reply, Transport } from "./transport.js";
 
 /** An instance of axios. Its own type is not named, so that a project without axios compiles. */
 export interface AxiosLike {
   defaults: { adapter?: unknown };
 }
 
-type Sdk = Awaited<ReturnType<typeof loadSdk>>;
+type Axios = typeof import("axios");
+type Call = <Native>(transport: Transport<Native>, request: Outgoing) => Promise<Native>;
 
 const ownAdapters = new WeakSet<object>();
 
-export function payWithAxios(instance: AxiosLike, newCall: (url: string) => Call): void {
+export function payWithAxios(instance: AxiosLike, call: Call): void {
   if (!instance?.defaults) throw new TypeError("The instance must come from axios.create().");
   const { defaults } = instance as AxiosInstance;
   const given = defaults.adapter;
   if (ownAdapters.has(Object(given))) throw new TypeError("This axios instance already pays through a guard.");
 
-  let loading: Promise<Sdk> | undefined;
+  let loading: Promise<Axios> | undefined;
   const adapter: AxiosAdapter = async (config) => {
-    loading ??= loadSdk();
-    const sdk = await loading;
-    const url = new sdk.Axios({}).getUri(config);
-    const call = newCall(url);
+    loading ??= import("axios").catch(missing("@x402/axios axios"));
+    const axios = await loading;
     // Since axios 1.12 the config chooses the fetch adapter's fetch, though the types do not say so.
-    const send = (sdk.getAdapter as (adapter: unknown, config: Config) => AxiosAdapter)(given, config);
-    const follow = () => followed(sdk, config, url, (hop) => pay(sdk, call, send, hop));
-    const response = await call.run(follow, String(config.headers.get("accept"))).catch((error) => {
+    const send = (axios.getAdapter as (adapter: unknown, config: Config) => AxiosAdapter)(given, config);
+    const response = await call(transportOf(axios, send, config), await requestOf(axios, config)).catch((error) => {
+      if (!(error instanceof axios.AxiosError)) throw error;
       // A retry sends an error's config again, and a hop's would carry its signature past the guard.
-      if (error instanceof sdk.AxiosError) error.config = config;
+      error.config = config;
+      // It is a reply that broke off, and nobody has read it.
+      if (error.response) error.response = { ...error.response, config, data: undefined };
       throw error;
     });
-    return settled(sdk, response);
+    return settled(axios, response);
   };
   ownAdapters.add(adapter);
   defaults.adapter = adapter;
 }
 
-async function loadSdk() {
-  try {
-    const { Axios, AxiosError, AxiosHeaders, getAdapter } = await import("axios");
-    const { wrapAxiosWithPayment } = await import("@x402/axios");
-    return { Axios, AxiosError, AxiosHeaders, getAdapter, wrapAxiosWithPayment };
-  } catch (cause) {
-    throw missing("@x402/axios axios", cause);
+async function requestOf(axios: Axios, config: Config): Promise<Outgoing> {
+  const headers = inLowerCase(config.headers.toJSON(true));
+  if (config.auth) {
+    const { username = "", password = "" } = config.auth;
+    headers.authorization = `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
   }
+  const { body, contentType } = await uploadOf(config.data);
+  if (contentType) headers["content-type"] = contentType;
+  return { url: new axios.Axios({}).getUri(config), method: (config.method ?? "get").toUpperCase(), headers, body };
 }
 
-async function followed(
-  sdk: Sdk,
-  config: Config,
-  firstUrl: string,
-  payFor: (hop: Config) => Promise<AxiosResponse>,
-): Promise<[AxiosResponse, Reply]> {
+/** The bytes that an adapter would send for this data. A stream can be read only once, and a paid request is the second. */
+async function uploadOf(data: unknown): Promise<{ body?: Buffer; contentType?: string }> {
+  if (data === undefined || data === null) return {};
+  if (typeof data === "string") return { body: Buffer.from(data) };
+  if (data instanceof Stream) {
+    // The form-data package makes a stream of the oldest kind, which can only be piped.
+    const copy = new PassThrough();
+    data.on("error", (error) => copy.destroy(error)).pipe(copy);
+    return { body: await buffer(copy), contentType: Object(data).getHeaders?.()["content-type"] };
+  }
+  const encoded = new Response(data as FormData);
+  const hasOwnType = data instanceof FormData || data instanceof Blob;
+  const contentType = (hasOwnType && encoded.headers.get("content-type")) || undefined;
+  return { body: Buffer.from(await encoded.arrayBuffer()), contentType };
+}
+
+function transportOf(axios: Axios, send: AxiosAdapter, config: Config): Transport<AxiosResponse> {
   const maxRedirects = config.maxRedirects ?? MAX_REDIRECTS;
-  let hop: Config = {
-    ...config,
-    url: firstUrl,
-    headers: new sdk.AxiosHeaders(plain(config.headers)),
-    baseURL: undefined,
-    params: undefined,
-    maxRedirects: 0,
-    fetchOptions: { ...config.fetchOptions, redirect: "manual" },
-    validateStatus: () => true,
-    // The caller's instance does these, once.
-    transformRequest: [],
-    transformResponse: [],
+  // False tells axios not to add a header of its own.
+  const unwanted = Object.entries(config.headers).filter(([, value]) => value === false);
+  return {
+    signal: config.signal instanceof AbortSignal ? config.signal : undefined,
+    sensitiveHeaders: config.sensitiveHeaders,
+    throwIfAborted() {
+      config.cancelToken?.throwIfRequested();
+      if (config.signal?.aborted) throw new axios.CanceledError(undefined, config);
+    },
+    async send({ url, method, headers, body }) {
+      const response = await send({
+        ...config,
+        url,
+        method: method.toLowerCase(),
+        headers: new axios.AxiosHeaders(Object.fromEntries(unwanted)).set(headers, true),
+        data: body && typeof config.data === "string" ? config.data : body,
+        auth: headers.authorization === undefined ? undefined : config.auth,
+        baseURL: undefined,
+        params: undefined,
+        maxRedirects: 0,
+        fetchOptions: { ...config.fetchOptions, redirect: "manual" },
+        validateStatus: () => true,
+      });
+      // A caller that uses `require` has another copy of axios, and one copy may misread the other's AxiosHeaders.
+      return replyOf({ ...response, headers: { ...response.headers }, config }, url);
+    },
+    follows(redirects) {
+      if (maxRedirects === 0) return false;
+      if (redirects >= maxRedirects) {
+        throw new axios.AxiosError("Maximum number of redirects exceeded", "ERR_FR_TOO_MANY_REDIRECTS", config);
+      }
+      // It may be there to forbid this very redirect.
+      if (config.beforeRedirect) {
+        throw new TypeError("The guard follows redirects itself, and cannot call beforeRedirect.");
+      }
+      return true;
+    },
   };
-  for (let hops = 0; ; hops++) {
-    const paid = await payFor(hop);
-    const response = { ...paid, headers: plain(paid.headers), config };
-    const reply = replyOf(response, hop);
-    if (!isRedirect(reply) || maxRedirects === 0) return [response, reply];
-    if (response.data instanceof Readable) response.data.destroy();
-    if (hops >= maxRedirects) {
-      throw new sdk.AxiosError("Maximum number of redirects exceeded", "ERR_FR_TOO_MANY_REDIRECTS", config);
-    }
-    // It may be there to forbid this very redirect.
-    if (config.beforeRedirect)
-      throw new TypeError("The guard follows redirects itself, and cannot call beforeRedirect.");
-
-    const { url, dropsBody, leavesOrigin, droppedHeaders } = redirectOf(reply, hop.method ?? "get");
-    const headers = new sdk.AxiosHeaders(hop.headers);
-    headers.delete([...droppedHeaders, ...((leavesOrigin && config.sensitiveHeaders) || [])]);
-    hop = { ...hop, url, headers, auth: leavesOrigin ? undefined : hop.auth };
-    if (dropsBody) hop = { ...hop, method: "get", data: undefined };
-  }
 }
 
-/** One URL, through the SDK's wrapper on an instance of its own, so that the caller's interceptors run only once. */
-async function pay(sdk: Sdk, call: Call, send: AxiosAdapter, hop: Config): Promise<AxiosResponse> {
-  let last: AxiosResponse | undefined;
-  let demand: unknown;
-  const adapter: AxiosAdapter = async (config) => {
-    last = await call.exchange(async () => {
-      const response = await send(config);
-      return [response, replyOf(response, config)];
-    });
-    if (last.status !== 402) return last;
-    // The SDK pays only for an error, and reads a v1 body only if it is parsed, whatever the caller's responseType.
-    const data = jsonIn(await replyOf(last, config).start(MAX_402_BYTES));
-    demand = new sdk.AxiosError("Payment required", undefined, config, last.request, { ...last, data });
-    throw demand;
-  };
-  type Wrapped = Parameters<Sdk["wrapAxiosWithPayment"]>;
-  const paying = sdk.wrapAxiosWithPayment(new sdk.Axios({}) as Wrapped[0], call.client as Wrapped[1]);
-  return paying.request({ ...hop, adapter }).catch((error) => {
-    if (last && error === demand) return last;
-    throw error;
+async function replyOf(response: AxiosResponse, url: string): Promise<Reply<AxiosResponse>> {
+  const { data, status } = response;
+  const headers = inLowerCase(response.headers);
+  const reply = { url, status, header: (name: string) => headers[name.toLowerCase()] };
+  const streaming = (streamOf: (body: Body) => unknown) => (body?: Body) =>
+    body ? { ...response, data: streamOf(body) } : response;
+
+  if (data instanceof Readable) return { ...reply, body: nodeBody(data), native: streaming(nodeStreamOf) };
+  if (data instanceof ReadableStream) return { ...reply, body: webBody(data), native: streaming(webStreamOf) };
+  return { ...reply, body: bodyOf([await bytesOf(data ?? "")]), native: () => response };
+}
+
+/** What the caller will get, in whichever form the adapter has put it. */
+async function bytesOf(data: unknown): Promise<Uint8Array> {
+  if (data instanceof Uint8Array) return data;
+  if (data instanceof ArrayBuffer) return new Uint8Array(data);
+  if (data instanceof Blob || data instanceof FormData) return new Uint8Array(await new Response(data).arrayBuffer());
+  return Buffer.from(typeof data === "string" ? data : JSON.stringify(data));
+}
+
+function nodeStreamOf(body: Body): Readable {
+  return new Readable({
+    read() {
+      body.read().then(
+        (piece) => this.push(piece ?? null),
+        (error) => this.destroy(error),
+      );
+    },
+    destroy(error, done) {
+      // After an error the rest belongs to ReplyFlagged, or is gone.
+      if (!error || error.name === "AbortError") body.cancel();
+      done(error);
+    },
   });
 }
 
-/** A caller that uses `require` has another copy of axios, and one copy may misread the other's AxiosHeaders. */
-function plain<Headers extends object>(headers: Headers): Headers {
-  return { ...headers };
-}
-
-function replyOf(response: AxiosResponse, { url = "" }: Config): Reply {
-  return {
-    url,
-    status: response.status,
-    header: (name) => response.headers[name]?.toString(),
-    start: (bytes) => startOf(response, bytes),
-  };
-}
-
-async function startOf(response: AxiosResponse, bytes: number): Promise<Buffer | undefined> {
-  // A 402 is read even where the caller asked for a stream.
-  if (response.status === 402 && response.data?.[Symbol.asyncIterator]) await buffer402(response, bytes);
-  const body = buffered.get(response.data) ?? response.data ?? "";
-  if (body[Symbol.asyncIterator]) return undefined;
-  if (body instanceof Blob) return Buffer.from(await body.slice(0, bytes).arrayBuffer());
-  if (body instanceof ArrayBuffer) return Buffer.from(body).subarray(0, bytes);
-  if (Buffer.isBuffer(body)) return body.subarray(0, bytes);
-  return Buffer.from((typeof body === "string" ? body : JSON.stringify(body)).slice(0, bytes)).subarray(0, bytes);
-}
-
-/** By the stream that replays it. */
-const buffered = new WeakMap<object, Buffer>();
-
-async function buffer402(response: AxiosResponse, bytes: number): Promise<void> {
-  if (buffered.has(response.data)) return;
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of response.data) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length >= bytes) break;
-  }
-  const body = Buffer.concat(chunks);
-  response.data = response.data instanceof Readable ? Readable.from(body) : new Blob([body]).stream();
-  buffered.set(response.data, body);
-}
-
-function jsonIn(body: Buffer | undefined): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    return undefined;
-  }
+function inLowerCase(headers: object): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value)]));
 }
 
 /** An adapter rejects the statuses that `validateStatus` does not allow. */
-function settled({ AxiosError }: Sdk, response: AxiosResponse): AxiosResponse {
+function settled({ AxiosError }: Axios, response: AxiosResponse): AxiosResponse {
   const { status, config, request } = response;
   if (!config.validateStatus || config.validateStatus(status)) return response;
   const code = status >= 400 && status < 500 ? AxiosError.ERR_BAD_REQUEST : AxiosError.ERR_BAD_RESPONSE;

@@ -1,87 +1,68 @@
-import type { Call, Reply } from "../call.js";
-import { missing } from "./peers.js";
-import { isRedirect, MAX_REDIRECTS, redirectOf } from "./redirects.js";
+import { bodyOf, readStart, webBody, webStreamOf } from "../body.js";
+import { MAX_REDIRECTS } from "../redirects.js";
+import type { Outgoing, Reply, Transport } from "./transport.js";
 
 type Fetch = typeof globalThis.fetch;
-type Sdk = typeof import("@x402/fetch");
 
-export function payingFetch(fetch: Fetch, newCall: (url: string) => Call): Fetch {
-  let loading: Promise<Sdk> | undefined;
+export function payingFetch(
+  fetch: Fetch,
+  call: (transport: Transport<Response>, request: Outgoing) => Promise<Response>,
+): Fetch {
   return async (input, init) => {
     const first = new Request(input, init);
-    loading ??= loadSdk();
-    const { wrapFetchWithPayment } = await loading;
-    const call = newCall(first.url);
-    // The SDK's copies of a request lose its dispatcher, and its signal once a copy has been collected.
+    // A copy of a request loses its signal once the original has been collected.
     const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
-    const kept: RequestInit = { signal, dispatcher: init?.dispatcher, redirect: "manual" };
-
-    const transport: Fetch = async (request) => {
-      signal?.throwIfAborted();
-      return call.exchange(async () => {
-        const response = await fetch(request, kept);
-        return [response, replyOf(response, (request as Request).url)];
-      });
-    };
-    const pay = wrapFetchWithPayment(transport, call.client as Parameters<typeof wrapFetchWithPayment>[1]);
-    return call.run(() => follow(first, pay), first.headers.get("accept") ?? "");
+    const { url, method, headers, body } = first;
+    const bytes = body ? await uploadOf(body, signal) : undefined;
+    const request = { url, method: method.toUpperCase(), headers: Object.fromEntries(headers), body: bytes };
+    return call(transportOf(fetch, first, { ...init, signal }), request);
   };
 }
 
-async function loadSdk(): Promise<Sdk> {
-  try {
-    return await import("@x402/fetch");
-  } catch (cause) {
-    throw missing("@x402/fetch", cause);
-  }
+async function uploadOf(stream: ReadableStream<Uint8Array>, signal: AbortSignal | undefined): Promise<Buffer> {
+  const abortable = signal ? stream.pipeThrough(new TransformStream(), { signal }) : stream;
+  return Buffer.concat((await readStart(webBody(abortable), Number.POSITIVE_INFINITY)).pieces);
 }
 
-async function follow(first: Request, pay: Fetch): Promise<[Response, Reply]> {
-  let request = first;
-  for (let hops = 0; ; hops++) {
-    const response = await pay(request.clone());
-    const reply = replyOf(response, request.url);
-    if (!isRedirect(reply) || first.redirect === "manual") {
-      if (hops > 0) Object.defineProperty(response, "redirected", { value: true });
-      return [response, reply];
-    }
-    response.body?.cancel().catch(() => {});
-    if (first.redirect === "error") throw new TypeError('The reply is a redirect, and redirect is "error".');
-    if (hops === MAX_REDIRECTS) throw new TypeError(`There were more than ${MAX_REDIRECTS} redirects.`);
-
-    const { url, dropsBody, droppedHeaders } = redirectOf(reply, request.method);
-    const headers = new Headers(request.headers);
-    for (const name of droppedHeaders) headers.delete(name);
-    const body = dropsBody || !request.body ? null : await request.arrayBuffer();
-    request = new Request(url, { method: dropsBody ? "GET" : request.method, headers, body });
-  }
-}
-
-function replyOf(response: Response, requestedUrl: string): Reply {
+function transportOf(fetch: Fetch, first: Request, init: RequestInit): Transport<Response> {
+  const { method: _method, headers: _headers, body: _body, ...settings } = init;
+  const { cache, credentials, keepalive, referrer, referrerPolicy } = first;
+  const inherited = { cache, credentials, keepalive, referrer, referrerPolicy };
+  let isRedirected = false;
   return {
-    url: response.url || requestedUrl,
-    status: response.status,
-    header: (name) => response.headers.get(name) ?? undefined,
-    start: (bytes) => startOf(response, bytes),
+    signal: init.signal ?? undefined,
+    throwIfAborted: () => init.signal?.throwIfAborted(),
+    async send({ url, ...request }) {
+      const response = await fetch(new Request(url, { ...inherited, ...request }), { ...settings, redirect: "manual" });
+      return replyOf(response, response.url || url, isRedirected);
+    },
+    follows(redirects) {
+      if (first.redirect === "manual") return false;
+      if (first.redirect === "error") throw new TypeError('The reply is a redirect, and redirect is "error".');
+      if (redirects === MAX_REDIRECTS) throw new TypeError(`There were more than ${MAX_REDIRECTS} redirects.`);
+      isRedirected = true;
+      return true;
+    },
   };
 }
 
-/** Older releases of Node cancel a body when its clone is collected, so each clone lives as long as its original. */
-const clones = new WeakMap<Response, Response[]>();
+function replyOf(response: Response, url: string, redirected: boolean): Reply<Response> {
+  const { status, statusText, ok, headers, type } = response;
+  const facts = { url, redirected, status, statusText, ok, headers, type };
+  return {
+    url,
+    status,
+    header: (name) => headers.get(name) ?? undefined,
+    body: response.body ? webBody(response.body) : bodyOf([]),
+    native: (body) => described(body && response.body ? new Response(webStreamOf(body), { headers }) : response, facts),
+  };
+}
 
-async function startOf(response: Response, bytes: number): Promise<Buffer> {
-  const clone = response.clone();
-  clones.set(response, [...(clones.get(response) ?? []), clone]);
-  const reader = clone.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  while (reader && length < bytes) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value);
-    length += value.length;
+/** Response's constructor takes no URL, and not every status that a server may send. */
+function described(response: Response, facts: object): Response {
+  const clone = response.clone.bind(response);
+  for (const [name, value] of Object.entries({ ...facts, clone: () => described(clone(), facts) })) {
+    Object.defineProperty(response, name, { value, configurable: true });
   }
-  // Not awaited: it settles only when the caller is done with the original.
-  reader?.cancel().catch(() => {});
-  return Buffer.concat(chunks, Math.min(length, bytes));
+  return response;
 }

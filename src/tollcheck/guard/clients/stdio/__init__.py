@@ -1,0 +1,4 @@
+"""`tollcheck gate --stdio`: the guard's steps as JSON lines, for a parent process.
+
+docs/other-languages.md has the protocol.
+"""

@@ -1,0 +1,62 @@
+"""Checks the parent's requests before they leave."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+
+from tollcheck.guard.clients.bodies import Spool
+from tollcheck.guard.clients.stdio.protocol import Handles, KeepaliveFor, Message, body_in, decision_fields
+from tollcheck.guard.clients.stdio.wallets import Wallets
+from tollcheck.guard.context import GuardContext
+from tollcheck.guard.outgoing.checks import check_host, check_secrets
+from tollcheck.guard.outgoing.digest import request_digest
+from tollcheck.guard.refusal import PaymentRefused
+
+
+class Requests:
+    def __init__(self, context: GuardContext, keepalive_for: KeepaliveFor) -> None:
+        self._context = context
+        self._keepalive_for = keepalive_for
+        self._wallets = Wallets(context.secrets)
+        self._uploads: Handles[Spool] = Handles("upload")
+        self._environ: Mapping[str, str] = os.environ
+
+    def learn_secrets(self, request: Message) -> Message:
+        if request.get("environ") is not None:
+            self._environ = request["environ"]
+        for key in request.get("keys") or ():
+            self._context.secrets.add_wallet_key(key)
+        for address in request.get("addresses") or ():
+            self._wallets.add(address)
+        known = [*(request.get("keys") or ()), *map(str, self._context.policy.secrets or ()), *self._environ.values()]
+        self._wallets.look_for_keys([_joined(known)])
+        return {}
+
+    def add_to_upload(self, request: Message) -> Message:
+        handle = request.get("upload") or self._uploads.add(Spool())
+        self._uploads.get(handle).add(body_in(request) or b"")
+        return {"upload": handle}
+
+    def admit(self, request: Message) -> Message:
+        spool = self._uploads.end(request["upload"]) if request.get("upload") else Spool()
+        spool.add(body_in(request) or b"")
+        url, headers = request["url"], {name.lower(): value for name, value in (request.get("headers") or {}).items()}
+        keep_alive = self._keepalive_for(request)
+
+        def body() -> Iterator[bytes]:
+            for chunk in spool:
+                keep_alive()
+                yield chunk
+
+        self._wallets.look_for_keys(chain([_joined([url, *headers, *headers.values()])], body()))
+        try:
+            check_secrets(self._context, url, headers.items(), body(), self._environ)
+            check_host(self._context, url, only_fetches=bool(request.get("only_fetches")))
+        except PaymentRefused as refusal:
+            return decision_fields(refusal.decision) | {"send": False}
+        digest = request_digest(request["method"], url.partition("#")[0], body(), headers.get("content-type"))
+        return {"send": True, "digest": digest, "repeat": digest in self._context.held}
+
+
+def _joined(texts: Iterable[str]) -> bytes:
+    return "".join(f"{text}\0" for text in texts).encode(errors="replace")
