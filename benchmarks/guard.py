@@ -1,13 +1,15 @@
-"""The time that the guard adds to a payment: python -m benchmarks.guard [LISTINGS [LEDGER_ROWS]]
+"""The time that the default guard adds to a payment: python -m benchmarks.guard [LEDGER_ROWS [PAYMENTS_PER_CASE]]
 
-Each payment takes a listed endpoint's 402 through the official client, from header in to recorded outcome, with and
-without the guard, and with every limit that reads the ledger switched on. The network and the signing are left out,
-since they cost the same either way and would only add noise. No 402 is used twice, and the catalog is in SQLite.
+Each purchase is a POST of 16 KiB that meets a 402 and then gets a reply of 16 KiB. It is made once through the guard's
+session and once through the SDK's own, and the difference is taken. The guard has no settings but its ledger, a file
+with a million rows. The network and the signing are left out, since they cost the same either way. Each 402 is another
+listing of the synthetic catalog, at $0.001. Requests and replies are real tool descriptions, never twice in one order.
 """
 
 import asyncio
 import base64
-import inspect
+import gzip
+import io
 import json
 import logging
 import os
@@ -18,36 +20,47 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
+import httpx
+from requests import Response
+from requests.adapters import HTTPAdapter
+from urllib3 import HTTPResponse
 from x402 import x402Client, x402ClientSync
-from x402.http import x402HTTPClient, x402HTTPClientSync
+from x402.http.clients import x402_requests, x402AsyncTransport
 
-from benchmarks.measuring import TOLLCHECK, grow_catalog, print_table
-from tollcheck.guard import Guard, PaymentRefused, protect
-from tollcheck.listing.urls import site_of
-from tollcheck.net.hosts import registrable_domain
+from benchmarks.measuring import SHARED, TOLLCHECK, grow_catalog, print_table
+from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
+from tollcheck.guard.ledger.charge import domain_of
 
-CATALOG_SIZE = 100_000
 LEDGER_ROWS = 1_000_000
-PAYMENTS_PER_CASE = 2_000
-LEDGER_SECONDS = 40 * 24 * 3600
-LIMITS = dict.fromkeys(("max_usd", "budget_usd", "daily_usd", "monthly_usd", "host_daily_usd"), "1e9") | {
-    "pin_recipients": True,
-    "max_undelivered": 3,
-    "require_listed": True,
-    "approve": lambda result: True,
-}
+PAYMENTS_PER_CASE = 500
+BODY_BYTES = 16 * 1024
+NETWORK = "eip155:8453"
+_LEDGER_SECONDS = 40 * 24 * 3600
+_OPTION = {"scheme": "exact", "network": NETWORK, "asset": "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"}
+_TERMS = {"amount": "1000", "maxTimeoutSeconds": 60, "extra": {"name": "USD Coin", "version": "2"}}
+# The guard has done less than its whole work for these, which are faults of the benchmark.
+_WRONG_CODES = ("error", "over_budget", "signed_mismatch", "secret_in_request")
+
+
+class Purchase(NamedTuple):
+    url: str
+    terms: str
+    """The value of PAYMENT-REQUIRED."""
+    request: str
+    reply: str
 
 
 class Timed(NamedTuple):
     wall_ms: float
     cpu_ms: float
     """Of all threads. Unlike wall time, it means something on a busy machine."""
-    paid: bool
 
 
 class Unsigned:
@@ -55,110 +68,155 @@ class Unsigned:
 
     def create_payment_payload(self, requirements: Any) -> dict[str, Any]:
         expiry = str(int(time.time()) + requirements.max_timeout_seconds)
-        return {"authorization": {"to": requirements.pay_to, "value": requirements.amount, "validBefore": expiry}}
+        signed = {"to": requirements.pay_to, "value": requirements.amount, "validBefore": expiry}
+        return {"authorization": signed | {"from": "0x" + "22" * 20, "nonce": "0x" + os.urandom(32).hex()}}
 
 
-def reply_of(listing: dict[str, Any]) -> tuple[dict[str, str], str]:
-    """The headers of the 402 that this listing's endpoint would send, and its URL."""
-    resource = {"url": listing["resource"], "description": listing["description"]}
-    accepts = [option | {"extra": option["extra"] or {}} for option in listing["accepts"]]
-    terms = {"x402Version": 2, "resource": resource, "accepts": accepts, "extensions": listing["extensions"]}
-    return {"PAYMENT-REQUIRED": base64.b64encode(json.dumps(terms).encode()).decode()}, listing["resource"]
+class Seller(HTTPAdapter):
+    """It answers for `purchase`, to requests and to httpx."""
+
+    purchase: Purchase
+
+    def send(self, request: Any, *_: Any, **__: Any) -> Response:
+        status, headers, body = self._answer(request)
+        return self.build_response(request, HTTPResponse(io.BytesIO(body), headers, status, preload_content=False))
+
+    def transport(self) -> httpx.MockTransport:
+        def answer(request: httpx.Request) -> httpx.Response:
+            status, headers, body = self._answer(request)
+            return httpx.Response(status, headers=headers, content=body)
+
+        return httpx.MockTransport(answer)
+
+    def _answer(self, request: Any) -> tuple[int, dict[str, str], bytes]:
+        if "payment-signature" in request.headers:
+            return 200, {"content-type": "application/json"}, self.purchase.reply.encode()
+        return 402, {"payment-required": self.purchase.terms}, b"{}"
 
 
-def fill_ledger(path: Path, rows: int, domains: list[str]) -> None:
-    """Delivered payments of $1 each, over 40 days, written straight into the table."""
+def purchases_in(folder: Path, count: int) -> list[Purchase]:
+    """It leaves their listings in the folder's catalog.jsonl."""
+    shuffle = random.Random(0)
+    with gzip.open(SHARED / "data/text/mcp-descriptions.jsonl.gz", "rt") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+
+    def page() -> str:
+        entries, size = [], 0
+        while size < BODY_BYTES:
+            entries.append({"id": shuffle.getrandbits(32), "text": shuffle.choice(texts)[:1000]})
+            size += len(json.dumps(entries[-1]))
+        return json.dumps(entries)
+
+    def purchase_of(listing: dict[str, Any]) -> Purchase:
+        pay_to = next((one["payTo"] for one in listing["accepts"] if one["network"] == NETWORK), "0x" + "11" * 20)
+        resource = {"url": listing["resource"], "description": listing["description"]}
+        terms = {"x402Version": 2, "resource": resource, "extensions": listing["extensions"]}
+        terms["accepts"] = [_OPTION | _TERMS | {"payTo": pay_to}]
+        return Purchase(listing["resource"], base64.b64encode(json.dumps(terms).encode()).decode(), page(), page())
+
+    with grow_catalog(count, folder / "catalog.jsonl").open() as lines:
+        return [purchase_of(json.loads(line)) for line in lines]
+
+
+def fill_ledger(path: Path, rows: int, domains: Sequence[str]) -> None:
+    """Delivered payments of $0.0001 each, to these sellers in turn over 40 days, written straight into the tables."""
     Guard(ledger=path)
-    started, step = time.time() - LEDGER_SECONDS, LEDGER_SECONDS / rows
+    started, step = time.time() - _LEDGER_SECONDS, _LEDGER_SECONDS / max(rows, 1)
+
+    def usd(payments: int) -> str:
+        return f"{payments // 10_000}.{payments % 10_000:04}"
 
     def row(number: int) -> tuple[object, ...]:
         turn, index = divmod(number, len(domains))
-        return started + number * step, domains[index], str(number + 1), str(turn + 1)
+        return number + 1, started + number * step, domains[index], usd(number + 1), usd(turn + 1)
 
-    with closing(sqlite3.connect(path)) as database, database:
+    with closing(sqlite3.connect(path)) as database:
+        database.create_function("usd", 1, usd)
+        database.execute("PRAGMA cache_size = -400000")
         database.executemany(
-            """INSERT INTO payments (at, counted_at, url, domain, first_domain, total_usd, domain_total_usd,
-                usd, counted_usd, state, code, status, reply)
-            VALUES (?1, ?1, 'https://' || ?2 || '/', ?2, ?2, ?3, ?4, '1', '1', 'signed', 'safe', 200, 'clean')""",
+            f"""INSERT INTO ledger_payments (id, at, counted_at, ended_at, url, host, domain, first_domain, total_usd,
+                domain_total_usd, method, request_digest, scheme, network, is_test, usd, counted_usd, outcome, code,
+                approved_token, strikes, status, reply, settled)
+            VALUES (?1, ?2, ?2, ?2, 'https://' || ?3 || '/', ?3, ?3, ?3, ?4, ?5, 'GET', hex(randomblob(32)), 'exact',
+                '{NETWORK}', 0, '0.0001', '0.0001', 'delivered', 'safe', 0, 0, 200, 'clean', 1)""",
             map(row, range(rows)),
         )
+        database.execute(
+            """INSERT INTO ledger_days SELECT date(at, 'unixepoch'), host, '', 0, 'delivered', 'safe', 1, 0, 0, 0,
+                count(*), usd(count(*)), usd(count(*)) FROM ledger_payments GROUP BY 1, 2"""
+        )
+        database.commit()
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-async def settled(value: Any) -> Any:
-    return await value if inspect.isawaitable(value) else value
+def ledger_for(folder: Path, rows: int, purchases: Sequence[Purchase]) -> Path:
+    fill_ledger(folder / "ledger.db", rows, sorted({domain_of(purchase.url) for purchase in purchases}))
+    return folder / "ledger.db"
 
 
-async def time_payment(layer: Any, headers: dict[str, str], url: str) -> Timed:
-    started, cpu_started, paid = time.perf_counter(), time.process_time(), True
-    try:
-        _, payload = await settled(layer.handle_402_response(headers, None, url))
-        await settled(layer.process_payment_result(payload, {}.get, 200))
-    except PaymentRefused as refusal:
-        if refusal.code in ("error", "not_listed", "over_budget", "signed_mismatch"):
-            raise
-        paid = False
-    return Timed((time.perf_counter() - started) * 1000, (time.process_time() - cpu_started) * 1000, paid)
+def sessions(library: str, guard: Guard, seller: Seller, runner: asyncio.Runner) -> list[Callable[[Purchase], object]]:
+    """The SDK's own way to make a purchase, and the guard's."""
+
+    def client() -> Any:
+        return (x402Client() if library == "httpx, async" else x402ClientSync()).register(NETWORK, Unsigned())
+
+    def buy(session: Any, purchase: Purchase) -> object:
+        if isinstance(session, httpx.AsyncClient):
+            return runner.run(session.post(purchase.url, content=purchase.request))
+        return session.post(purchase.url, purchase.request)
+
+    if library == "httpx, async":
+        own: Any = httpx.AsyncClient(transport=x402AsyncTransport(client(), seller.transport()))
+        guarded: Any = guard.httpx(client(), transport=seller.transport())
+    else:
+        own, guarded = x402_requests(client()), guard.requests(client())
+        for scheme in ("http://", "https://"):
+            guarded.mount(scheme, seller)
+        own.trust_env = guarded.trust_env = False
+    return [partial(buy, own), partial(buy, guarded)]
 
 
-async def measure(is_async: bool, in_memory: bool, listings: list[Any], catalog: str, ledger: Path) -> list[str]:
-    def new_client() -> Any:
-        client = (x402Client() if is_async else x402ClientSync()).set_spend_controls(False)
-        for network in {listing["accepts"][0]["network"] for listing in listings}:
-            client.register(network, Unsigned())
-        return client
-
-    plain = (x402HTTPClient if is_async else x402HTTPClientSync)(new_client())
-    guarded = protect(new_client(), catalog=catalog, ledger=None if in_memory else ledger, **LIMITS)
-    if in_memory:
-        with closing(sqlite3.connect(ledger)) as filled:
-            filled.backup(guarded._checkpoint._purse.ledger._connection)
-    added = []
-    for headers, url in map(reply_of, listings):
-        without, within = await time_payment(plain, headers, url), await time_payment(guarded, headers, url)
-        added.append(Timed(within.wall_ms - without.wall_ms, within.cpu_ms - without.cpu_ms, within.paid))
-    wall_ms, cpu_ms, paid = zip(*added, strict=True)
-    wall, cpu = statistics.quantiles(wall_ms, n=100), statistics.quantiles(cpu_ms, n=100)
-    figures = (f"{ms:.2f}" for ms in (wall[49], wall[94], wall[98], cpu[94], wall_ms[0]))
-    case = "async" if is_async else "sync", "in memory" if in_memory else "on disk"
-    return [*case, f"{sum(paid):,} of {len(listings):,}", *figures, f"{os.getloadavg()[0]:.1f}"]
+def timed(buy: Callable[[Purchase], object], purchase: Purchase) -> Timed:
+    started, cpu_started = time.perf_counter(), time.process_time()
+    buy(purchase)
+    return Timed((time.perf_counter() - started) * 1000, (time.process_time() - cpu_started) * 1000)
 
 
-def sampled_listings(folder: Path, size: int, count: int, ledger_rows: int) -> list[Any]:
-    """Of the folder's catalog, in no order. It also fills the folder's ledger with payments to their sellers."""
-    shuffle, ledger = random.Random(0), folder / "ledger.db"
-    chosen = set(shuffle.sample(range(size), min(size, count)))
-    with (folder / "catalog.jsonl").open() as lines:
-        listings = [json.loads(line) for number, line in enumerate(lines) if number in chosen]
-    shuffle.shuffle(listings)
-    if not ledger.exists():
-        domains = {registrable_domain(site_of(one["resource"]).host) for one in listings}
-        fill_ledger(ledger, ledger_rows, sorted(domains))
-    return listings
+def measure(library: str, guard: Guard, purchases: Sequence[Purchase]) -> list[str]:
+    seller, added = Seller(), []
+    # The SDK's session for requests is an adapter that sends through its base class.
+    with asyncio.Runner() as runner, patch.object(HTTPAdapter, "send", seller.send):
+        own, guarded = sessions(library, guard, seller, runner)
+        for seller.purchase in purchases:
+            try:
+                without, within = timed(own, seller.purchase), timed(guarded, seller.purchase)
+            except (PaymentRefused, ReplyFlagged) as error:
+                # A refusal skips steps, so it would flatter the figure.
+                if getattr(error, "code", "") in _WRONG_CODES:
+                    raise
+                continue
+            added.append(Timed(within.wall_ms - without.wall_ms, within.cpu_ms - without.cpu_ms))
+    wall, cpu = (statistics.quantiles(figures, n=100) for figures in zip(*added, strict=True))
+    figures = (f"{ms:.1f}" for ms in (wall[49], wall[94], wall[98], cpu[49], cpu[94], added[0].wall_ms))
+    return [f"{len(added):,} of {len(purchases):,}", *figures, f"{os.getloadavg()[0]:.1f}"]
 
 
-@contextmanager
-def synced_folder(size: int) -> Iterator[Path]:
-    """It holds catalog.jsonl, synced into catalog.db."""
-    with tempfile.TemporaryDirectory() as folder:
-        source = grow_catalog(size, Path(folder) / "catalog.jsonl")
-        environment = os.environ | {"TOLLCHECK_DATABASE_URL": f"sqlite:///{folder}/catalog.db"}
-        subprocess.run([*TOLLCHECK, "sync", "--source", source], env=environment, check=True)
-        yield Path(folder)
-
-
-def measure_all(folder: Path, size: int, ledger_rows: int) -> None:
+def main(ledger_rows: int = LEDGER_ROWS, per_case: int = PAYMENTS_PER_CASE) -> None:
     logging.getLogger("tollcheck.guard").addHandler(logging.NullHandler())
-    listings, ledger = sampled_listings(folder, size, 4 * PAYMENTS_PER_CASE, ledger_rows), folder / "ledger.db"
-    cases = [(is_async, in_memory) for in_memory in (True, False) for is_async in (False, True)]
-    catalog = f"sqlite:///{folder}/catalog.db"
-    rows = [asyncio.run(measure(*case, listings[n::4], catalog, ledger)) for n, case in enumerate(cases)]
-    print(f"\nMilliseconds added to a payment, with {size:,} listings and {ledger_rows:,} ledger rows\n")
-    print_table(["Client", "Ledger", "Paid", "Median", "p95", "p99", "p95, CPU time", "First payment", "Load"], rows)
-
-
-def main(size: int = CATALOG_SIZE, ledger_rows: int = LEDGER_ROWS) -> None:
-    with synced_folder(size) as folder:
-        measure_all(folder, size, ledger_rows)
+    with tempfile.TemporaryDirectory() as name:
+        folder, catalog = Path(name), f"sqlite:///{name}/catalog.db"
+        cases = [("requests", None), ("httpx, async", None), ("requests", catalog)]
+        purchases = purchases_in(folder, len(cases) * per_case)
+        ledger = ledger_for(folder, ledger_rows, purchases)
+        sync = [*TOLLCHECK, "sync", "--source", str(folder / "catalog.jsonl")]
+        subprocess.run(sync, env=os.environ | {"TOLLCHECK_DATABASE_URL": catalog}, check=True)
+        rows = []
+        for number, (library, own_catalog) in enumerate(cases):
+            figures = measure(library, Guard(ledger=ledger, catalog=own_catalog), purchases[number :: len(cases)])
+            rows.append([library, "SQLite" if own_catalog else "none", *figures])
+    print(f"\nMilliseconds added to a payment, with {ledger_rows:,} ledger rows on disk\n")
+    columns = ["Median", "p95", "p99", "Median, CPU", "p95, CPU", "First payment"]
+    print_table(["Library", "Catalog", "Paid", *columns, "Load"], rows)
 
 
 if __name__ == "__main__":

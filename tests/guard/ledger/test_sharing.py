@@ -1,65 +1,78 @@
-"""One file under many processes, and a file that cannot be used."""
+"""One ledger under many threads and processes, on both databases."""
 
 import asyncio
 import multiprocessing
 import os
-import resource
-import shutil
 import signal
-import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
+from sqlalchemy import select, update
 
 from tests.guard.ledger.rows import book, code_for, rows
 from tests.guard.market import Buyer
-from tests.support.listings import URL, listing, option, payment_required
+from tests.support.listings import URL, option, payment_required
 from tollcheck.guard import Guard, PaymentRefused
-from tollcheck.guard.ledger import file
+from tollcheck.guard.ledger import databases
+from tollcheck.guard.ledger.tables import payments, version
 
 FORK = multiprocessing.get_context("fork")
 
 
-def test_eight_processes_keep_to_one_budget_though_one_is_killed(market, ledger):
+@pytest.fixture(params=["sqlite", "postgresql"])
+def shared(request, ledger):
+    return ledger if request.param == "sqlite" else request.getfixturevalue("postgresql_url")
+
+
+def outcomes(guard):
+    with guard.context.ledger.read() as connection:
+        return connection.scalars(select(payments.c.outcome).order_by(payments.c.id)).all()
+
+
+def test_eight_processes_keep_to_one_budget_though_one_is_killed(market, shared):
     def buy(guard, dies):
+        def die(context):
+            for _ in range(7):
+                has_booked.release()
+            os.kill(os.getpid(), signal.SIGKILL)
+
         buyer = Buyer("sync").guard(guard or Guard(**options))
         if dies:
-            buyer.client.on_after_payment_creation(lambda context: os.kill(os.getpid(), signal.SIGKILL))
+            buyer.client.on_after_payment_creation(die)
         else:
-            start.wait()
-        while True:
-            try:
-                buyer.get(url)
-            except PaymentRefused as refusal:
-                if refusal.code == "over_budget":
-                    return
+            has_booked.acquire()
+        with buyer.session() as session:
+            while True:
+                try:
+                    # The dead one's own request is rightly refused as maybe_paid.
+                    session.get(f"{url}?buyer={os.getpid()}")
+                except PaymentRefused as refusal:
+                    if refusal.code == "over_budget":
+                        return
 
-    url, options, start = market.ask(), {"ledger": ledger, "budget_usd": "0.40"}, FORK.Event()
+    url, options, has_booked = market.ask(), {"ledger": shared, "budget_usd": "0.30"}, FORK.Semaphore(0)
     inherited = Guard(**options)
     assert Buyer("sync").guard(inherited).pays(url)
     buyers = [FORK.Process(target=buy, args=(inherited if n % 2 else None, n == 0)) for n in range(8)]
     for buyer in buyers:
         buyer.start()
-    while len(rows(ledger, "id")) < 2:  # Until the one that is to die has booked.
-        time.sleep(0.05)
-    start.set()
     for buyer in buyers:
         buyer.join()
     assert [buyer.exitcode for buyer in buyers] == [-signal.SIGKILL] + [0] * 7
     # The dead one's signature never left, but nobody can know that.
-    assert (len(market.signatures(url)), rows(ledger, "state").count(("signed",))) == (39, 40)
+    booked = sorted(outcome for outcome in outcomes(inherited) if outcome != "refused")
+    assert (len(market.signatures(url)), booked) == (29, ["delivered"] * 29 + ["signed"])
     assert code_for(inherited) == code_for(Guard(**options)) == "over_budget"
 
 
-def test_a_process_killed_within_a_transaction_leaves_no_lock_and_no_half_row(ledger):
+def test_a_process_killed_within_a_transaction_leaves_no_lock_and_no_half_row(shared):
     def die():
-        with guard._purse.ledger.transaction("book") as open_book:
-            open_book.amend(1, counted_usd="0", total_usd="0")
+        with guard.context.ledger.write() as transaction:
+            transaction.amend(1, counted_usd="0", total_usd="0")
             os.kill(os.getpid(), signal.SIGKILL)
 
-    guard = Guard(ledger=ledger, budget_usd="0.02")
+    guard = Guard(ledger=shared, budget_usd="0.02")
     book(guard)
     (child := FORK.Process(target=die)).start()
     child.join()
@@ -67,96 +80,72 @@ def test_a_process_killed_within_a_transaction_leaves_no_lock_and_no_half_row(le
     assert code_for(guard) == "over_budget"
 
 
-def test_threads_keep_to_one_budget(ledger):
-    guard = Guard(ledger=ledger, daily_usd="0.175")
+def test_the_request_of_a_process_that_died_waiting_was_maybe_paid(shared):
+    def die():
+        with guard.payment(URL, payment_required(), option()):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    guard = Guard(ledger=shared)
+    (child := FORK.Process(target=die)).start()
+    child.join()
+    assert (code_for(guard), code_for(guard, f"{URL}?city=Oslo")) == ("maybe_paid", "safe")
+
+
+def test_threads_keep_to_one_budget(shared):
+    guard = Guard(ledger=shared, daily_usd="0.175")
     with ThreadPoolExecutor(16) as threads:
-        tries = [threads.submit(book, guard) for _ in range(50)]
-    assert [one.exception().code for one in tries if one.exception()] == ["over_budget"] * 33
+        tries = [threads.submit(book, guard) for _ in range(40)]
+    assert [one.exception().code for one in tries if one.exception()] == ["over_budget"] * 23
+
+
+def test_money_given_back_amid_later_payments_is_free_again(shared):
+    guard = Guard(ledger=shared, daily_usd="0.03", host_daily_usd="0.02")
+    with guard.payment(URL, payment_required(), option()) as first:
+        book(guard)
+        book(guard, "https://tides.example/")
+        first.cancel()
+    book(guard)
+    assert (code_for(guard), code_for(guard, "https://tides.example/")) == ("over_budget", "over_budget")
 
 
 def test_a_payment_is_in_the_file_before_it_is_signed(market, buyer, ledger):
     seen = []
     buyer.guard(ledger=ledger)
-    buyer.signer.signed = type("Spy", (list,), {"append": lambda *_: seen.extend(rows(ledger, "state", "usd"))})()
+    buyer.signer.signed = type("Spy", (list,), {"append": lambda *_: seen.extend(rows(ledger, "outcome", "usd"))})()
     assert buyer.pays(market.ask())
     assert seen == [("signed", "0.01")]
 
 
-def test_a_locked_ledger_refuses_after_one_wait_and_then_works_again(market, ledger, monkeypatch):
-    monkeypatch.setattr(file, "LOCK_WAIT_SECONDS", 0.3)
-    url, buyer = market.ask(), Buyer("async").guard(ledger=ledger)
+def test_a_locked_ledger_refuses_after_one_wait_and_then_works_again(market, shared, monkeypatch):
+    monkeypatch.setattr(databases, "LOCK_WAIT_SECONDS", 0.3)
+    url, buyer, holder = market.ask(), Buyer("async").guard(ledger=shared), Guard(ledger=shared)
     assert buyer.pays(url)
-    with closing(sqlite3.connect(ledger)) as holder:
-        holder.execute("BEGIN EXCLUSIVE")
+    with suppress(databases.LedgerError), holder.context.ledger.write():
         refusals = buyer.get_all([url] * 5)
-    assert {(one.code, one.reason) for one in refusals} == {
-        ("error", f"Cannot use the ledger {ledger}: database is locked.")
+    assert {(one.code, one.reason.startswith("Cannot use the ledger"), "lock" in one.reason) for one in refusals} == {
+        ("error", True, True)
     }
     assert buyer.pays(url)
-    assert len(market.signatures(url)) == len(buyer.signer.signed) == len(rows(ledger, "id")) == 2
+    assert len(market.signatures(url)) == len(buyer.signer.signed) == len(outcomes(holder)) == 2
 
 
-def test_a_full_disk_refuses_and_loses_no_record(ledger):
-    def fill():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
-        for paid in range(10_000):
-            try:
-                book(guard, status=None)
-            except PaymentRefused as refusal:
-                return child_end.send((paid, refusal.code, refusal.reason))
-        return None
-
-    guard, (our_end, child_end) = Guard(ledger=ledger), FORK.Pipe()
-    (child := FORK.Process(target=fill)).start()
-    child.join()
-    assert our_end.poll()
-    paid, code, reason = our_end.recv()
-    assert (code, str(ledger) in reason) == ("error", True)
-    assert len(rows(ledger, "id")) == paid > 0
+def test_a_guard_outlives_a_restart_of_postgresql(postgresql_server, postgresql_url):
+    guard = Guard(ledger=postgresql_url, budget_usd="0.02")
     book(guard)
-
-
-@pytest.mark.parametrize("offset", [0, 4096], ids=["header", "pages"])
-def test_a_corrupt_ledger_refuses_and_stays_as_it_is(market, buyer, ledger, offset):
-    guard = Guard(ledger=ledger)
+    postgresql_server.stop()
+    try:
+        assert code_for(guard) == "error"
+    finally:
+        postgresql_server.start()
     book(guard)
-    guard._purse.ledger._close()
-    damaged = ledger.read_bytes()[:offset].ljust(ledger.stat().st_size, b"?")
-    ledger.write_bytes(damaged)
-    refusal = buyer.guard(ledger=ledger, mode="observe").refusal(market.ask())
-    assert (refusal.code, str(ledger) in refusal.reason, ledger.read_bytes()) == ("error", True, damaged)
-
-
-def test_a_deleted_ledger_gives_no_new_budget_and_a_restored_one_is_read(ledger, tmp_path):
-    spent = Guard(ledger=tmp_path / "spent.db")
-    book(spent, amount="20000")
-    spent._purse.ledger._close()
-    guard = Guard(ledger=ledger, budget_usd="0.02")
-    book(guard)
-    for part in tmp_path.glob("ledger.db*"):
-        part.unlink()
-    assert (code_for(guard), ledger.exists()) == ("error", False)
-    shutil.copy(tmp_path / "spent.db", ledger)
     assert code_for(guard) == "over_budget"
 
 
-def test_a_later_migration_keeps_the_rows_and_an_older_guard_then_refuses(ledger, monkeypatch):
-    old = Guard(ledger=ledger)
-    book(old)
-    with monkeypatch.context() as later:
-        later.setattr(file, "MIGRATIONS", (*file.MIGRATIONS, ("ALTER TABLE payments ADD COLUMN note TEXT",)))
-        assert code_for(Guard(ledger=ledger, budget_usd="0.01")) == "over_budget"
-    assert rows(ledger, "usd", "note") == [("0.01", None)]
-    assert "newer release" in old.decide(URL, payment_required()).reason
-
-
-def test_a_path_that_is_no_ledger_is_an_error_at_once(catalog, tmp_path):
-    catalog.sync(listing())
-    before = catalog.file.read_bytes()
-    for path, cause in [(tmp_path, "folder"), (catalog.file, "another kind"), (catalog.file / "below", "ledger")]:
-        with pytest.raises(ValueError, match=cause):
-            Guard(ledger=path)
-    assert catalog.file.read_bytes() == before
+def test_a_ledger_that_a_newer_release_has_migrated_is_refused(shared):
+    running = Guard(ledger=shared)
+    with Guard(ledger=shared).context.ledger.write() as transaction:
+        transaction.connection.execute(update(version).values(version_num="9999"))
+    assert "newer release" in running.decide(URL, payment_required()).reason
 
 
 def test_a_task_cancelled_while_it_is_judged_books_nothing(ledger):

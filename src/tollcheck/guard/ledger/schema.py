@@ -21,7 +21,7 @@ def bring_up_to_date(database: Database, connection: Connection) -> None:
     if revision is None:
         metadata.create_all(connection)
         connection.execute(insert(version).values(version_num=REVISION))
-        connection.execute(insert(state).values(identity=uuid.uuid4().hex, is_paused=False))
+        connection.execute(insert(state).values(identity=uuid.uuid4().hex, is_paused=False, lasting_writes=0))
     elif revision != REVISION:
         _migrate(connection)
     connection.exec_driver_sql("COMMIT")

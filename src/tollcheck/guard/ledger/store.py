@@ -28,6 +28,7 @@ _STATE = select(
     select(func.coalesce(func.max(payments.c.id), 0)).scalar_subquery().label("last_id"),
     select(payments.c.counted_at).order_by(payments.c.id.desc()).limit(1).scalar_subquery().label("last_at"),
 )
+_COUNT_LASTING_WRITE = update(state).values(lasting_writes=state.c.lasting_writes + 1)
 
 
 class Ledger:
@@ -39,7 +40,7 @@ class Ledger:
         )
         self._connection: Connection | None = None
         self._identity: str | None = None
-        self._last_id = 0
+        self._lasting_writes = 0
         self._clock_offset = time.time() - time.monotonic()
         self._lock = threading.Lock()
         self._failure = -math.inf, ""
@@ -68,9 +69,11 @@ class Ledger:
                 self._database.begin_writing(connection)
                 transaction = self._checked(connection)
                 yield transaction
+                if transaction.must_last:
+                    connection.execute(_COUNT_LASTING_WRITE)
                 connection.exec_driver_sql("COMMIT")
-            self._last_id = transaction.last_id
             if transaction.must_last:
+                self._lasting_writes += 1
                 self._database.flush(connection)
 
     @contextmanager
@@ -122,8 +125,9 @@ class Ledger:
             raise LedgerError("it was written by a newer release, so upgrade Tollcheck")
         # Another ledger, or an older copy of this one, would hand out the budgets again.
         self._identity = self._identity or found.identity
-        if found.identity != self._identity or found.last_id < self._last_id:
+        if found.identity != self._identity or found.lasting_writes < self._lasting_writes:
             raise LedgerError("another has taken its place since this guard started")
+        self._lasting_writes = found.lasting_writes
 
         clock = max(time.time(), self._clock_offset + time.monotonic())
         is_behind = clock + _CLOCK_SLACK_SECONDS < (found.last_at or 0)

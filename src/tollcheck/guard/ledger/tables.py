@@ -23,6 +23,8 @@ state = Table(
     Column("is_paused", Boolean, nullable=False),
     # The first row that was written while the clock was behind, until the clock has caught up.
     Column("behind_from_id", _Id),
+    # Tells an older copy of this ledger. Other tables cannot: SQLite's log may hold newer pages of theirs.
+    Column("lasting_writes", BigInteger, nullable=False),
 )
 
 payments = Table(

@@ -19,7 +19,9 @@ down_revision = None
 
 _ROWS_AT_ONCE = 5000
 _SCHEMA = """
-CREATE TABLE ledger_state (identity TEXT NOT NULL PRIMARY KEY, is_paused BOOLEAN NOT NULL, behind_from_id INTEGER);
+CREATE TABLE ledger_state (
+    identity TEXT NOT NULL PRIMARY KEY, is_paused BOOLEAN NOT NULL, behind_from_id INTEGER,
+    lasting_writes BIGINT NOT NULL);
 CREATE TABLE ledger_payments (
     id INTEGER NOT NULL PRIMARY KEY, at DOUBLE NOT NULL, task TEXT, method TEXT, url TEXT NOT NULL, host TEXT NOT NULL,
     domain TEXT NOT NULL, first_domain TEXT NOT NULL, request_digest TEXT, scheme TEXT, network TEXT,
@@ -63,7 +65,7 @@ def upgrade() -> None:
     # The old rows may hold API keys in their paths, which must not stay in the file's free pages.
     for statement in ("PRAGMA secure_delete = ON", *_SCHEMA.split(";")):
         connection.exec_driver_sql(statement)
-    connection.exec_driver_sql("INSERT INTO ledger_state VALUES (?, 0, NULL)", (uuid.uuid4().hex,))
+    connection.exec_driver_sql("INSERT INTO ledger_state VALUES (?, 0, NULL, 0)", (uuid.uuid4().hex,))
     pins = _copy_payments(connection)
     # These came of a `gate --book`, which pinned the recipient of every option and stored only one.
     for domain, recipient, count in connection.exec_driver_sql("SELECT * FROM recipients WHERE payments > 0"):
