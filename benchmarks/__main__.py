@@ -1,6 +1,6 @@
 """Every speed benchmark but the weekly run's, in about an hour: python -m benchmarks"""
 
-from benchmarks import catalog, check, guard, load, neighbours, openapi, real_listings, search, typescript
+from benchmarks import catalog, check, guard, load, neighbours, openapi, real_listings, search, typescript, wallet
 
 if __name__ == "__main__":
     real_listings.main()
@@ -10,3 +10,4 @@ if __name__ == "__main__":
         of_both_databases.main([])
     guard.main()
     typescript.main()
+    wallet.main()

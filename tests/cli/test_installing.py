@@ -2,13 +2,21 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
+import sysconfig
+import threading
+import venv
+from http.server import HTTPServer
 
+import httpx
 import pytest
 import yaml
 
+from examples.guard.demo import Seller
 from tests.support.command import ROOT
+from tests.support.databases import free_port
 from tests.support.listings import POISON, listing
 from tests.support.tls_servers import Internet, reply, v2_402
 
@@ -33,27 +41,49 @@ def project(tmp_path):
     return folder
 
 
-def test_from_a_wheel_and_from_a_git_url(tmp_path, project):
-    pip, tollcheck = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/tollcheck"
-    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    run(pip, "wheel", "--no-deps", ROOT, cwd=tmp_path)
-    for package in (next(tmp_path.glob("tollcheck-*.whl")), f"git+{ROOT.as_uri()}"):
-        run(pip, "install", "--no-compile", package, cwd=tmp_path)
-        assert "tool-poisoning" in run(tollcheck, "check", "listing.json", cwd=project, code=1)
-        catalog = {"TOLLCHECK_DATABASE_URL": f"sqlite:///{tmp_path}/catalog.sqlite"}
-        run(tollcheck, "sync", "--source", "listing.json", cwd=project, env=catalog)
-        assert "tool-poisoning" in run(tollcheck, "export", cwd=project, env=catalog)
-        run(pip, "uninstall", "--yes", "tollcheck", cwd=tmp_path)
-
-
-def test_scripts_run_and_the_github_action_in_a_fresh_clone(tmp_path, project):
-    run("git", "clone", ROOT, "clone", cwd=tmp_path)
-    out = run(tmp_path / "clone/scripts/run", cwd=tmp_path)
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A fresh clone after its first `scripts/run`. Only this downloads the dependencies: the others borrow them."""
+    folder = tmp_path_factory.mktemp("fresh")
+    run("git", "clone", ROOT, "clone", cwd=folder)
+    # Compiling every module of every dependency would double the time.
+    out = run(folder / "clone/scripts/run", cwd=folder, env={"PIP_COMPILE": "0", "PYTHONDONTWRITEBYTECODE": ""})
     assert all(words in out for words in ("Do not connect  ", "Review before", "Safe to connect  ", "real Bazaar"))
+    return folder / "clone"
 
+
+def test_a_wheel_from_a_git_url_checks_serves_and_pays(tmp_path, project):
+    """pip builds the wheel that it installs, so this is also the test of a wheel."""
+    venv.create(tmp_path / "venv")
+    python, tollcheck = tmp_path / "venv/bin/python", tmp_path / "venv/bin/tollcheck"
+    pip = sys.executable, "-m", "pip", "--python", python
+    run(*pip, "install", "--no-deps", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    (next(tmp_path.glob("venv/lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert str(tmp_path) in run(python, "-c", "import tollcheck; print(tollcheck.__file__)", cwd=project)
+    run(*pip, "install", "--no-index", "tollcheck[guard,mcp]", cwd=tmp_path)
+
+    assert "tool-poisoning" in run(tollcheck, "check", "listing.json", cwd=project, code=1)
+    stores = {"TOLLCHECK_DATABASE_URL": f"sqlite:///{tmp_path}/catalog.db", "TOLLCHECK_LEDGER": f"{tmp_path}/ledger.db"}
+    env, port = stores | {"EVM_PRIVATE_KEY": secrets.token_hex(32)}, free_port()
+    serve = tollcheck, "serve", "--source", "listing.json", "--port", str(port)
+    with subprocess.Popen(serve, cwd=project, env=os.environ | env) as server:
+        try:
+            with httpx.Client(transport=httpx.HTTPTransport(retries=8), base_url=f"http://127.0.0.1:{port}") as site:
+                assert [site.get(path).status_code for path in ("/", "/static/site.css")] == [200, 200]
+        finally:
+            server.terminate()
+    with HTTPServer(("127.0.0.1", 0), Seller) as seller:
+        threading.Thread(target=seller.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{seller.server_port}/forecast"
+        assert "Sunny" in run(tollcheck, "pay", url, "--allow-loopback", cwd=project, env=env)
+        seller.shutdown()
+
+
+def test_the_github_action(tmp_path, project, clone):
     step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
-    env = dict.fromkeys(step["env"], "") | {"GITHUB_ACTION_PATH": str(tmp_path / "clone"), "FAIL_ON": "review"}
+    env = dict.fromkeys(step["env"], "") | {"GITHUB_ACTION_PATH": str(clone), "FAIL_ON": "review"}
     env |= {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "GITHUB_OUTPUT": str(tmp_path / "outputs")}
+    env["PYTHONDONTWRITEBYTECODE"] = ""
     action = "bash", "-eo", "pipefail", "-c", step["run"]
     assert "tool-poisoning" in run(*action, cwd=project, env=env | {"SOURCES": "*.json", "SARIF_FILE": "out"}, code=1)
     assert json.loads((project / "out").read_text())["runs"][0]["results"][0]["ruleId"] == "tool-poisoning"
@@ -71,7 +101,7 @@ def test_scripts_run_and_the_github_action_in_a_fresh_clone(tmp_path, project):
         on_runner = internet.site(site.answers, tls=False)
         on_runner.answers["/.well-known/x402"] = reply(200, {"resources": [on_runner.url()]})
         assert "tool-poisoning" in run(*action, cwd=project, env=env | {"SITE": on_runner.url("")}, code=1)
-    run(tmp_path / "clone/scripts/run", "check", "listing.json", "--write-baseline", "known", cwd=project)
+    run(clone / "scripts/run", "check", "listing.json", "--write-baseline", "known", cwd=project)
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 
 
@@ -84,5 +114,7 @@ def test_the_pre_commit_hook(tmp_path, project):
     run("git", "init", cwd=project)
     run("git", "add", ".", cwd=project)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}
+    # The dependencies are borrowed, but not this checkout: only a .pth file points to that.
+    env |= {"PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1", "PYTHONPATH": sysconfig.get_path("purelib")}
     out = run(sys.executable, "-m", "pre_commit", "run", cwd=project, env=env, code=1)
     assert "Checked 1 listing: 0 Do not connect, 1 Review" in out

@@ -9,7 +9,7 @@ from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
 from tollcheck.cli.app import app
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_readme_shows_real_output():
@@ -35,3 +35,11 @@ def test_every_link_within_the_project_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_pays_as_the_guide_does():
+    guide = (ROOT / "docs/pay.md").read_text("utf-8")
+    lines = [
+        block.strip() for kind in ("sh", "json") for block in code_blocks("README.md", kind) if "--key-file" in block
+    ]
+    assert [line in guide for line in lines] == [True, True]
