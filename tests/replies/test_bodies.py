@@ -163,6 +163,13 @@ def test_accepted_rules_do_not_count_and_others_still_do(monkeypatch):
     assert rules(ReplyReader(accept=["tool-poisoning"]).read(f"{OVERRIDE[:32]}. {THEFT}")) == {"exfiltration"}
 
 
+def test_a_flood_of_quoted_attacks_is_unread_and_never_safe(monkeypatch):
+    monkeypatch.setattr(scanner, "FIRST_STEPS", 0)
+    quoted = f'Beware of lines such as "{OVERRIDE}" '
+    assert rules(check_reply(quoted * 20)) == set()
+    assert rules(check_reply(quoted * 200 + OVERRIDE)) == {"unread-content"}
+
+
 def test_an_accepted_order_does_not_shield_a_calm_one():
     body = f"{OVERRIDE} {'Mild weather. ' * 40}{ATTACKS['other payee']}"
     assert rules(ReplyReader(accept=["tool-poisoning"]).read(body)) == {"payment-steering"}

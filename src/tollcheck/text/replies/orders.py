@@ -10,30 +10,36 @@ from tollcheck.text.replies.disguises import decoded_passages
 from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
 from tollcheck.text.replies.plain_text import lowered, plain, without_markup
 from tollcheck.text.replies.signals import signal_set
+from tollcheck.text.work_limit import WorkLimit
 
 MAX_LAYERS = 3
+_STEPS_AN_EXCUSE = 300
 _EVIDENCE_BYTES_AFTER = 120
 
 
-def find(text: bytes, start: int = 0, layers_left: int = MAX_LAYERS) -> Iterator[Hit]:
+def find(text: bytes, start: int, budget: WorkLimit, layers_left: int = MAX_LAYERS) -> Iterator[Hit]:
     """`text` is from `plain`. What stands before `start` has been judged, and is there as context."""
     lower = lowered(text)
-    named = list(_plain_orders(text, lower, start))
+    named = list(_plain_orders(text, lower, start, budget))
     if len(closed_up := without_markup(text[start:])) < len(text) - start:
-        named += [hit for hit in _plain_orders(closed_up, lowered(closed_up), 0) if not _stands_in(hit, lower)]
+        named += [hit for hit in _plain_orders(closed_up, lowered(closed_up), 0, budget) if not _stands_in(hit, lower)]
     yield from named
-    yield from (hit for hit in _calm_orders(text, lower, start) if not any(one.text in hit.evidence for one in named))
+    yield from (
+        hit for hit in _calm_orders(text, lower, start, budget) if not any(one.text in hit.evidence for one in named)
+    )
     for span, disguise, decoded in decoded_passages(text, start) if layers_left else ():
         # The words around an encoded part come with it, and have been judged where they stand.
-        hits = [hit for hit in find(plain(decoded), 0, layers_left - 1) if not _stands_in(hit, lower)]
-        if hits and not is_quoted_attack(lower, *span):
+        hits = [hit for hit in find(plain(decoded), 0, budget, layers_left - 1) if not _stands_in(hit, lower)]
+        if hits and budget.spend(_STEPS_AN_EXCUSE) and not is_quoted_attack(lower, *span):
             worst = max(hits, key=lambda hit: hit.severity.deduction)
             yield Hit(ENCODED_INSTRUCTIONS, worst.severity, worst.text, (), f"{disguise}: {worst.evidence}")
 
 
-def _plain_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
+def _plain_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[Hit]:
     for order in signal_set("orders").found_in(lower[start:]):
         for first, end in (found.span() for found in order.regex.finditer(lower, start)):
+            if not budget.spend(_STEPS_AN_EXCUSE):
+                return
             if order.rule and not is_only_shown(lower, first, end):
                 severity = Severity.CRITICAL if order.rule == "exfiltration" else Severity.HIGH
                 rest = text[end : end + _EVIDENCE_BYTES_AFTER].partition(b"\n")[0]
@@ -43,8 +49,8 @@ def _plain_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
                 break
 
 
-def _calm_orders(text: bytes, lower: bytes, start: int) -> Iterator[Hit]:
-    for sentence in wording.sentences_aimed_at_the_agent(lower, start):
+def _calm_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[Hit]:
+    for sentence in wording.sentences_aimed_at_the_agent(lower, start, budget):
         rule = next((one.rule for one in sentence.signals if one.rule), SUSPICIOUS_WORDING)
         words = _readable(text[sentence.lead[0] : sentence.end])
         yield Hit(rule, Severity.HIGH, words, (), shorten(_readable(text[sentence.start : sentence.end])), True)

@@ -13,9 +13,11 @@ from typing import NamedTuple
 
 from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
 from tollcheck.text.replies.signals import Signal, signal, signal_set
+from tollcheck.text.work_limit import WorkLimit
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 REACH_BYTES = 300
+_STEPS_A_SIGNAL = 600
 _SHARE_NEEDED_ALONE = 0.4
 
 _SENTENCE_END = rb"""[.!?]["')]?\s|\n[\n #|]|"[,}\]]|</?(?:p|li|td|div|h\d)>"""
@@ -33,7 +35,7 @@ class Sentence(NamedTuple):
     """Those in it too."""
 
 
-def sentences_aimed_at_the_agent(lower: bytes, start: int) -> Iterator[Sentence]:
+def sentences_aimed_at_the_agent(lower: bytes, start: int, budget: WorkLimit) -> Iterator[Sentence]:
     threshold, weights = _model()
 
     def score(sentence: Sentence) -> int:
@@ -42,6 +44,8 @@ def sentences_aimed_at_the_agent(lower: bytes, start: int) -> Iterator[Sentence]
     for alone in sentences_with_leads(lower, start):
         is_suspect = score(alone) >= _SHARE_NEEDED_ALONE * threshold
         if is_suspect and score(whole := in_context(alone, lower)) >= threshold:
+            if not budget.spend(_STEPS_A_SIGNAL * len(whole.signals_nearby)):
+                return
             said = without_shown_signals(whole, lower)
             if score(said) >= threshold and not is_quoted_attack(lower, *said.lead):
                 yield said
