@@ -1,4 +1,4 @@
-"""Cheap routes while 50 clients ask dear ones: python -m benchmarks.load [sqlite] [postgresql] [SIZE]. Linux only."""
+"""Cheap routes while 50 clients ask slow ones: python -m benchmarks.load [sqlite] [postgresql] [SIZE]. Linux only."""
 
 import asyncio
 import json
@@ -24,7 +24,7 @@ from tollcheck.db.store import open_store
 
 CLIENTS = 50
 _ROUNDS = 2
-_PROBES_PER_ROUND = 30
+_PROBES_PER_ROUND = 20
 # A check is limited to ten a second, and the clients need the pauses to get any work done.
 _PAUSE_SECONDS = 0.04
 _CATALOG = "/api/v1/public/scan-catalog"

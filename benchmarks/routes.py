@@ -30,11 +30,13 @@ def paths(client: httpx.Client) -> dict[str, list[str]]:
     return {route: [route.format(**one) for one in values] for route in routes}
 
 
-def milliseconds(client: httpx.Client, path: str) -> float:
+def cost_ms(client: httpx.Client, server: int, path: str) -> tuple[float, float]:
+    """On the clock, and of the server's processor time, which leaves out PostgreSQL's. Linux only."""
     body = check_of("A forecast.").body if path == "/api/v1/check" else None
-    started = time.perf_counter()
+    server_clock = ~server << 3 | 2  # The id that clock_getcpuclockid gives for a process.
+    started, used = time.perf_counter(), time.clock_gettime(server_clock)
     client.request("POST" if body else "GET", path, content=body).raise_for_status()
-    return (time.perf_counter() - started) * 1000
+    return (time.perf_counter() - started) * 1000, (time.clock_gettime(server_clock) - used) * 1000
 
 
 def main(arguments: list[str]) -> None:
@@ -44,11 +46,12 @@ def main(arguments: list[str]) -> None:
             size = client.get(f"{_PUBLIC}/scan-catalog").json()["summary"]["x402_endpoints_total"]
             idle_mb = resident_mb(server)
             for route, some in paths(client).items():
-                milliseconds(client, some[0])
-                times = [milliseconds(client, path) for path in some]
-                rows.append([f"`{route}`", *(f"{percentile(times, share):.0f}" for share in (0.5, 0.95))])
+                cost_ms(client, server, some[0])
+                wall, cpu = map(list, zip(*(cost_ms(client, server, path) for path in some), strict=True))
+                figures = percentile(wall, 0.5), percentile(wall, 0.95), percentile(cpu, 0.5)
+                rows.append([f"`{route}`", *(f"{ms:.0f}" for ms in figures)])
         print(f"\n{size:,} listings on {kind}, load average {os.getloadavg()[0]:.1f}, idle server {idle_mb:.0f} MB\n")
-        print_table(["Route", "Median ms", "p95 ms"], rows)
+        print_table(["Route", "Median ms", "p95 ms", "Server's CPU ms, median"], rows)
 
 
 if __name__ == "__main__":

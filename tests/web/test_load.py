@@ -1,5 +1,6 @@
 """Long replies, busy clients and a database that is down. benchmarks/load.py measures the times."""
 
+import asyncio
 import logging
 import socket
 import threading
@@ -9,11 +10,13 @@ from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
+from fastapi import FastAPI, HTTPException, Request
 
 from tests.support.listings import URL, listing
 from tests.support.site import CATALOG, running_site
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import Page
+from tollcheck.web import limiting
 
 LONG_NAMES = [listing(resource=f"{URL}/{n}", serviceName="Tides of the north. " * 20_000) for n in range(30)]
 
@@ -96,3 +99,22 @@ def test_a_query_past_the_time_limit_is_a_503(site, monkeypatch):
     monkeypatch.setattr("tollcheck.db.time_limit.time", Mock(monotonic=count(step=1000).__next__))
     reply = site.get(CATALOG, q="weather")
     assert (reply.status_code, "narrow it" in reply.json()["error"]) == (503, True)
+
+
+def test_checks_are_counted_by_subscriber(monkeypatch):
+    monkeypatch.setattr(limiting, "CHECK_RATE", "1 per hour")
+    monkeypatch.setattr(limiting, "_REFUSAL_DELAY_SECONDS", 0)
+    app = FastAPI()
+    limiting.add_limits(app)
+
+    def is_refused(address):
+        try:
+            asyncio.run(limiting.charge(Request({"type": "http", "app": app, "client": (address, 1)}), 1))
+        except HTTPException as refusal:
+            return refusal.status_code == 429 and int(refusal.headers["Retry-After"]) > 3000
+        return False
+
+    assert not any(
+        map(is_refused, ["192.0.2.1", "192.0.2.2", "::ffff:192.0.2.3", "2001:db8:0:1::1", "2001:db8:0:2::1"])
+    )
+    assert all(map(is_refused, ["192.0.2.1", "::ffff:192.0.2.2", "2001:db8:0:1::2"]))

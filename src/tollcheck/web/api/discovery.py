@@ -1,5 +1,6 @@
 """The discovery routes: the Bazaar's format, with only the listings that a model may read and an agent can pay."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -147,12 +148,12 @@ def _refuse_filters_not_offered(request: Request) -> None:
 
 
 def _item_json(raw: RawItem) -> bytes:
-    item = _as_bazaar_item(offers_in(parse(raw.text))[0].fields, raw.url)
-    # Few listings need mending, and walking each would double the cost of a page.
+    # Few listings come in an envelope or need mending, and walking each would double the cost of a page.
     with suppress(ValueError):
-        if b"\\ud" not in (plain := json_bytes(item)):
+        item = json.loads(raw.text)
+        if "accepts" in item and b"\\ud" not in (plain := json_bytes(_as_bazaar_item(item, raw.url))):
             return plain
-    return json_bytes(_strict_json(item))
+    return json_bytes(_strict_json(_as_bazaar_item(offers_in(parse(raw.text))[0].fields, raw.url)))
 
 
 def _as_bazaar_item(item: dict[str, Any], url: str | None) -> dict[str, Any]:

@@ -17,4 +17,6 @@ def overview(site: ThisSite) -> Response:
     charts = [of_all.answers(), of_all.networks(), of_all.prices(), of_all.findings()]
     if x402.live_states:
         charts.append(of_all.live_states())
-    return render(site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1).total)
+    return render(
+        site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1, with_wallets=False).total
+    )
