@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import itertools
 import json
 import ssl
 import threading
@@ -69,6 +70,36 @@ def test_a_signature_that_the_seller_turns_down_is_not_replaced(market, buyer):
     assert [buyer.refusal(url, "POST", json={"seats": 1}).code for _ in range(2)] == ["maybe_paid"] * 2
     assert (len(market.signatures(url)), distinct(market.signatures(url))) == (2, 1)
     assert buyer.post(url, json={"seats": 2}).json() == {"paid": True}
+
+
+def test_a_servers_error_to_the_repeat_leaves_the_purchase_in_doubt(market, buyer):
+    url = market.script(v2_402, in_turn(lambda url: Response("", 502), lambda url: Response("", 503), delivering))
+    buyer.guard()
+    assert [buyer.post(url, json={"seats": 1}).status_code for _ in range(3)] == [502, 503, 200]
+    assert distinct(market.signatures(url)) == 1
+
+
+def test_a_redirect_to_an_ever_new_url_hides_neither_a_repeat_nor_a_price(market, buyer):
+    numbers, amounts = itertools.count(), iter(["1000", "1000", "250000"])
+    till = market.script(lambda url: v2_402(url, option(amount=next(amounts))), in_turn(hanging_up, delivering))
+    url = market.script(lambda _: RedirectResponse(f"{till}?visit={next(numbers)}"))
+    buyer.guard().get_all([url])
+    assert (buyer.pays(url), distinct(market.signatures(till))) == (True, 1)
+    assert buyer.refusal(url).code == "review"
+
+
+@pytest.mark.parametrize("kind", ["httpx", "async"])
+def test_a_request_that_follows_one_for_a_token_is_no_redirect(market, kind):
+    class FetchingToken(httpx.Auth):
+        def auth_flow(self, request):
+            yield httpx.Request("GET", token_url)
+            yield request
+
+    token_url, outside = market.script(lambda url: Response("Token")), market.on_localhost().ask()
+    buyer = Buyer(kind).guard(allow_hosts=["127.0.0.1"])
+    assert (buyer.refusal(outside, auth=FetchingToken()).code, market.arrivals(outside)) == ("host_not_allowed", [])
+    for amount in ("1000", "250000"):
+        assert buyer.get(market.ask(option(amount=amount)), auth=FetchingToken()).status_code == 200
 
 
 def test_a_form_with_a_new_boundary_is_the_same_purchase(market, buyer):

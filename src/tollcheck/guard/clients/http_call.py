@@ -42,7 +42,7 @@ class HttpCall:
         self.session = session
         self.payments = Payments()
         self._payer = payer
-        self._first_url: str | None = None
+        self._first: HttpRequest | None = None
         self._chained_usd = Decimal(0)
 
     def __enter__(self) -> Self:
@@ -56,20 +56,24 @@ class HttpCall:
             is_answered = isinstance(error, PaymentRefused) or getattr(error, "response", None) is not None
             self.payments.finish(is_cut_off=not is_answered)
 
+    def start_request(self) -> None:
+        """The next hop is no redirect. An auth flow may send several requests in one call, such as one for a token."""
+        self._first = None
+
     async def exchange(
         self, request: HttpRequest, send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]
     ) -> _Response:
         """One hop. `send` sends the request with these headers added, and reads the body of a 402."""
-        payer, is_redirect = self._payer, self._first_url is not None
+        payer, is_redirect = self._payer, self._first is not None
         only_fetches = is_redirect and not any(request.body)
         await payer.off_the_loop(self._check, request, only_fetches)
         request = request._replace(url=request.url.partition("#")[0])
-        self._first_url = self._first_url or request.url
+        first = self._first = self._first or request
         reply = await send({})
         if reply.status == 402:
             if only_fetches:
                 await payer.off_the_loop(check_host, payer.context, request.url)
-            reply = await self._answer_402(request, reply, send)
+            reply = await self._answer_402(first, request, reply, send)
         if self.payments.last:
             # Where a paid request was redirected, what it bought is the last hop's reply.
             self.payments.last.status = reply.status
@@ -108,6 +112,7 @@ class HttpCall:
 
     async def _answer_402(
         self,
+        first: HttpRequest,
         request: HttpRequest,
         demand: Reply[_Response],
         send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]],
@@ -116,18 +121,20 @@ class HttpCall:
             return send(payer.http.encode_payment_signature_header(payload))
 
         payer = self._payer
-        terms, required, digest = await payer.off_the_loop(self._read_402, request, demand)
+        terms, required = await payer.off_the_loop(self._read_402, request, demand)
         if sign_in := await payer.call_sdk(payer.http.handle_payment_required, required, request.url):
             reply = await send(sign_in)
             if reply.status != 402:
                 return reply
-        purchase = Purchase(request.url, request.method, digest, self._first_url, self._chained_usd)
+        # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
+        digest = await payer.off_the_loop((request if self.payments.last else first).digest)
+        purchase = Purchase(request.url, request.method, digest, first.url, self._chained_usd)
         reply = await payer.pay(terms, required, purchase, self.payments, send_paid)
         if self.payments.last:
             self._chained_usd += self.payments.last.payment.usd
         return reply
 
-    def _read_402(self, request: HttpRequest, demand: Reply[_Response]) -> tuple[RawItem, Required, str]:
+    def _read_402(self, request: HttpRequest, demand: Reply[_Response]) -> tuple[RawItem, Required]:
         if len(demand.body_of_402) > MAX_402_BYTES:
             self._payer.refuse(f"The 402's body is over {MAX_402_BYTES >> 20} MiB. Choose another seller.", request.url)
         headers = [(name, value) for name in _HEADERS_WITH_TERMS if (value := demand.headers.get(name))]
@@ -135,4 +142,4 @@ class HttpCall:
             terms = terms_in_reply(headers, as_text(demand.body_of_402))
         except Unreadable402 as error:
             self._payer.refuse(f"The terms are unreadable: {error}. Choose another seller.", request.url)
-        return terms, self._payer.parse(request.url, partial(self._payer.required_in, demand)), request.digest()
+        return terms, self._payer.parse(request.url, partial(self._payer.required_in, demand))

@@ -40,6 +40,10 @@ class PayingClient(Client):
         _screen(call, response)
         return response
 
+    def _send_handling_redirects(self, *arguments: Any, **options: Any) -> Response:
+        current_call.get().start_request()
+        return super()._send_handling_redirects(*arguments, **options)
+
     def _send_single_request(self, request: Request) -> Response:
         async def send(headers: Mapping[str, str]) -> Reply[Response]:
             response = send_unguarded(_with_headers(request, headers))
@@ -76,6 +80,10 @@ class PayingAsyncClient(AsyncClient):
             raise
         await self._payer.off_the_loop(_screen, call, response)
         return response
+
+    async def _send_handling_redirects(self, *arguments: Any, **options: Any) -> Response:
+        current_call.get().start_request()
+        return await super()._send_handling_redirects(*arguments, **options)
 
     async def _send_single_request(self, request: Request) -> Response:
         async def send(headers: Mapping[str, str]) -> Reply[Response]:

@@ -33,6 +33,7 @@ class SignedPayment:
         self._reservation = reservation
         self._expires_at = time.time() + (lifetime_seconds(self.option) if self.option else 0)
         self._held_until = 0.0
+        self._was_lost = False
         # Written now, since the nonce is all that ties the row to the chain if this process dies.
         known = {"payer": signature.payer, "nonce": signature.nonce, "approved_token": signature.approves_more}
         if any(known.values()):
@@ -46,6 +47,8 @@ class SignedPayment:
         is_fifth = outcome.is_turned_down and not settled
         kind = "flagged" if outcome.reply == "flagged" else "delivered" if outcome.is_delivered else "undelivered"
         wait = maybe_paid_seconds(charge.method)
+        # A server's error, to a signature that was sent again, does not tell what became of the first.
+        is_lost = self._was_lost = outcome.is_lost or (self._was_lost and (outcome.status or 0) >= 500)
 
         def record(ledger: LedgerTransaction) -> None:
             ledger.save_price(charge)
@@ -54,7 +57,7 @@ class SignedPayment:
                 outcome=kind,
                 process=None,
                 ended_at=ledger.now,
-                maybe_paid_until=ledger.now + wait if outcome.is_lost else None,
+                maybe_paid_until=ledger.now + wait if is_lost else None,
                 strikes=DELIVERED if outcome.is_delivered else 1 if is_fifth else STRIKES_PER_FAILURE,
                 status=outcome.status,
                 reply="none" if outcome.status is None else outcome.reply,
@@ -65,7 +68,7 @@ class SignedPayment:
             )
 
         context.note(record)
-        if outcome.is_lost and self.resend is not None:
+        if is_lost and self.resend is not None:
             self._hold(wait)
         pay_to = self.option.pay_to if self.option else None
         return Receipt(self.id, self.decision.result.price_usd, charge.network, pay_to, transaction)
