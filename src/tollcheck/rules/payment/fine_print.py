@@ -1,4 +1,4 @@
-"""Rules on what is signed besides the price: fees, native coin and time. docs/schemes.md has the fields."""
+"""Rules on what is signed besides the price: fees, native coin and time. docs/policy.md has the fields."""
 
 import time
 from collections.abc import Iterator
