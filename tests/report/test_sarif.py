@@ -54,7 +54,9 @@ def test_listing_text_makes_no_link_in_a_message():
 def test_what_came_over_the_network_has_a_path_and_a_fingerprint_that_github_takes(tmp_path):
     with Internet(tmp_path) as internet:
         page = {"items": [listing(description=POISON, tags=[POISON], resource="https://shop.example:8443/../a b?k=1")]}
-        alerts = sarif(internet.site({"*": reply(200, page)}, tls=False).url())["runs"][0]["results"]
+        alerts = sarif(internet.site({"*": reply(200, page, connection="close")}, tls=False).url())["runs"][0][
+            "results"
+        ]
     assert {alert["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for alert in alerts} == {
         "x402/shop.example/a%20b"
     }

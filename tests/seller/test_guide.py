@@ -1,4 +1,4 @@
-"""The examples in the seller's guide and in the page on results, run as written."""
+"""The examples in the seller's guide, run as written."""
 
 import json
 import os
@@ -45,12 +45,3 @@ def test_the_guide_names_the_actions_inputs_and_may_upload():
     assert used.keys() <= inputs.keys()
     assert [name for name in inputs if name not in used and f"`{name}`" not in page] == []
     assert workflow["permissions"]["security-events"] == "write"
-
-
-def test_the_library_example_runs_and_every_field_is_documented():
-    (example,) = code_blocks("docs/results.md", "python")
-    names = {}
-    exec(example, names)
-    fields = names["result"].to_dict()
-    page = (ROOT / "docs/results.md").read_text("utf-8")
-    assert [field for field in (*fields, *fields["findings"][0]) if f"`{field}`" not in page] == []

@@ -50,7 +50,7 @@ def compose(row: CatalogRow, now: str, listed_elsewhere: ListedElsewhere) -> Res
     row.overrules = {key: one for key, one in row.overrules.items() if still_holds(one, row)}
     standing = [finding for finding in findings if not is_overruled(finding, row)]
     reading = row.reading
-    live_check = reading and LiveCheck(LiveState(reading.state), reading.status, reading.checked_at)
+    live_check = reading and LiveCheck(LiveState(reading.state), reading.status, reading.checked_at, reading.cause)
     overruled = [finding for finding in findings if is_overruled(finding, row)]
     result = saying_overruled(judge(row.entry.listing, standing, live_check), overruled)
     return replace(result, scanned_from="listing+live") if reading and reading.packed_terms else result

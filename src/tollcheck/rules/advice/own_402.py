@@ -1,25 +1,24 @@
-"""Advice on the 402 that a server sent to its own seller. A catalogue's row is left alone."""
+"""Advice on the 402 that a server sent to its own seller. A file or a catalogue's row is left alone."""
 
 from collections.abc import Iterator, Sequence
 
 from tollcheck.chains.tokens import token_at
 from tollcheck.listing.options import object_at
 from tollcheck.listing.severity import Severity
-from tollcheck.listing.shapes import Flaw, Listing, Option
+from tollcheck.listing.shapes import Flaw, Option
 from tollcheck.messages.escaping import quoted
-from tollcheck.rules.rule import Expectation, ExpectationRule
+from tollcheck.rules.own_check import AskedRoute, RouteRule
 
 # Their issuer gives them another address on each network. Some other tokens have one address on many.
 _TOKENS_OF_ONE_NETWORK = ("USDC", "EURC")
 
 
-def _options_sent(listing: Listing) -> Sequence[Option]:
-    """None unless the listing is an HTTP reply, live or saved."""
-    return listing.options if listing.header or listing.kind == "reply-body" else ()
+def _options_sent(route: AskedRoute) -> Sequence[Option]:
+    return route.listing.options if route.status == 402 else ()
 
 
-def _foreign_token(expected: Expectation) -> Iterator[Flaw]:
-    for option in _options_sent(expected.listing):
+def _foreign_token(route: AskedRoute) -> Iterator[Flaw]:
+    for option in _options_sent(route):
         if option.token is None and option.asset and option.network.kind != "unknown":
             known = token_at(option.network, option.asset)
             if known and known.symbol in _TOKENS_OF_ONE_NETWORK:
@@ -27,29 +26,29 @@ def _foreign_token(expected: Expectation) -> Iterator[Flaw]:
                 yield Flaw(option.pointer_to("asset"), detail)
 
 
-def _zero_price(expected: Expectation) -> Iterator[Flaw]:
-    return (Flaw(one.amount_pointer, "the amount is 0") for one in _options_sent(expected.listing) if one.amount == 0)
+def _zero_price(route: AskedRoute) -> Iterator[Flaw]:
+    return (Flaw(one.amount_pointer, "the amount is 0") for one in _options_sent(route) if one.amount == 0)
 
 
-def _no_bazaar_block(expected: Expectation) -> Iterator[Flaw]:
-    offer, options = expected.listing.offer, _options_sent(expected.listing)
+def _no_bazaar_block(route: AskedRoute) -> Iterator[Flaw]:
+    offer, options = route.listing.offer, _options_sent(route)
     # v1 has no extensions, and describes the call in each option.
     has_schema = any(option.given.get("outputSchema") for option in options)
     if offer and options and not has_schema and "bazaar" not in object_at(offer.fields, "extensions"):
         yield Flaw(offer.pointer, "the 402 has no extensions.bazaar")
 
 
-def _no_description(expected: Expectation) -> Iterator[Flaw]:
-    if _options_sent(expected.listing) and not expected.listing.description.strip():
+def _no_description(route: AskedRoute) -> Iterator[Flaw]:
+    if _options_sent(route) and not route.listing.description.strip():
         yield Flaw("", "the 402 has no description")
 
 
-FOREIGN_TOKEN = ExpectationRule(
+FOREIGN_TOKEN = RouteRule(
     id="foreign-token",
     name="Another network's token",
     phrase="a token's address from another network",
     severity=Severity.INFO,
-    fires_on="In a seller's own check, an asset that is USDC's or EURC's address on another network.",
+    fires_on="With --site or --live, an asset that is USDC's or EURC's address on another network.",
     risk="There is no such token at that address, so every payment fails.",
     remedy="Use the token's address on this network. After a move from a test network, change the asset and its "
     "signing name too, or give the price in dollars and let the middleware choose.",
@@ -58,36 +57,36 @@ FOREIGN_TOKEN = ExpectationRule(
     fails_payment="option",
 )
 
-ZERO_PRICE = ExpectationRule(
+ZERO_PRICE = RouteRule(
     id="zero-price",
     name="Price of zero",
     phrase="a price of zero",
     severity=Severity.INFO,
-    fires_on="In a seller's own check, an option whose amount is 0.",
+    fires_on="With --site or --live, an option whose amount is 0.",
     risk="A call earns nothing. A price below the token's smallest unit is often rounded down to this.",
     remedy="Set the price that you mean. Serve a free route without the payment middleware.",
     example='A 402 whose amount is "0".',
     check=_zero_price,
 )
 
-NO_BAZAAR_BLOCK = ExpectationRule(
+NO_BAZAAR_BLOCK = RouteRule(
     id="no-bazaar-block",
     name="No bazaar block",
     phrase="no bazaar block",
     severity=Severity.INFO,
-    fires_on="In a seller's own check, a 402 with no extensions.bazaar, or in v1 no outputSchema.",
+    fires_on="With --site or --live, a 402 with no extensions.bazaar, or in v1 no outputSchema.",
     risk="Payments go through, but the Bazaar does not list the route, so agents do not find it.",
     remedy="To be listed in the Bazaar, add the SDK's declare_discovery_extension to the route.",
     example="A route that gives the middleware only its price.",
     check=_no_bazaar_block,
 )
 
-NO_DESCRIPTION = ExpectationRule(
+NO_DESCRIPTION = RouteRule(
     id="no-description",
     name="No description",
     phrase="no description",
     severity=Severity.INFO,
-    fires_on="In a seller's own check, a 402 with no description.",
+    fires_on="With --site or --live, a 402 with no description.",
     risk="Agents search and choose by the description, so they pass the route over.",
     remedy="Say in a sentence or two what a call gives.",
     example="A route that gives the middleware only its price.",
