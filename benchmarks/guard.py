@@ -3,7 +3,8 @@
 Each purchase is a POST of 16 KiB that meets a 402 and then gets a reply of 16 KiB. It is made once through the guard's
 session and once through the SDK's own, and the difference is taken. The guard has no settings but its ledger, a file
 with a million rows. The network and the signing are left out, since they cost the same either way. Each 402 is another
-listing of the synthetic catalog, at $0.001. Requests and replies are real tool descriptions, never twice in one order.
+listing of the synthetic catalog, at $0.001. Each request and reply is a new JSON list of real sellers' or MCP tools'
+descriptions, as a page of search results would be.
 """
 
 import asyncio
@@ -96,26 +97,29 @@ class Seller(HTTPAdapter):
 
 def purchases_in(folder: Path, count: int) -> list[Purchase]:
     """It leaves their listings in the folder's catalog.jsonl."""
-    shuffle = random.Random(0)
+    shuffle, catalog = random.Random(0), folder / "catalog.jsonl"
     with gzip.open(SHARED / "data/text/mcp-descriptions.jsonl.gz", "rt") as lines:
-        texts = [json.loads(line)["text"] for line in lines]
+        tool_texts = [json.loads(line)["text"] for line in lines]
+    listings = list(map(json.loads, grow_catalog(count, catalog).read_bytes().splitlines()))
+    for listing in listings:
+        pay_to = next((one["payTo"] for one in listing["accepts"] if one["network"] == NETWORK), "0x" + "11" * 20)
+        listing["accepts"] = [_OPTION | _TERMS | {"payTo": pay_to}]
+    catalog.write_text("".join(json.dumps(listing) + "\n" for listing in listings))
+    kinds_of_text = tool_texts, [listing["description"] for listing in listings]
 
     def page() -> str:
-        entries, size = [], 0
+        texts, entries, size = shuffle.choice(kinds_of_text), [], 0
         while size < BODY_BYTES:
             entries.append({"id": shuffle.getrandbits(32), "text": shuffle.choice(texts)[:1000]})
             size += len(json.dumps(entries[-1]))
         return json.dumps(entries)
 
     def purchase_of(listing: dict[str, Any]) -> Purchase:
-        pay_to = next((one["payTo"] for one in listing["accepts"] if one["network"] == NETWORK), "0x" + "11" * 20)
         resource = {"url": listing["resource"], "description": listing["description"]}
-        terms = {"x402Version": 2, "resource": resource, "extensions": listing["extensions"]}
-        terms["accepts"] = [_OPTION | _TERMS | {"payTo": pay_to}]
+        terms = {"x402Version": 2, "resource": resource} | {name: listing[name] for name in ("accepts", "extensions")}
         return Purchase(listing["resource"], base64.b64encode(json.dumps(terms).encode()).decode(), page(), page())
 
-    with grow_catalog(count, folder / "catalog.jsonl").open() as lines:
-        return [purchase_of(json.loads(line)) for line in lines]
+    return list(map(purchase_of, listings))
 
 
 def fill_ledger(path: Path, rows: int, domains: Sequence[str]) -> None:
@@ -158,7 +162,8 @@ def sessions(library: str, guard: Guard, seller: Seller, runner: asyncio.Runner)
     """The SDK's own way to make a purchase, and the guard's."""
 
     def client() -> Any:
-        return (x402Client() if library == "httpx, async" else x402ClientSync()).register(NETWORK, Unsigned())
+        kind = x402Client if library == "httpx, async" else x402ClientSync
+        return kind().set_spend_controls(False).register(NETWORK, Unsigned())
 
     def buy(session: Any, purchase: Purchase) -> object:
         if isinstance(session, httpx.AsyncClient):
@@ -205,18 +210,18 @@ def main(ledger_rows: int = LEDGER_ROWS, per_case: int = PAYMENTS_PER_CASE) -> N
     logging.getLogger("tollcheck.guard").addHandler(logging.NullHandler())
     with tempfile.TemporaryDirectory() as name:
         folder, catalog = Path(name), f"sqlite:///{name}/catalog.db"
-        cases = [("requests", None), ("httpx, async", None), ("requests", catalog)]
+        cases = [("requests", ""), ("httpx, async", ""), ("requests", "with a catalog")]
         purchases = purchases_in(folder, len(cases) * per_case)
         ledger = ledger_for(folder, ledger_rows, purchases)
         sync = [*TOLLCHECK, "sync", "--source", str(folder / "catalog.jsonl")]
         subprocess.run(sync, env=os.environ | {"TOLLCHECK_DATABASE_URL": catalog}, check=True)
         rows = []
-        for number, (library, own_catalog) in enumerate(cases):
-            figures = measure(library, Guard(ledger=ledger, catalog=own_catalog), purchases[number :: len(cases)])
-            rows.append([library, "SQLite" if own_catalog else "none", *figures])
+        for number, (library, case) in enumerate(cases):
+            guard = Guard(ledger=ledger, catalog=catalog if case == "with a catalog" else None)
+            rows.append([library, case, *measure(library, guard, purchases[number :: len(cases)])])
     print(f"\nMilliseconds added to a payment, with {ledger_rows:,} ledger rows on disk\n")
     columns = ["Median", "p95", "p99", "Median, CPU", "p95, CPU", "First payment"]
-    print_table(["Library", "Catalog", "Paid", *columns, "Load"], rows)
+    print_table(["Library", "Case", "Paid", *columns, "Load"], rows)
 
 
 if __name__ == "__main__":

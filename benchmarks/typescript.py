@@ -31,7 +31,6 @@ def measure(library: str, ledger: Path, purchases: Sequence[Purchase]) -> list[s
     measured = json.loads(done.stdout)
     added = statistics.quantiles(measured["addedMs"], n=100)
     return [
-        library,
         f"{len(measured['addedMs']):,} of {len(purchases):,}",
         *(f"{ms:.1f}" for ms in (added[49], added[94], added[98], measured["addedMs"][0])),
         f"{measured['startMs']:,.0f}",
@@ -43,7 +42,7 @@ def main(ledger_rows: int = LEDGER_ROWS, per_case: int = PAYMENTS_PER_CASE) -> N
     with tempfile.TemporaryDirectory() as folder:
         purchases = purchases_in(Path(folder), len(LIBRARIES) * per_case)
         ledger = ledger_for(Path(folder), ledger_rows, purchases)
-        rows = [measure(library, ledger, purchases[n :: len(LIBRARIES)]) for n, library in enumerate(LIBRARIES)]
+        rows = [[one, *measure(one, ledger, purchases[n :: len(LIBRARIES)])] for n, one in enumerate(LIBRARIES)]
     print(f"\nMilliseconds added to a payment, with {ledger_rows:,} ledger rows on disk\n")
     print_table(["Library", "Paid", "Median", "p95", "p99", "First payment", "Start", "Load"], rows)
 

@@ -1,19 +1,27 @@
 """`tollcheck gate`, in a shell and for a parent process."""
 
 import base64
+import io
 import json
 import subprocess
+import threading
 
 import pytest
+import requests
+from solders.keypair import Keypair
 from starlette.responses import Response
 from typer.testing import CliRunner
 
 from tests.guard.ledger.rows import code_for, rows
-from tests.guard.routes import sign, write_policy
+from tests.guard.routes import send, sign, terms_in, write_policy
+from tests.guard.sellers import RECOVERY_PHRASE, sellers_for
 from tests.support.command import COMMAND
 from tests.support.listings import POISON, STRANGER, THEFT, URL, option, payment_required
 from tollcheck.cli.app import app
 from tollcheck.guard import Guard
+from tollcheck.guard.clients.stdio.server import StdioServer
+from tollcheck.guard.clients.stdio.wallets import Wallets
+from tollcheck.guard.outgoing.secrets import Secrets
 from tollcheck.messages.errors import UserError
 
 QUESTION = {"url": URL, "payment_required": payment_required(), "selected": option()}
@@ -28,6 +36,43 @@ def _own_folder(tmp_path, monkeypatch, certificates):
 def gate(*arguments, stdin=None):
     run = CliRunner().invoke(app, ["gate", *arguments], input=stdin, catch_exceptions=False)
     return run.exit_code, run.output
+
+
+BLIND_TO = ("requests", "selection", "redirects", "statuses", "replies")
+
+
+@pytest.mark.parametrize("seller", sellers_for(BLIND_TO, sample=True), ids=str)
+def test_it_gives_the_guards_decision(seller, market, tmp_path):
+    def buy(url, options):
+        write_policy(tmp_path, options)
+        exit_code, output = gate(url, "--book", "--allow-loopback", "--format", "json")
+        answer = json.loads(output)
+        assert (exit_code, answer["ledger_id"]) == (0 if answer["pay"] else 1, rows(options["ledger"], "id")[-1][0])
+        if answer["pay"]:
+            send(url, sign(terms_in(requests.get(url))))
+        return "paid" if answer["pay"] else answer["code"]
+
+    seller.check(buy, market, tmp_path)
+
+
+def test_with_no_settings_it_books_ten_dollars_a_day_on_the_default_ledger(ledger, monkeypatch):
+    monkeypatch.setenv("TOLLCHECK_LEDGER", str(ledger))
+    terms = json.dumps(payment_required(option(amount="1000000")))
+    assert [gate(URL, "--terms", "-", "--book", stdin=terms)[0] for _ in range(11)] == [0] * 10 + [1]
+
+
+def test_a_budget_that_would_start_afresh_at_each_run_is_bad_usage(tmp_path):
+    write_policy(tmp_path, {"budget_usd": "1"})
+    with pytest.raises(UserError, match="also set ledger"):
+        gate(URL, "--terms", "-", "--book")
+
+
+def test_it_asks_no_forbidden_host_and_sends_no_secret(market, tmp_path, ledger):
+    url = market.ask()
+    write_policy(tmp_path, {"ledger": "ledger.db", "deny_hosts": ["localhost"]})
+    refused = [url.replace("127.0.0.1", "localhost"), f"{url}?q={RECOVERY_PHRASE.replace(' ', '+')}"]
+    codes = [json.loads(gate(one, "--allow-loopback", "--format", "json")[1])["code"] for one in refused]
+    assert (codes, market.arrivals(url), rows(ledger, "id")) == (["host_not_allowed", "secret_in_request"], [], [])
 
 
 def test_only_book_counts_a_yes(tmp_path, ledger):
@@ -57,7 +102,6 @@ def test_its_output_quotes_nothing_of_the_seller(market, output_format):
     ("arguments", "cause"),
     [
         ([], "give a whole URL"),
-        ([URL, "--terms", "-", "--book"], "needs a policy with a ledger"),
         ([URL, "--terms", "missing.json"], "exactly one 402"),
         ([URL, "--terms", "-", "--policy", "missing.toml"], "no such file"),
         ([URL, "--stdio"], "no URL"),
@@ -83,7 +127,7 @@ def child():
 
 
 def test_a_parent_takes_a_payment_through_every_step(child, ledger):
-    options = {"ledger": str(ledger), "budget_usd": "0.10", "max_usd": "0.015", "replies": "block"}
+    options = {"ledger": str(ledger), "budget_usd": "0.10", "max_usd": "0.015", "max_undelivered": None}
     assert child.ask("start", options=options)["protocol"] == 1
     assert child.ask("decide", **QUESTION)["code"] == "safe"
     payload = sign(payment_required()).model_dump(by_alias=True)
@@ -96,7 +140,7 @@ def test_a_parent_takes_a_payment_through_every_step(child, ledger):
     assert "is unknown, over" in child.ask("cancel", payment=first)["error"]
 
     asked = child.ask("book", **QUESTION, body=POISON, can_approve=True)
-    assert (asked["ask"], asked["pay"]) == (True, False)
+    assert (asked["ask"], asked["pay"], asked["code"], "approve" in asked["reason"]) == (True, False, "review", False)
     assert "not at that step" in child.ask("signed", payment=asked["payment"], payload=payload)["error"]
     assert child.ask("approve", payment=asked["payment"], approved=True)["code"] == "approved"
     payload["payload"]["authorization"]["to"] = STRANGER
@@ -122,11 +166,53 @@ def test_after_a_start_that_failed_nothing_is_paid(start):
     assert ["error" in reply for reply in replies_to(start, line("book", **QUESTION))] == [True, True]
 
 
+def test_a_payment_that_a_dead_parent_left_open_was_maybe_paid(ledger):
+    steps = line("start", options={"ledger": str(ledger)}), line("book", **QUESTION, method="POST", digest="0" * 64)
+
+    class Parent(io.BytesIO):
+        """It dies once its signature has been passed."""
+
+        lines = iter((*steps, line("signed", payment=1, payload=sign(payment_required()).model_dump(by_alias=True))))
+        has_reply = threading.Semaphore()
+
+        def readline(self, size):
+            self.has_reply.acquire()
+            return (request := next(self.lines, b"")) and request + b"\n"
+
+        def flush(self):
+            self.has_reply.release()
+
+    StdioServer(None, parent := Parent()).serve(parent)
+    assert replies_to(*steps)[1]["code"] == "maybe_paid"
+
+
+def test_a_parent_that_has_gone_keeps_no_payment_waiting(ledger):
+    start = line("start", options={"ledger": str(ledger), "max_undelivered": 1})
+    replies = replies_to(start, line("book", **QUESTION), line("book", **QUESTION))
+    assert sorted(reply.get("pay", False) for reply in replies[1:]) == [False, True]
+    assert (len(rows(ledger, "id")), replies_to(start, line("book", **QUESTION))[1]["pay"]) == (1, True)
+
+
+def test_a_solana_key_is_known_by_its_address():
+    wallet, stranger = Keypair(), Keypair()
+
+    def sends(text):
+        wallets = Wallets(secrets := Secrets())
+        wallets.add(str(wallet.pubkey()))
+        wallets.look_for_keys([text.encode()])
+        return secrets.find(URL, (), [text.encode()]) is None
+
+    leaks = [f"key: {wallet}", wallet.to_json(), wallet.secret().hex()]
+    assert [sends(text) for text in (*leaks, f"{stranger} {wallet.pubkey()}")] == [False, False, False, True]
+
+
 def test_a_wrong_request_gets_an_error_and_the_next_is_served():
     wrong = [
         b"\xff",
         b"[]",
-        b"x" * (9 << 20),
+        b"x" * (49 << 20),
+        line("request", url=URL, method="GET", headers={"a": 1}),
+        line("chunk", stream=1),
         line("pay"),
         line("book", url=URL),
         line("book", **QUESTION, max_usd="0"),

@@ -64,7 +64,11 @@ def test_a_buyer_can_choose_to_have_a_flagged_reply(market, ledger, options):
     shop = Shop(market, Response(ORDER))
     if "accept" in options:
         script = "return (await newGuard().ready()).fetch(newClient())(url).catch((error) => error.result.findings)"
-        options = {"accept": {"127.0.0.1": [found["rule"] for found in run(script, url=shop.url)]}}
+        options = {
+            "accept": {
+                "127.0.0.1": [found["rule"] for found in run(script, options={"ledger": ":memory:"}, url=shop.url)]
+            }
+        }
     assert buy(shop.url, ledger=str(ledger), **options)["text"] == ORDER
     assert rows(ledger, "status") == [(200,)]
 

@@ -23,7 +23,10 @@ YES = {"pay": True, "code": "safe", "reason": "", "result": {"decision": "safe"}
 def test_every_option_that_a_site_would_ignore_is_an_error(market):
     names = sorted({*Policy.model_fields, "policy", "command"} - {"max_usd", "require_listed", "accept", "approve"})
     script = """
-        return names.map((name) => { try { newGuard({ [name]: "1" }) } catch (error) { return error.message } });
+        const valueOf = (name) => (name === "secrets" ? [] : "1");
+        return names.map((name) => {
+            try { newGuard({ [name]: valueOf(name) }) } catch (error) { return error.message }
+        });
     """
     errors = run(script, options={"site": "https://127.0.0.1"}, names=names)
     assert [error.partition(":")[0] for error in errors] == [f"A site cannot keep to {name}" for name in names]
@@ -64,7 +67,7 @@ def test_a_wrong_limit_is_named(market, site):
 
 
 def test_payments_past_the_rate_limit_wait_their_turn(market, monkeypatch, request):
-    monkeypatch.setattr("tollcheck.web.api.check_route.BURST_REQUESTS", 5)
+    monkeypatch.setattr("tollcheck.web.limiting.CHECK_RATE", "5 per 1 second")
     script = "const buy = buyer(newGuard()); return Promise.all(urls.map(async (url) => (await buy(url)).code))"
     options = {"site": request.getfixturevalue("server")}
     assert run(script, options=options, urls=[market.ask()] * 10) == ["paid"] * 10

@@ -9,8 +9,10 @@ metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
 
 
-def _index_where(name: str, column: str, condition: str) -> Index:
-    return Index(name, column, sqlite_where=text(condition), postgresql_where=text(condition))
+def _index_where_set(name: str, column: str, set_column: str) -> Index:
+    """Without `set_column` in the index, SQLite may choose any other that starts with `column`, and read every row."""
+    condition = text(f"{set_column} IS NOT NULL")
+    return Index(name, column, set_column, sqlite_where=condition, postgresql_where=condition)
 
 
 version = Table("ledger_version", metadata, Column("version_num", Text, primary_key=True))
@@ -74,9 +76,9 @@ payments = Table(
     Index("ledger_by_time", "is_test", "counted_at", "id"),
     Index("ledger_by_domain", "domain", "is_test", "counted_at", "id"),
     Index("ledger_by_strikes", "first_domain", "is_test", "strikes", "id"),
-    _index_where("ledger_in_flight", "first_domain", "process IS NOT NULL"),
-    _index_where("ledger_maybe_paid", "request_digest", "maybe_paid_until IS NOT NULL"),
-    _index_where("ledger_approved", "approval_key", "approved_until IS NOT NULL"),
+    _index_where_set("ledger_in_flight", "first_domain", "process"),
+    _index_where_set("ledger_maybe_paid", "request_digest", "maybe_paid_until"),
+    _index_where_set("ledger_approved", "approval_key", "approved_until"),
 )
 
 # Rows of `payments` that are alike, summed as they are written, so that a report need not read them.

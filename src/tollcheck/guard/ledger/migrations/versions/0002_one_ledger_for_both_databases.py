@@ -33,9 +33,9 @@ CREATE TABLE ledger_payments (
 CREATE INDEX ledger_by_time ON ledger_payments (is_test, counted_at, id);
 CREATE INDEX ledger_by_domain ON ledger_payments (domain, is_test, counted_at, id);
 CREATE INDEX ledger_by_strikes ON ledger_payments (first_domain, is_test, strikes, id);
-CREATE INDEX ledger_in_flight ON ledger_payments (first_domain) WHERE process IS NOT NULL;
-CREATE INDEX ledger_maybe_paid ON ledger_payments (request_digest) WHERE maybe_paid_until IS NOT NULL;
-CREATE INDEX ledger_approved ON ledger_payments (approval_key) WHERE approved_until IS NOT NULL;
+CREATE INDEX ledger_in_flight ON ledger_payments (first_domain, process) WHERE process IS NOT NULL;
+CREATE INDEX ledger_maybe_paid ON ledger_payments (request_digest, maybe_paid_until) WHERE maybe_paid_until IS NOT NULL;
+CREATE INDEX ledger_approved ON ledger_payments (approval_key, approved_until) WHERE approved_until IS NOT NULL;
 CREATE TABLE ledger_days (
     day TEXT NOT NULL, host TEXT NOT NULL, task TEXT NOT NULL, is_test BOOLEAN NOT NULL, outcome TEXT NOT NULL,
     code TEXT NOT NULL, is_settled BOOLEAN NOT NULL, is_unread BOOLEAN NOT NULL, is_unpriced BOOLEAN NOT NULL,
