@@ -39,6 +39,7 @@ class GuardContext:
         # The database library takes a while to import.
         from tollcheck.guard.ledger.store import Ledger
 
+        policy.require_task()
         catalog = None if policy.catalog is None else CatalogClient(policy.catalog)
         ledger = Ledger(policy.ledger)
         ledger.prepare()

@@ -183,9 +183,14 @@ class Policy(BaseModel):
         """The rules whose findings do not count there."""
         return (self.accept or {}).get(host or "", frozenset())
 
+    def require_task(self) -> None:
+        """Only for paying. A file may hold `task_usd` alone, and `pause` must work beside it."""
+        if self.task_usd is not None and self.task is None:
+            raise PolicyError("task_usd needs a task; set task, or give pay a --task")
+
     def require_lasting_budget(self) -> None:
         """For a process that ends after one payment."""
-        if self.budget_usd is not None and not self.has_named_ledger:
+        if self.budget_usd is not None and (not self.has_named_ledger or self.ledger == IN_MEMORY):
             raise PolicyError('budget_usd would start afresh at each run; also set ledger = "ledger.db" under [guard]')
 
 
@@ -198,8 +203,6 @@ def read_policy(file: FilePath | None, options: Mapping[str, Any], *, discover: 
         from_file = _read_file(DEFAULT_FILE, required=False)
     given = {name: value for name, value in options.items() if value is not None or name != "ledger"}
     policy = _validated(from_file | given)
-    if policy.task_usd is not None and policy.task is None:
-        raise PolicyError("task_usd needs a task")
     if policy.require_listed and policy.catalog is None:
         raise PolicyError("require_listed needs a catalog")
     return policy

@@ -1,5 +1,6 @@
 """Fetches a URL through the guard, and keeps the reply in a file until its caller knows where it may go."""
 
+import os
 import re
 import ssl
 import tempfile
@@ -57,7 +58,8 @@ class Fetched:
     problem: str | None = None
     """Why there is no whole reply to hand over. It holds no seller's text."""
     refusal: PaymentRefused | None = None
-    is_unreachable: bool = False
+    is_failure: bool = False
+    """The problem is with the connection or the output, and is neither a refusal nor the seller's answer."""
 
     @property
     def is_success(self) -> bool:
@@ -92,9 +94,12 @@ class Wallet:
                     fetched.problem, fetched.refusal = f"Refused ({refusal.code}). {refusal.reason}", refusal
                 except PaymentError as error:
                     fetched.problem = _why_unsigned(error.__cause__)
-                except (httpx.HTTPError, httpx.InvalidURL, NotSent) as error:
+                except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, NotSent) as error:
                     fetched.problem = _why_no_reply(error)
-                    fetched.is_unreachable = not isinstance(error, httpx.TooManyRedirects)
+                    fetched.is_failure = not isinstance(error, httpx.TooManyRedirects)
+                except OSError as error:
+                    fetched.problem = f"The reply could not be written: {(error.strerror or 'unknown error').lower()}."
+                    fetched.is_failure = True
         if fetched.problem and fetched.file.stat().st_size:
             fetched.problem += f" What arrived is in {fetched.file}, for a person to read."
         elif fetched.problem:
@@ -129,13 +134,19 @@ def _content_type_of(body: bytes) -> str:
     return "application/json" if body.lstrip()[:1] in (b"{", b"[") else "application/x-www-form-urlencoded"
 
 
+def _is_framing(header: str) -> bool:
+    """The body decides these, whatever was copied from another request."""
+    return header.lower() in ("content-length", "transfer-encoding")
+
+
 def _built(session: httpx.Client, request: Request) -> httpx.Request:
     """No message repeats the request, which may hold a secret."""
     if not (request.method.isascii() and request.method.isalpha()):
         raise UserError("the method must be a word such as GET or POST")
     try:
         url = request.url if "://" in request.url else f"https://{request.url}"
-        built = session.build_request(request.method, url, headers=list(request.headers), content=request.body)
+        headers = [(name.encode(), os.fsencode(value)) for name, value in request.headers if not _is_framing(name)]
+        built = session.build_request(request.method, url, headers=headers, content=request.body)
     except (httpx.InvalidURL, ValueError):
         raise UserError("the URL or a header holds a character that cannot be sent") from None
     if built.url.scheme not in ("http", "https") or not built.url.host:

@@ -223,6 +223,33 @@ def test_a_budget_in_all_needs_a_named_ledger(market, shell):
     write_policy(shell.folder, {"budget_usd": "1"})
     run = shell.pay(market.ask())
     assert (run.code, "also set ledger" in run.err) == (2, True)
+    run = shell.pay(market.ask(), "--policy", write_policy(shell.folder, {"budget_usd": "1", "ledger": ":memory:"}))
+    assert (run.code, "start afresh" in run.err) == (2, True)
+
+
+def test_a_file_that_leaves_the_task_to_each_call_does_not_stop_a_pause(market, shell):
+    write_policy(shell.folder, {"task_usd": "0.50"})
+    assert "--task" in shell.pay(market.ask()).err
+    assert [shell.run(name).code for name in ("pause", "spend")] == [0, 0]
+    assert "Refused (paused)" in shell.pay(market.ask(), "--task", "forecasts").err
+
+
+def test_headers_copied_from_another_request_are_sent_as_curl_would(market, shell):
+    run = shell.pay(url := market.ask(), "-d", "abc", "-H", "Content-Length: 1", "-H", "City: Zürich")
+    paid = market.arrivals(url)[-1]
+    assert (run.code, paid.body, dict(paid.headers.raw)[b"city"]) == (0, b"abc", "Zürich".encode())
+
+
+def test_a_redirect_to_no_valid_host_still_has_its_receipt(market, shell):
+    run = shell.pay(market.script(v2_402, lambda url: Response("", 302, {"location": "https://xn--a/"})))
+    assert (run.code, "paid $0.01" in run.err, "not valid HTTP" in run.err) == (2, True, True)
+
+
+def test_a_stream_that_cannot_be_written_still_has_its_receipt(market, shell):
+    url = market.script(v2_402, lambda url: StreamingResponse(iter(["Sunny."]), media_type="text/plain"))
+    run = shell.pay(url, "-o", "/dev/full")
+    assert (run.code, "paid $0.01" in run.err, saved_file(run).read_text()) == (2, True, "Sunny.")
+    saved_file(run).unlink()
 
 
 def test_each_hop_passes_the_ssrf_guard(market, shell):

@@ -72,7 +72,7 @@ def pay(
         _print_receipts(fetched)
         if fetched.problem:
             tell(fetched.problem)
-            raise typer.Exit(ExitCode.UNUSABLE if fetched.is_unreachable else ExitCode.FLAGGED)
+            raise typer.Exit(ExitCode.UNUSABLE if fetched.is_failure else ExitCode.FLAGGED)
         delivery.complete(fetched.file)
     raise typer.Exit(0 if fetched.is_success else ExitCode.FLAGGED)
 

@@ -27,7 +27,7 @@ def budgets_of(policy: Policy, spent: Spent) -> list[Budget]:
     in_all = spent.in_all if policy.has_named_ledger else spent.by_guard
     budgets = (
         ("budget_usd", "budget", policy.budget_usd, in_all),
-        ("task_usd", "budget for this task", policy.task_usd, spent.on_task),
+        ("task_usd", "budget for this task", policy.task_usd if policy.task else None, spent.on_task),
         ("monthly_usd", "budget for any 30 days", policy.monthly_usd, spent.in_month),
         ("daily_usd", "budget for any 24 hours", policy.daily_limit_usd, spent.in_day),
         ("host_daily_usd", "budget for one seller in 24 hours", policy.host_daily_usd, spent.at_seller_in_day),
