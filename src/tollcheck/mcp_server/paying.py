@@ -25,6 +25,7 @@ from pydantic import Field
 from tollcheck.chains.dollars import parse_usd
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.ledger import controls
+from tollcheck.guard.policy import read_usd
 from tollcheck.listing.parsing import to_json
 from tollcheck.mcp_server.tools import JsonText, as_tool_errors
 from tollcheck.wallet.wallet import Fetched, Request, Wallet, in_words
@@ -58,7 +59,7 @@ class PayingTools:
         A refusal is final: tell the user what it says, and do not try to get round it.
         """
         with as_tool_errors():
-            cap = None if max_usd is None else parse_usd(str(max_usd), "max_usd")
+            cap = None if max_usd is None else _cap(str(max_usd))
             request = Request(url, method or ("POST" if body else "GET"), (), body.encode(errors="replace") or None)
             if context.request_state:
                 answer = (context.input_responses or {}).get("approval")
@@ -103,6 +104,13 @@ class PayingTools:
 
     async def _fetch(self, request: Request, cap: Decimal | None) -> Fetched:
         return await to_thread.run_sync(partial(self._wallet.fetch, request, _within_limits, max_usd=cap))
+
+
+def _cap(text: str) -> Decimal | None:
+    try:
+        return read_usd(parse_usd(text))
+    except ValueError as error:
+        raise ToolError(f"max_usd {str(error).removeprefix('it ')}") from None
 
 
 def _can_ask(context: Context[Any, Any]) -> bool:

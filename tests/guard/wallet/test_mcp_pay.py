@@ -163,3 +163,8 @@ def test_check_listing_tells_what_the_policy_would_do_and_search_how_to_get_a_ca
 def test_with_no_key_it_says_how_to_give_one(shell):
     run = shell.run("mcp", "--pay", EVM_PRIVATE_KEY="")
     assert (run.code, "--key-file" in run.err) == (2, True)
+
+
+def test_a_cap_that_would_take_minutes_to_spell_out_is_an_error(market, server_with):
+    (result,) = call_all(server_with(), ("pay", {"url": (url := market.ask()), "max_usd": "1e-999999999"}))
+    assert (result.is_error, "max_usd must be an amount" in text_of(result), market.arrivals(url)) == (True, True, [])
