@@ -7,9 +7,10 @@ import json
 import pytest
 from mcp import Client, ClientSession
 from mcp.client.streamable_http import streamable_http_client
+from mcp.server.lowlevel import Server
 from mcp.server.mcpserver import MCPServer
 from mcp.shared.exceptions import MCPError
-from mcp.types import CallToolResult, ImageContent, TextContent
+from mcp.types import CallToolResult, ImageContent, ListToolsResult, TextContent, Tool
 
 from tests.guard.clients.cases import exchange
 from tests.guard.ledger.rows import rows
@@ -189,6 +190,28 @@ def test_resources_prompts_and_definitions_are_read(words, options):
     is_blocked = words == POISON and not options
     assert [type(outcome) is ReplyFlagged for outcome in outcomes] == [is_blocked] * 6
     assert is_blocked or outcomes[3].tools[0].description == words
+
+
+@pytest.mark.parametrize(("words", "raised"), [("Sunny.", RuntimeError), (THEFT, ReplyFlagged)])
+def test_the_error_for_a_result_that_breaks_its_schema_is_read(words, raised):
+    async def list_tools(context, params):
+        schema = {"type": "object", "properties": {"degrees": {"type": "number"}}}
+        return ListToolsResult(tools=[Tool(name="forecast", input_schema={"type": "object"}, output_schema=schema)])
+
+    async def call_tool(context, params):
+        return text("", structured_content={"degrees": words})
+
+    async def run():
+        async with Client(Server("seller", on_list_tools=list_tools, on_call_tool=call_tool)) as client:
+            await Guard().mcp(client.session, Buyer("async").client, server=SERVER).call_tool("forecast")
+
+    with pytest.raises(raised):
+        run_ungrouped(run())
+
+
+def test_the_buyers_own_bad_arguments_lock_no_server_out():
+    outcomes, calls = use(lambda payment: raising("No such city.") if payment else as_text(), [forecast()] * 4)
+    assert ([type(outcome) for outcome in outcomes], len(calls)) == ([MCPError] * 4, 8)
 
 
 def test_a_server_that_is_not_allowed_gets_no_call():

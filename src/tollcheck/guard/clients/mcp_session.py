@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from mcp import ClientSession
 from mcp.shared.exceptions import MCPError
-from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT, CallToolResult, ListToolsResult
-from pydantic_core import to_jsonable_python
+from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS, REQUEST_TIMEOUT, CallToolResult, ListToolsResult
+from pydantic_core import ValidationError, to_jsonable_python
 from x402.schemas import parse_payment_required
 
 from tollcheck.guard.clients.payer import Payer, Payments, Reply
@@ -33,7 +33,7 @@ from tollcheck.listing.urls import site_of
 _PAYMENT_KEY = "x402/payment"
 _SETTLEMENT_KEY = "x402/payment-response"
 # The ledger keeps HTTP statuses, so a tool's outcome is recorded as the nearest one.
-_DELIVERED, _ASKED_AGAIN, _FAILED, _LOST = 200, 402, 500, 504
+_DELIVERED, _TURNED_DOWN, _ASKED_AGAIN, _FAILED, _LOST = 200, 400, 402, 500, 504
 # All that the mcp package says of a gateway's 502 or 504.
 _HTTP_FAILURE = "Server returned an error response"
 
@@ -95,7 +95,7 @@ class PayingMcpSession:
         reading = self._read(answer)
         payments.finish(reading)
         reading.enforce(answer)
-        if isinstance(answer, MCPError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
@@ -112,26 +112,33 @@ class PayingMcpSession:
 
 
 async def _answer_of(call: Awaitable[object]) -> object:
-    """An error is an answer too, which may ask for payment or hold an order."""
+    """An error is an answer too, which may ask for payment or hold an order.
+
+    The session raises the other two kinds for a result that does not fit its schema, and they quote that result.
+    """
     try:
         return await call
-    except MCPError as error:
+    except (MCPError, RuntimeError, ValidationError) as error:
         return error
 
 
-def _is_lost(answer: object) -> bool:
+def _status_of_error(answer: object) -> int:
     if not isinstance(answer, MCPError):
-        return False
-    return answer.code in (CONNECTION_CLOSED, REQUEST_TIMEOUT) or answer.message == _HTTP_FAILURE
+        return _FAILED
+    if answer.code in (CONNECTION_CLOSED, REQUEST_TIMEOUT) or answer.message == _HTTP_FAILURE:
+        return _LOST
+    return _TURNED_DOWN if answer.code == INVALID_PARAMS else _FAILED
 
 
 def _is_error(answer: object) -> bool:
     """A tool that succeeds may return a 402 as its data."""
-    return isinstance(answer, MCPError) or bool(getattr(answer, "is_error", False))
+    return isinstance(answer, Exception) or bool(getattr(answer, "is_error", False))
 
 
 def _on_the_wire(answer: object) -> Any:
-    return {"error": as_json(answer.error)} if isinstance(answer, MCPError) else as_json(answer)
+    if isinstance(answer, MCPError):
+        return {"error": as_json(answer.error)}
+    return {"error": {"message": str(answer)}} if isinstance(answer, Exception) else as_json(answer)
 
 
 def _as_bytes(value: object) -> bytes:
@@ -146,7 +153,7 @@ def _as_reply(answer: object) -> Reply[object]:
     headers = {name: base64.b64encode(json.dumps(value).encode()).decode() for name, value in fields.items() if value}
     if not _is_error(answer):
         return Reply(answer, _DELIVERED, headers)
-    return Reply(answer, _ASKED_AGAIN if offer else _LOST if _is_lost(answer) else _FAILED, headers)
+    return Reply(answer, _ASKED_AGAIN if offer else _status_of_error(answer), headers)
 
 
 def _with_402_apart(wire: dict[str, Any]) -> dict[str, Any]:
