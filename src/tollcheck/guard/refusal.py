@@ -3,6 +3,7 @@
 from typing import Any
 
 from tollcheck.guard.decision import PaymentDecision
+from tollcheck.messages.errors import UserError
 from tollcheck.result import Result
 
 
@@ -47,3 +48,10 @@ class ReplyFlagged(Exception):
 
     def __repr__(self) -> str:
         return f"ReplyFlagged({str(self)!r})"
+
+
+def failure_reason(error: Exception, part: str = "The guard") -> str:
+    """Any message but the ledger's or the catalog's may quote the 402, so it is left to `__cause__`."""
+    if isinstance(error, UserError):
+        return f"{str(error)[:1].upper()}{str(error)[1:].removesuffix('.')}."
+    return f"{part} failed with {type(error).__name__}. To see why, look at this error's __cause__."

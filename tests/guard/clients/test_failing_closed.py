@@ -82,7 +82,7 @@ def test_an_error_inside_the_guard_is_a_refusal(market, buyer, monkeypatch):
 
     monkeypatch.setattr("tollcheck.scoring.score.text_findings", broken)
     refusal = buyer.guard(approve=lambda result: True).refusal(market.sell())
-    assert str(refusal) == "Tollcheck refused to pay. The guard failed with KeyError."
+    assert refusal.reason == "The guard failed with KeyError. To see why, look at this error's __cause__."
     assert (refusal.code, refusal.result.decision) == ("error", "review")
 
 

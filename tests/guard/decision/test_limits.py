@@ -153,7 +153,9 @@ def test_an_error_in_the_callback_is_a_refusal(market, buyer):
         raise RuntimeError(result.findings[0].evidence)
 
     refusal = buyer.guard(approve=approve).refusal(market.sell(description=POISON))
-    assert str(refusal) == "Tollcheck refused to pay. The approve callback failed with RuntimeError."
+    assert (
+        refusal.reason == "The approve callback failed with RuntimeError. To see why, look at this error's __cause__."
+    )
     assert isinstance(refusal.__cause__, RuntimeError)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import Code
 from tollcheck.guard.outgoing.hosts import host_objection
+from tollcheck.guard.refusal import failure_reason
 from tollcheck.listing.urls import site_of
 
 
@@ -19,7 +20,7 @@ def check_secrets(
     try:
         reason = context.secrets.find(url, headers, body, environ)
     except Exception as error:
-        context.stop_request(Code.ERROR, f"The guard failed with {type(error).__name__}.", "", cause=error)
+        context.stop_request(Code.ERROR, failure_reason(error), "", cause=error)
         raise
     if reason:
         # The ledger keeps the origin, and even a host's name can spell a secret.

@@ -18,11 +18,11 @@ from tollcheck.guard.decision import Assessment, Code, History, Objection, Payme
 from tollcheck.guard.ledger.charge import Charge, charge_for
 from tollcheck.guard.log import log_decision
 from tollcheck.guard.outgoing.digest import request_digest
-from tollcheck.guard.payment.reservation import Reservation, failure_reason
+from tollcheck.guard.payment.reservation import Reservation
 from tollcheck.guard.payment.reserved import ReservedPayment
 from tollcheck.guard.payment.signed import SignedPayment
 from tollcheck.guard.policy import Approve
-from tollcheck.guard.refusal import PaymentRefused
+from tollcheck.guard.refusal import PaymentRefused, failure_reason
 from tollcheck.guard.selection import offered_as
 from tollcheck.listing.options import as_python_signs
 from tollcheck.listing.reader import read_listing

@@ -12,7 +12,6 @@ from tollcheck.guard.decision.limits import counted_usd
 from tollcheck.guard.ledger.charge import Charge
 from tollcheck.guard.ledger.snapshot import Scopes, read_channels, read_history, read_spent
 from tollcheck.guard.signed.terms import Voucher
-from tollcheck.messages.errors import UserError
 
 if TYPE_CHECKING:
     from tollcheck.guard.ledger.transaction import LedgerTransaction
@@ -101,10 +100,3 @@ class Reservation:
         channels = read_channels(ledger, self.charge) if self._may_be_voucher else ()
         has_deposit = any(EXACT.add(one.claimed_usd, self.charge.price_usd or 0) <= one.covered_usd for one in channels)
         return replace(history, at_stake_usd=NOTHING) if has_deposit else history
-
-
-def failure_reason(error: Exception, part: str = "The guard") -> str:
-    """Any message but the ledger's or the catalog's may quote the 402, so it is left to `__cause__`."""
-    if isinstance(error, UserError):
-        return f"{str(error)[:1].upper()}{str(error)[1:].removesuffix('.')}."
-    return f"{part} failed with {type(error).__name__}."

@@ -7,8 +7,9 @@ from tollcheck.guard.decision import Code, PaymentDecision, refusal
 from tollcheck.guard.decision.terms import TOKEN_APPROVAL
 from tollcheck.guard.ledger.transaction import refusal_columns
 from tollcheck.guard.log import host_of, log, log_decision
-from tollcheck.guard.payment.reservation import Reservation, failure_reason
+from tollcheck.guard.payment.reservation import Reservation
 from tollcheck.guard.payment.signed import SignedPayment
+from tollcheck.guard.refusal import failure_reason
 from tollcheck.guard.signed.payload import Signature, hold_payload
 from tollcheck.guard.signed.terms import Mismatch
 
