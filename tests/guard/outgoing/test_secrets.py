@@ -181,6 +181,8 @@ def test_allow_secrets_lifts_only_what_it_names_and_only_at_its_host():
         ("DEPLOYER_KEY", TRANSACTION, True),
         ("SESSION_TOKEN", TRANSACTION[2:], True),
         ("TX_SIGNER_KEY", TRANSACTION, True),
+        ("TOKEN_PRICE_API", "https://api.example.com/v1/token-prices", False),
+        ("WEBHOOK_TOKEN", "https://hooks.example.com/T0A1/x7Kq92LmZp04Rt", True),
         ("LAST_TOKEN", TRANSACTION, False),
         ("TX_HASH_KEY", TRANSACTION, False),
         ("PAYOUT_KEY", TRANSACTION[:42], False),

@@ -10,6 +10,8 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SECRET_NAME = re.compile(r"(?:(?<!MON|DON|TUR|HOC)KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)S?(?![A-Z])")
 # TOKEN_URL is where a token is fetched, and KEY_FILE is where a key lies.
 _NAME_OF_SOMETHING_ELSE = re.compile(r"_(?:FILE|PATH|DIR|URL|URI|ENDPOINT|NAME|ID|ADDRESS)$")
+# TOKEN_PRICE_API holds such a URL. One with a password, a query or a long segment may be a secret.
+_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?(?:/[a-z]{0,15}\d{0,3}(?:[-_.][a-z]{1,15})*)*")
 _PRIVATE_NAME = re.compile(r"PRIV|SECRET|PASS|SIGNER")
 _PUBLIC_NAME = re.compile(r"PUBLIC|PUBLISHABLE|PUB_?KEY")
 _TRANSACTION_NAME = re.compile(r"(?<![A-Z])TX|HASH|TRANSACTION|SIGNATURE")
@@ -37,7 +39,8 @@ def is_secret_variable(name: str, value: str) -> bool:
     if _is_solana_address(value):
         # The seed of a Solana key has the same form.
         return "PRIV" in name
-    return _PRIVATE_NAME.search(name) is not None or not (_PUBLIC_NAME.search(name) or _is_transaction(name, value))
+    is_public = _PUBLIC_NAME.search(name) or _PLAIN_URL.fullmatch(value) or _is_transaction(name, value)
+    return _PRIVATE_NAME.search(name) is not None or not is_public
 
 
 def _is_transaction(name: str, value: str) -> bool:
