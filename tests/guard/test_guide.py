@@ -90,10 +90,10 @@ def test_a_frameworks_model_gets_the_reason_and_none_of_the_poison(market, monke
 def test_the_mcp_example(market):
     async def buy():
         async with routes.mcp_session(lambda payment: routes.tool_result(url, payment)) as session:
-            return await run(MCP)["forecast"](session, Buyer("async").client, url)
+            return [await forecast(session, client, url) for _ in range(2)]
 
-    url = market.sell()
-    assert json.loads(asyncio.run(buy()).content[0].text) == {"paid": True}
+    url, forecast, client = market.sell(), run(MCP)["forecast"], Buyer("async").client
+    assert [json.loads(result.content[0].text) for result in asyncio.run(buy())] == [{"paid": True}] * 2
 
 
 def test_the_example_for_any_wallet(market, ledger, capsys):
