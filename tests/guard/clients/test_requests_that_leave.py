@@ -57,6 +57,8 @@ def test_the_wallets_key_is_never_sent_and_a_transactions_hash_is(market, buyer,
         assert buyer.post(url, **place(buyer, TRANSACTION)).json() == {"paid": True}, name
         unpaid, paid = market.arrivals(url)
         assert (unpaid.body, unpaid.target) == (paid.body, paid.target), name
+    url = market.ask()
+    assert (buyer.refusal(url, method=key).code, market.arrivals(url)) == ("secret_in_request", [])
     assert key[2:] not in caplog.text
 
 

@@ -128,3 +128,12 @@ def test_a_locked_catalog_is_not_waited_for(catalog, monkeypatch):
         holder.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; DELETE FROM changes;")
         assert "it is locked" in Guard(catalog=catalog.url).decide(URL, payment_required()).reason
     assert Guard(catalog=catalog.url).decide(URL, payment_required()).pay
+
+
+def test_a_site_is_not_told_a_key_that_may_go_only_to_the_seller(market, monkeypatch):
+    monkeypatch.setenv("WEATHER_KEY", key := "k3y-0123456789abcdef")
+    site, url = market.script(lambda url: JSONResponse({"rows": []})), f"{URL}/{key}/oslo"
+    guard = Guard(catalog=site, allow_secrets={"weather.example": ["WEATHER_KEY"]})
+    assert guard.decide(url, payment_required(url=URL)).pay
+    (asked,) = market.arrivals(site)
+    assert (key in asked.target, asked.target.endswith("oslo")) == (False, True)

@@ -107,7 +107,7 @@ class HttpCall:
         return ScreenedStream(screen, headers, decode, record, as_response)
 
     def _check(self, request: HttpRequest, only_fetches: bool) -> None:
-        self._payer.check_secrets(request.url, request.headers, request.body)
+        self._payer.check_secrets(request.url, [("method", request.method), *request.headers], request.body)
         check_host(self._payer.context, request.url, only_fetches=only_fetches)
 
     async def _answer_402(

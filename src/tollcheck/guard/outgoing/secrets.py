@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 import base58
 
@@ -83,6 +84,15 @@ class Secrets:
             or _search([_to_bytes("\0".join(head))], secrets, allows_pem)
             or _search(body, secrets, allows_pem)
         )
+
+    def masked(self, url: str) -> str:
+        """With stars for each path segment that is a secret. `allow_secrets` lets one go to its own host alone."""
+        parts = urlsplit(url)
+        if not self.find("", (), [_to_bytes(parts.path)]):
+            return url
+        path = "/".join("***" if self.find("", (), [_to_bytes(each)]) else each for each in parts.path.split("/"))
+        # One that holds a slash lies in several segments.
+        return parts._replace(path="/***" if self.find("", (), [_to_bytes(path)]) else path).geturl()
 
 
 def _variables(environ: Mapping[str, str], allowed: Collection[str]) -> list[_Secret]:

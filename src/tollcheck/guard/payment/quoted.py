@@ -187,8 +187,9 @@ class QuotedPayment:
 
     @cached_property
     def _matches(self) -> Sequence[CatalogMatch] | CatalogError:
+        catalog = self.context.catalog
         try:
-            return self.context.catalog.matching(self.purchase.url) if self.context.catalog else ()
+            return catalog.matching(self.context.secrets.masked(self.purchase.url)) if catalog else ()
         except CatalogError as error:
             return error
 
