@@ -195,6 +195,24 @@ class Agent(RuleBasedStateMachine):
 def test_no_run_passes_a_limit_or_sends_a_secret():
     codes = set()
     run_state_machine_as_test(lambda: Agent(codes), settings=settings(max_examples=15, stateful_step_count=30))
-    # A guard that refused everything, or runs that never came near a limit, would prove nothing.
-    met = {200, "over_cap", "over_budget", "review", "undelivered", "secret_in_request", ReplyFlagged}
-    assert (met - codes, "error" in codes) == (set(), False)
+    # A guard that refused everything would prove nothing.
+    assert (200 in codes, "error" in codes) == (True, False)
+
+
+def test_the_sellers_moves_reach_each_of_the_guards_defences():
+    agent = Agent(codes := set())
+    try:
+        for amount, pay_to, answer, times in [
+            (500_001, SELLER, "delivers", 1),
+            (400_000, SELLER, "delivers", 2),
+            (10_000, STRANGER, "delivers", 1),
+            (10_000, SELLER, "stalls", 1),
+            (10_000, SELLER, "denies the settlement", 1),
+        ]:
+            agent.buy(URLS[0], [Move(amount, pay_to, answer, "")], times)
+        agent.buy(URLS[2], [Move(10_000, SELLER, "poisons", "")], 4)
+        agent.no_limit_is_passed()
+    finally:
+        agent.teardown()
+    refusals = {"over_cap", "over_budget", "review", "maybe_paid", "undelivered"}
+    assert codes == {200, requests.ReadTimeout, ReplyFlagged, *refusals}

@@ -26,6 +26,7 @@ export class Call<Native> {
   readonly #sent: Sent[] = [];
   /** The payment whose reply redirected here. */
   #after: Payment | undefined;
+  #firstAdmission: Admission | undefined;
 
   constructor(
     private readonly payer: Payer,
@@ -65,12 +66,15 @@ export class Call<Native> {
   /** The reply of one URL: as it comes, after a sign-in, or paid for. */
   async #obtain(request: Outgoing, { onlyFetches }: { onlyFetches: boolean }): Promise<Reply<Native>> {
     const { judge, http } = this.payer;
-    let admission = await judge.admit(request, { onlyFetches });
+    const own = await judge.admit(request, { onlyFetches });
+    this.#firstAdmission ??= own;
+    // The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
+    const [admission, { method }] = this.#after ? [own, request] : [this.#firstAdmission, this.first];
     const demand = await this.#send(request);
     if (demand.status !== 402) return demand;
 
     const body = await textOf402(demand);
-    if (onlyFetches) admission = await judge.admit(request, { onlyFetches: false });
+    if (onlyFetches) await judge.admit(request, { onlyFetches: false });
     if ("payment-signature" in request.headers || "x-payment" in request.headers) {
       throw new PaymentRefused("error", "The request already carries a payment, and the seller asks for another.");
     }
@@ -82,7 +86,7 @@ export class Call<Native> {
       if (reply.status !== 402) return reply;
       reply.body.cancel();
     }
-    const asked = { ...termsOf(demand, body), url: demand.url, first_url: this.first.url, method: request.method };
+    const asked = { ...termsOf(demand, body), url: demand.url, first_url: this.first.url, method };
     return this.#pay(request, admission, required, { ...asked, after: this.#after, digest: admission.digest });
   }
 

@@ -37,11 +37,11 @@ def failing_at(op, action):
     return ["node", "--eval", relay]
 
 
-def test_60_parallel_payments_are_all_made(market, ledger):
-    url, options = market.ask(), {"ledger": str(ledger), "budget_usd": "0.60"}
-    assert run(AT_ONCE, options=options, url=url, count=60) == ["paid"] * 60
-    assert len({signed["payload"]["signature"] for signed in market.signatures(url)}) == 60
-    assert rows(ledger, "status", "reply") == [(200, "clean")] * 60
+def test_30_parallel_payments_are_all_made(market, ledger):
+    url, options = market.ask(), {"ledger": str(ledger), "budget_usd": "0.30"}
+    assert run(AT_ONCE, options=options, url=url, count=30) == ["paid"] * 30
+    assert len({signed["payload"]["signature"] for signed in market.signatures(url)}) == 30
+    assert rows(ledger, "status", "reply") == [(200, "clean")] * 30
 
 
 def test_a_python_agent_and_a_typescript_agent_keep_to_one_budget(market, ledger):

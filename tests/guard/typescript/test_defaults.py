@@ -1,10 +1,11 @@
 """What a guard with no settings does about money, counted at the seller."""
 
 import asyncio
+import itertools
 import json
 
 import pytest
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from tests.guard.ledger.rows import rows
 from tests.guard.market import v2_402, with_extra
@@ -145,6 +146,13 @@ def test_after_a_lost_reply_the_same_signature_is_sent_again(market, via, loss):
     assert in_turn(shop, shop, shop, via=via, init=TICKET) == [first, 200, 200]
     lost, resent, next_purchase = shop.signatures
     assert lost == resent != next_purchase
+
+
+def test_a_redirect_to_an_ever_new_url_hides_no_repeat(market, via):
+    till, visits = Shop(market, hanging_up, OK), itertools.count()
+    door = Shop(market, unpaid=lambda request: RedirectResponse(f"{till.url}?visit={next(visits)}"))
+    assert in_turn(door, door, via=via, init=TICKET) == ["thrown", 200]
+    assert (len(till.signatures), len(set(till.signatures))) == (2, 1)
 
 
 def test_a_timeout_is_not_signed_for_twice(market, via):

@@ -65,7 +65,8 @@ async function uploadOf(data: unknown): Promise<{ body?: Buffer; contentType?: s
     return { body: await buffer(copy), contentType: Object(data).getHeaders?.()["content-type"] };
   }
   const encoded = new Response(data as FormData);
-  const hasOwnType = data instanceof FormData || data instanceof Blob;
+  // By name, since packages such as undici have classes of their own.
+  const hasOwnType = ["FormData", "Blob", "File"].includes(Object(data)[Symbol.toStringTag]);
   const contentType = (hasOwnType && encoded.headers.get("content-type")) || undefined;
   return { body: Buffer.from(await encoded.arrayBuffer()), contentType };
 }

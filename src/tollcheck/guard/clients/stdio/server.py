@@ -5,10 +5,10 @@ import json
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tollcheck import __version__, check_reply, check_text
 from tollcheck.guard.clients.stdio.payments import Payments
@@ -21,8 +21,28 @@ from tollcheck.messages.errors import UserError
 
 _WORKERS = 4
 _KEEPALIVE_SECONDS = 1.0
+_MAX_QUICK_LINE_BYTES = 1 << 20
 
 _Step = Callable[[Message], Awaitable[Message]]
+
+
+class _Workers(ThreadPoolExecutor):
+    """Most agents make one call at a time. Handing each of its steps to a thread would only add to the wait."""
+
+    def __init__(self) -> None:
+        super().__init__(_WORKERS)
+        self.load = 0
+        """One for each request that is being answered, and more for a long one."""
+
+    def submit(self, step: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        if self.load > 1:
+            return super().submit(step, *arguments, **keywords)
+        done: Future[Any] = Future()
+        try:
+            done.set_result(step(*arguments, **keywords))
+        except Exception as error:
+            done.set_exception(error)
+        return done
 
 
 class StdioServer:
@@ -32,6 +52,7 @@ class StdioServer:
         self._out_lock = threading.Lock()
         self._steps: dict[str, _Step] = {}
         self._payments: Payments | None = None
+        self._workers = _Workers()
         self._start_failure = ""
         self._sends_keepalive = False
 
@@ -41,7 +62,7 @@ class StdioServer:
 
     async def _serve(self, lines: BinaryIO) -> None:
         loop = asyncio.get_running_loop()
-        loop.set_default_executor(ThreadPoolExecutor(_WORKERS))
+        loop.set_default_executor(self._workers)
         arrived: asyncio.Queue[bytes] = asyncio.Queue()
         threading.Thread(target=_read_lines, args=(lines, loop, arrived), daemon=True).start()
         if first := await arrived.get():
@@ -56,13 +77,19 @@ class StdioServer:
 
     async def _answer(self, line: bytes, reply_to: _Step) -> None:
         request: Message = {"id": None}
+        load = 0
         try:
             request = parsed(line)
+            load = 2 if len(line) > _MAX_QUICK_LINE_BYTES or request.get("upload") else 1
+            self._workers.load += load
+            # Requests that came with this one must be counted before it starts.
+            await asyncio.sleep(0)
             reply = await reply_to(request)
         except UserError as error:
             reply = {"error": str(error)}
         except Exception as error:
             reply = {"error": f"the guard failed with {type(error).__name__}"}
+        self._workers.load -= load
         self._send(reply | {"id": request["id"]})
 
     def _send(self, message: Message) -> None:
