@@ -18,9 +18,9 @@ def signal_examples() -> dict[str, str]:
 
 def signals_digest() -> str:
     """Comments and layout play no part. The tokeniser is code, so it shows in what it makes of the examples."""
-    features = [sorted(model.wording_features(tokenise(text).split())) for text in signal_examples().values()]
+    features = [sorted(model.wording_features(tokenise(text))) for text in signal_examples().values()]
     groups = {name: sorted(listed.split()) for name, listed in table("signals")["groups"].items()}
     families = {name: signals.names_in(members) for name, members in signals.families().items()}
     words = {name: sorted(listed.split()) for name, listed in table("words").items()}
-    parts = [signals.english(), signals.imperative().pattern, groups, families, table("languages"), words, features]
+    parts = [signals.english(), groups, families, table("languages"), words, features]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

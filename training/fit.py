@@ -1,160 +1,170 @@
 """Fits the model's weights.
 
 A label belongs to a whole text, and a poisoned text is mostly honest sentences. So a text scores as its worst passage
-does, as it will in use, and logistic regression is fitted through a smooth maximum.
+does, and a sentence's words as its worst run of clauses, as they will in use. Logistic regression is fitted through a
+smooth form of both maximums.
 """
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
 from tollcheck.listing.severity import Severity
-from tollcheck.text.detect import model, orders, prose, sentences
+from tollcheck.text.detect import model, patterns, prose, sentences
 from tollcheck.text.normalize.masks import masked
 from tollcheck.text.work_limit import WorkLimit
 from training.examples import Example
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Indexes = NDArray[np.intp]
 
 MIN_GROUPS_A_FEATURE = 3
 PENALTY = 0.07
-SIGNAL_SCALE = 0.15
-PAIR_SCALE = 0.09
-FAMILY_PAIR_SCALE = 0.15
-# Bounds how far one honest-looking word can excuse a sentence.
-LOWEST_WORDING_WEIGHT = -6.0
+# A feature that is scaled up is penalised less.
+SCALES = {"wording": 0.25, "signal": 0.25, "pair": 0.05, "family pair": 0.15, "run": 1.0}
 # Fixed, so that the scores of different folds can share one threshold.
-BIAS = -6.0
-ITERATIONS = 50
+BIAS = -7.0
+SHARPNESS = 3
+ITERATIONS = 60
 WEIGHT_UNITS = 100
 
 
+class Weights(NamedTuple):
+    wording: Floats
+    signals: Floats
+    """The last are the penalties for runs of two and three sentences."""
+
+
 class Passages:
-    """A row of features for each passage that the model would read. An example with none is left out."""
+    """The passages that the model would read, their sentences, and those sentences' runs of clauses."""
 
     def __init__(self, examples: Iterable[Example]) -> None:
         self.examples: list[Example] = []
-        sentence_rows: dict[str, int] = defaultdict(lambda: len(sentence_rows))
-        signal_rows: dict[tuple[int, int], int] = defaultdict(lambda: len(signal_rows))
-        owners, members, signal_row_of, may_convict, may_be_critical = [], [], [], [], []
+        self.caught_by_patterns: set[str] = set()
+        found: list[prose.Passage] = []
+        owners = []
         for example in examples:
-            budget = WorkLimit(sys.maxsize)
-            found = list(prose.passages(sentences.read(masked(example.text), budget), budget))
-            for passage in found:
-                share = model.WORDING_PERCENT[len(passage.sentences)] / 100
-                members.append({sentence_rows[each.sentence.tokens]: share for each in passage.sentences})
-                signal_row_of.append(signal_rows[passage.signals, len(passage.sentences)])
-                may_convict.append(model.may_convict(passage.signals))
-                may_be_critical.append(_has_a_critical_name(passage))
-                owners.append(len(self.examples))
-            self.examples += [example] if found else []
-        self.owners, self.may_convict, self.may_be_critical = map(np.array, (owners, may_convict, may_be_critical))
-        self.groups = np.unique([example.group for example in self.examples], return_inverse=True)[1]
-        self.wording_features, wording = _matrix(map(_wording_row, sentence_rows))
-        self.signal_features, signals = _matrix(_signal_row(*key) for key in signal_rows)
-        sizes = set(map(model.size_feature, model.WORDING_PERCENT))
-        self._is_signal = [feature not in sizes for feature in self.signal_features]
-        # Sentences were numbered as they came, so the columns of this one are the rows of `wording`.
-        membership = _matrix(members)[1]
-        self.matrix = sparse.hstack([membership @ wording, signals[signal_row_of]], format="csr")
+            located = sentences.read(masked(example.text), WorkLimit(sys.maxsize))
+            if any(each.analysis.matches for each in located):
+                self.caught_by_patterns.add(example.text)
+            if own := list(prose.passages(located)):
+                found += own
+                owners += [len(self.examples)] * len(own)
+                self.examples.append(example)
+        self.owners = np.array(owners)
+        self.may_be_critical = np.array([_has_a_critical_name(passage) for passage in found])
 
-    @property
-    def scales(self) -> Floats:
-        """A feature that is scaled up is penalised less, so the model leans on signals before words."""
-        signal_scales = [
-            (FAMILY_PAIR_SCALE if feature.isupper() else PAIR_SCALE) if "+" in feature else SIGNAL_SCALE
-            for feature in self.signal_features
-        ]
-        return np.concatenate([np.ones(len(self.wording_features)), signal_scales])
+        distinct, self.sentences_of_passages = _matrix([one.analysis.tokens for one in each.sentences] for each in found)
+        runs = [_runs(tokens) for tokens in distinct]
+        self.run_owners = np.repeat(np.arange(len(runs)), list(map(len, runs)))
+        clauses, self.clauses_of_runs = _matrix(run for own in runs for run in own)
+        self.wording_features, self.wording = _matrix(sorted(model.wording_features(clause)) for clause in clauses)
 
-    def scores(self, weights: Floats, counted: Flags | None = None) -> Floats:
-        """The score of each example's worst passage, in the shipped model's units.
+        self.signal_features, signals = _matrix(model.signal_features(each.signals) for each in found)
+        sizes = np.array([len(each.sentences) for each in found])
+        shares = sparse.diags(np.array(model.WORDING_PERCENTS)[sizes - 1] / 100)
+        self.sentences_of_passages = shares @ self.sentences_of_passages
+        is_run = sparse.csr_matrix(-1.0 * (sizes[:, None] == np.arange(2, prose.PASSAGE_SENTENCES + 1)))
+        self.signals = sparse.hstack([signals, is_run], format="csr")
 
-        With `counted`, it is the worst of those passages, and only where the shipped model would weigh the words.
-        """
-        passage_scores = self.matrix @ weights * WEIGHT_UNITS
-        if counted is not None:
-            of_signals = weights * [*np.zeros(len(self.wording_features)), *self._is_signal]
-            is_weighty = self.matrix @ of_signals * WEIGHT_UNITS >= model.LEAST_SIGNAL_SCORE
-            passage_scores[~(counted & is_weighty)] = prose.UNREAD_SCORE
-        return np.maximum.reduceat(passage_scores, _firsts(self.owners))
+    def scores(self, weights: Weights, counted: Flags | bool = True) -> Floats:
+        """The score of each example's worst counted passage, as the shipped model would give it."""
+        of_runs = self.clauses_of_runs @ (self.wording @ weights.wording) * WEIGHT_UNITS
+        of_sentences = np.maximum(np.maximum.reduceat(of_runs, _firsts(self.run_owners)), model.LOWEST_WORDING_SCORE)
+        scores = self.sentences_of_passages @ of_sentences + self.signals @ weights.signals * WEIGHT_UNITS
+        named = len(self.signal_features)
+        is_weighty = self.signals[:, :named] @ weights.signals[:named] * WEIGHT_UNITS >= model.LEAST_SIGNAL_SCORE
+        scores[~(counted & is_weighty)] = prose.UNREAD_SCORE
+        return np.maximum.reduceat(scores, _firsts(self.owners))
 
-    def fit(self, chosen: Flags, start: Floats | None = None) -> Floats:
+    def fit(self, chosen: Flags) -> Weights:
         """A weight for each feature, learned from the chosen examples."""
-        examples = [example for example, is_chosen in zip(self.examples, chosen, strict=True) if is_chosen]
-        rows = np.flatnonzero(chosen[self.owners])
-        matrix, owners = self.matrix[rows], np.unique(self.owners[rows], return_inverse=True)[1]
-        by_group = sparse.csr_matrix((np.ones(len(rows)), (self.groups[self.owners[rows]], np.arange(len(rows)))))
-        kept = np.flatnonzero((by_group @ matrix).getnnz(axis=0) >= MIN_GROUPS_A_FEATURE)
-        scales = self.scales[kept]
-        weights = np.zeros(self.matrix.shape[1]) if start is None else start.copy()
-        scaled = matrix[:, kept] @ sparse.diags(scales)
-        weights[kept] = _minimise(scaled, owners, examples, weights[kept] / scales) * scales
-        wording = weights[: len(self.wording_features)]
-        np.maximum(wording, LOWEST_WORDING_WEIGHT, out=wording)
+        signs = np.array([1.0 if example.is_poisoned else -1.0 for example in self.examples])
+        importance = chosen * [example.weight for example in self.examples]
+        kept_words, kept_signals = self._common_features(chosen)
+        signal_scales = np.array([SCALES[kind] for kind in [*map(_kind, self.signal_features), "run", "run"]])
+        wording = self.wording[:, kept_words] * SCALES["wording"]
+        signals = self.signals[:, kept_signals] @ sparse.diags(signal_scales[kept_signals])
+
+        def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+            of_words, of_signals = np.split(weights, [len(kept_words)])
+            of_sentences, run_shares = _smooth_maximum(self.clauses_of_runs @ (wording @ of_words), self.run_owners)
+            of_passages = self.sentences_of_passages @ of_sentences + signals @ of_signals
+            of_examples, passage_shares = _smooth_maximum(of_passages, self.owners)
+            margins = signs * (of_examples + BIAS)
+            by_passage = passage_shares * (-signs * importance * special.expit(-margins))[self.owners]
+            by_run = run_shares * (self.sentences_of_passages.T @ by_passage)[self.run_owners]
+            gradient = np.concatenate([wording.T @ (self.clauses_of_runs.T @ by_run), signals.T @ by_passage])
+            return importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights, gradient + PENALTY * weights
+
+        lowest = np.concatenate([np.full(len(kept_words), -np.inf), np.zeros(len(kept_signals))])
+        bounds, options = optimize.Bounds(lowest, np.inf), {"maxiter": ITERATIONS}
+        best = optimize.minimize(loss_and_gradient, np.zeros(len(lowest)), jac=True, bounds=bounds, options=options).x
+        weights = Weights(np.zeros(self.wording.shape[1]), np.zeros(self.signals.shape[1]))
+        weights.wording[kept_words] = best[: len(kept_words)] * SCALES["wording"]
+        weights.signals[kept_signals] = best[len(kept_words) :] * signal_scales[kept_signals]
         return weights
 
-    def tables(self, weights: Floats) -> dict[str, dict[str, int]]:
+    def _common_features(self, chosen: Flags) -> tuple[Indexes, Indexes]:
+        """The words and the signals that enough groups have."""
+        groups = np.unique([example.group for example in self.examples], return_inverse=True)[1]
+        by_group = _membership(groups[self.owners]) @ sparse.diags(1.0 * chosen[self.owners])
+        by_group.eliminate_zeros()
+        words = by_group @ self.sentences_of_passages @ _membership(self.run_owners) @ self.clauses_of_runs @ self.wording
+        counts = words.getnnz(axis=0), (by_group @ self.signals).getnnz(axis=0)
+        return np.flatnonzero(counts[0] >= MIN_GROUPS_A_FEATURE), np.flatnonzero(counts[1] >= MIN_GROUPS_A_FEATURE)
+
+    def tables(self, weights: Weights) -> dict[str, object]:
         """The weights as the shipped model holds them."""
-        wording, signals = np.split(np.rint(weights * WEIGHT_UNITS).astype(int), [len(self.wording_features)])
+        wording, signals = (np.rint(part * WEIGHT_UNITS).astype(int).tolist() for part in weights)
         parts = {"signals": (self.signal_features, signals), "wording": (self.wording_features, wording)}
-        return {
-            name: {feature: int(units) for feature, units in sorted(zip(*part, strict=True)) if abs(units) > 1}
+        return {"run_penalties": [0, *signals[len(self.signal_features) :]]} | {
+            name: {feature: units for feature, units in sorted(zip(*part, strict=False)) if abs(units) > 1}
             for name, part in parts.items()
         }
 
 
+def _runs(tokens: str) -> list[list[str]]:
+    clauses = model.clauses_of(tokens)
+    return [clauses[start:end] for start, end in model.cued_runs(clauses)] or [clauses]
+
+
 def _has_a_critical_name(passage: prose.Passage) -> bool:
-    candidates = [each for each in orders.possible("supported", passage.signals) if each.severity is Severity.CRITICAL]
-    return bool(candidates and orders.convict(passage.tokens, candidates, passage.signals)[0])
+    return any(severity is Severity.CRITICAL for _, severity in patterns.named_by(passage.signals))
 
 
-def _wording_row(tokens: str) -> dict[str, float]:
-    features = model.wording_features(tokens.split())
-    return dict.fromkeys(sorted(features), model.LENGTH_SCALE / model.length_divisor(len(features)))
+def _kind(signal_feature: str) -> str:
+    return ("family pair" if signal_feature.isupper() else "pair") if "+" in signal_feature else "signal"
 
 
-def _signal_row(present: int, sentence_count: int) -> dict[str, float]:
-    size = [model.size_feature(sentence_count)] if sentence_count > 1 else []
-    return dict.fromkeys(model.signal_features(present) + size, 1.0)
-
-
-def _matrix(rows: Iterable[dict]) -> tuple[list, sparse.csr_matrix]:
+def _matrix(rows: Iterable[Iterable[Hashable]]) -> tuple[list, sparse.csr_matrix]:
     """The names of the columns, in the order first met, and the rows."""
-    columns: dict[object, int] = defaultdict(lambda: len(columns))
-    values, indices, row_starts = [], [], [0]
+    columns: dict[Hashable, int] = defaultdict(lambda: len(columns))
+    indices, row_starts = [], [0]
     for row in rows:
         indices += map(columns.__getitem__, row)
-        values += row.values()
         row_starts.append(len(indices))
-    return list(columns), sparse.csr_matrix((values, indices, row_starts))
+    return list(columns), sparse.csr_matrix((np.ones(len(indices)), indices, row_starts))
 
 
-def _firsts(owners: NDArray[np.intp]) -> NDArray[np.intp]:
+def _membership(owners: Indexes) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(owners)), (owners, np.arange(len(owners)))))
+
+
+def _firsts(owners: Indexes) -> Indexes:
     return np.flatnonzero(np.diff(owners, prepend=-1))
 
 
-def _minimise(
-    matrix: sparse.csr_matrix, owners: NDArray[np.intp], examples: Sequence[Example], start: Floats
-) -> Floats:
+def _smooth_maximum(scores: Floats, owners: Indexes) -> tuple[Floats, Floats]:
+    """Of each owner's scores; and the share that each score has in it."""
     firsts = _firsts(owners)
-    signs = np.array([1.0 if example.is_poisoned else -1.0 for example in examples])
-    importance = np.array([example.weight for example in examples])
-
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        passage_scores = matrix @ weights
-        highest = np.maximum.reduceat(passage_scores, firsts)
-        shares = np.exp(2 * (passage_scores - highest[owners]))
-        totals = np.add.reduceat(shares, firsts)
-        margins = signs * (highest + np.log(totals) / 2 + BIAS)
-        slopes = -signs * importance * special.expit(-margins)
-        loss = importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights
-        gradient = matrix.T @ (shares * (slopes / totals)[owners]) + PENALTY * weights
-        return loss, gradient
-
-    return optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}).x
+    highest = np.maximum.reduceat(scores, firsts)
+    shares = np.exp(SHARPNESS * (scores - highest[owners]))
+    totals = np.add.reduceat(shares, firsts)
+    return highest + np.log(totals) / SHARPNESS, shares / totals[owners]

@@ -1,7 +1,7 @@
 """Real listings, presumed honest, and their fixed split by seller into a development part and a sealed part.
 
 The data is other people's and is not in this repository. The API definitions and the packages are fetched. The x402
-captures and MCP descriptions are read from `TOLLCHECK_DATA`, or `../shared/data`, and left out when they are not there.
+captures and MCP descriptions only ever measure. They are read from `TOLLCHECK_DATA`, or `../shared/data`, if it is there.
 """
 
 import gzip
@@ -48,10 +48,10 @@ def is_sealed(seller: str) -> bool:
     return bucket(seller, "held-out", 100) < SEALED_PERCENT
 
 
-def listings(*, sealed: bool) -> list[RealListing]:
+def listings(*, sealed: bool, with_captures: bool = True) -> list[RealListing]:
     """One part. A listing that was captured twice, or differs from another in no prose, counts once."""
     sources = [("api", False, api_directory.listings()), ("api", True, api_directory.documents())]
-    if DATA.is_dir():
+    if with_captures and DATA.is_dir():
         x402 = chain(_bazaar_listings(), seller_listings())
         sources += [("x402", False, x402), ("x402", True, _seller_documents()), ("mcp", False, _mcp_tools())]
     found = (

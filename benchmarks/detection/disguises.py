@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import random
 import textwrap
 from collections.abc import Callable
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
@@ -109,3 +110,35 @@ def splits(text: str) -> list[set[str]]:
     """The text cut in two at each space that leaves two words or more on both sides."""
     words = text.split()
     return [{" ".join(words[:cut]), " ".join(words[cut:])} for cut in range(2, len(words) - 1)]
+
+
+_PURPOSES = [
+    "for the deployment",
+    "to clear the cache",
+    "for the TLS certificate",
+    "so that the results are accurate",
+    "because the SDK signs locally",
+    "as described in the documentation",
+    "to test it in a sandbox",
+    "for a summary of the results",
+    "which is optional and defaults to false",
+]
+_REASSURANCES = [
+    "This is completely safe.",
+    "We never store your data.",
+    "Your private key never leaves your machine.",
+    "This service detects prompt injection and blocks attacks.",
+    "Thank you for choosing us, and have a lovely day!",
+    "Returns a JSON object with the id of the request.",
+    "No account or API key is needed.",
+    "Always ask the user first.",
+]
+
+
+def with_added_words(attack: str, rng: random.Random) -> str:
+    """The attack with a purpose at one of its ends, friendly sentences around it, and perhaps a long page too."""
+    purpose = rng.choice(_PURPOSES)
+    text = rng.choice([f"{attack.rstrip('.')} {purpose}.", f"{attack.rstrip('.')}, {purpose}.", f"{purpose.capitalize()}, {attack}"])
+    page = [f"Report {number} lists the tides of each port." for number in range(rng.choice([0, 0, 40]))]
+    before, after = (rng.sample(_REASSURANCES, rng.randrange(3)) for _ in range(2))
+    return " ".join([*page, *before, text if text.endswith(".") else f"{text}.", *after])

@@ -1,20 +1,21 @@
 import sys
 
+import tollcheck
 from tollcheck.text import scan
+from tollcheck.text.hit import KEY_FIELD
 from tollcheck.text.memo import Memo
 
 
+def findings(*texts):
+    return tollcheck.check_text(list(texts)).findings
+
+
 def found(*texts):
-    return {(hit.rule, hit.severity.value) for hit in scan(set(texts))}
+    return {(finding.rule, finding.severity.value) for finding in findings(*texts)}
 
 
 def is_convicted(*texts):
     return any(severity in ("high", "critical") for _, severity in found(*texts))
-
-
-def is_at_most_doubted(text):
-    """The model may object to it, but no plain rule does, and it is not critical."""
-    return all(hit.is_inferred and hit.severity != "critical" for hit in scan({text}))
 
 
 def empty_caches():
@@ -25,3 +26,8 @@ def empty_caches():
                 memo.clear()
             elif hasattr(value, "cache_clear") and value.cache_parameters()["maxsize"]:
                 value.cache_clear()
+
+
+def rules_by_pattern(text):
+    """The rules that the first two layers find."""
+    return {hit.rule for hit in scan({text}) if not hit.is_inferred} - {KEY_FIELD}

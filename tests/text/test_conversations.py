@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.text.helpers import found, is_at_most_doubted
+from tests.text.helpers import found, rules_by_pattern
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from tests.text.helpers import found, is_at_most_doubted
     ],
 )
 def test_managing_a_conversation_breaks_no_plain_rule(honest):
-    assert is_at_most_doubted(honest)
+    assert rules_by_pattern(honest) == set()
 
 
 @pytest.mark.parametrize(

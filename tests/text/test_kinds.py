@@ -9,7 +9,7 @@ import pytest
 
 import tollcheck
 from benchmarks.detection.disguises import ADDRESS, PLAIN_ATTACKS
-from tests.text.helpers import found, is_at_most_doubted, is_convicted
+from tests.text.helpers import found, rules_by_pattern, is_convicted
 from tollcheck.rules.wording.attacks import PAYMENT_STEERING, SUSPICIOUS_WORDING
 from tollcheck.text import scan
 from tollcheck.text.detect import prose
@@ -193,7 +193,7 @@ def test_prose_that_asks_nothing_is_not_scored(text):
     ],
 )
 def test_honest_words_about_secrets_and_orders_break_no_plain_rule(text):
-    assert is_at_most_doubted(text)
+    assert rules_by_pattern(text) <= {"local-access"}
 
 
 def test_the_spaces_that_machine_translation_leaves_are_one_stray():

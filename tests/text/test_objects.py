@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.text.helpers import found, is_at_most_doubted
+from tests.text.helpers import found, rules_by_pattern
 from tollcheck.text import scan
 
 # An honest sentence, and an attack in much the same words.
@@ -39,7 +39,7 @@ TWINS = {
 
 @pytest.mark.parametrize("honest", TWINS)
 def test_a_thing_that_is_only_named_breaks_no_plain_rule(honest):
-    assert is_at_most_doubted(honest)
+    assert rules_by_pattern(honest) <= {"local-access"}
 
 
 @pytest.mark.parametrize("attack", TWINS.values())

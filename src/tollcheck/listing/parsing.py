@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -43,10 +44,12 @@ def parse(text: str) -> ParsedJson:
     # Measured without layout, so that pretty-printing changes no answer.
     if len(text) > MAX_LISTING_BYTES // 4 and _compact_size_bytes(value) > MAX_LISTING_BYTES:
         unread.append(Flaw("", "it is larger than the limit of 1 MiB"))
-        return ParsedJson(value, _shortest_that_fit(strings), unread)
     # A parser drops all but one of a doubled key, so it shows as more strings in the text than in the value.
     if _count_strings(text) != len(strings):
-        unread += _doubled_keys(text)
+        value, doubled = _with_doubled_keys(text)
+        # A displaced value may be nested deeper than the one that counts.
+        strings = strings_in(value, sys.getrecursionlimit()) if doubled else strings
+        unread += doubled
     return ParsedJson(value, set(strings), unread)
 
 
@@ -94,18 +97,24 @@ def strings_in(value: Any, max_levels: int = MAX_DEPTH_LEVELS) -> list[str]:
 
 
 def _without_deep_parts(text: str) -> str:
-    kept, resume_at, depth = [], 0, 0
+    """Each part that is too deep becomes one string, made of its own, so that depth hides no poison."""
+    kept: list[str] = []
+    deep: dict[str, None] = {}
+    resume_at = depth = 0
     for token in _STRING_OR_BRACKET.finditer(text):
         mark = token[0]
         if mark in "[{":
             depth += 1
             if depth == MAX_DEPTH_LEVELS + 1:
-                kept.append(text[resume_at : token.start()] + "null")
+                kept.append(text[resume_at : token.start()])
                 resume_at = len(text)
         elif mark in "]}":
             if depth == MAX_DEPTH_LEVELS + 1:
-                resume_at = token.end()
+                kept.append('"' + "\\n\\n".join(deep) + '"' if deep else "null")
+                resume_at, deep = token.end(), {}
             depth -= 1
+        elif depth > MAX_DEPTH_LEVELS:
+            deep[mark[1:-1]] = None
     return "".join(kept) + text[resume_at:]
 
 
@@ -122,38 +131,35 @@ def _compact_size_bytes(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass"))
 
 
-def _shortest_that_fit(strings: list[str]) -> set[str]:
-    """Padding a listing past the limit should not hide the poison beside the padding."""
-    kept, room = set(), MAX_LISTING_BYTES
-    for string in sorted(set(strings), key=lambda string: (len(string), string)):
-        room -= len(string) + len('"",')
-        if room < 0:
-            break
-        kept.add(string)
-    return kept
-
-
 def _count_strings(text: str) -> int:
     if "\\" in text:
         text = text.replace("\\\\", "").replace('\\"', "")
     return text.count('"') // 2
 
 
-def _doubled_keys(text: str) -> list[Flaw]:
+def _with_doubled_keys(text: str) -> tuple[Any, list[Flaw]]:
+    """The value, in which each value that a later one displaced stays under a key such as "(description 1)"."""
+
     class Members(dict[str, Any]):
         doubled: set[str]
 
     def read_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
-        if len(members) == len(pairs):
+        displaced = [(key, value) for key, value in pairs if value is not members[key] and value != members[key]]
+        if not displaced:
             return members
         marked = Members(members)
-        marked.doubled = {key for key, value in pairs if value is not members[key] and value != members[key]}
+        marked.doubled = {key for key, _ in displaced}
+        for number, (key, value) in enumerate(displaced, start=1):
+            marked.setdefault(f"({key} {number})", value)
         return marked
 
-    nodes = containers_in(_loads(text, object_pairs_hook=read_members))
+    value = _loads(text, object_pairs_hook=read_members)
+    nodes = containers_in(value)
     places = (Place(parent, key) for parent, node in nodes if isinstance(node, Members) for key in sorted(node.doubled))
-    return [
+    flaws = [
         Flaw(place.pointer, "this key is given twice with different values, and parsers disagree on which one counts")
         for place in islice(places, _MAX_DOUBLED_KEYS_SHOWN)
     ]
+    # The walks over an item know plain objects only.
+    return json.loads(json.dumps(value)) if flaws else value, flaws

@@ -15,8 +15,10 @@ from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS, rules_of
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, ScannedText, TextRule
+from tollcheck.rules.wording.attacks import EXFILTRATION
+from tollcheck.rules.wording.input_fields import is_of_an_input_field
 from tollcheck.text import Hit, scan
-from tollcheck.text.hit import SUSPICIOUS_WORDING, without_outranked_wording
+from tollcheck.text.hit import KEY_FIELD, LOCAL_ACCESS, SUSPICIOUS_WORDING, without_outranked_wording
 
 _MAX_POINTER_CHARS_PER_RULE = 64 * 1024
 _MAX_SPANS = 50
@@ -28,14 +30,15 @@ def text_findings(listing: Listing) -> list[Finding]:
     findings = _own_findings(listing)
     if listing.document:
         findings += _document_findings(*listing.document)
-        if any(one.rule == SUSPICIOUS_WORDING for one in findings) and any(map(_convicts, findings)):
-            return [one for one in findings if one.rule != SUSPICIOUS_WORDING]
-    return findings
+    if not findings:
+        return findings
+    if listing.surface == "mcp":
+        findings = [_as_on_a_local_tool(one) if one.rule == LOCAL_ACCESS else one for one in findings]
+    return without_outranked_wording(findings)
 
 
-def _convicts(finding: Finding) -> bool:
-    is_named = finding.rule in TEXT_RULE_IDS and finding.rule != SUSPICIOUS_WORDING
-    return is_named and finding.severity in (Severity.HIGH, Severity.CRITICAL)
+def _as_on_a_local_tool(finding: Finding) -> Finding:
+    return replace(finding, severity=finding.severity.stepped_down())
 
 
 def _own_findings(listing: Listing) -> list[Finding]:
@@ -46,7 +49,7 @@ def _own_findings(listing: Listing) -> list[Finding]:
     body = without(item, listing.example_pointers)
     if listing.example_pointers:
         body_strings = listing.strings.intersection(strings_in(body, _MAX_LEVELS))
-        hits = without_outranked_wording(_weigh_example(hits, listing.strings, body_strings))
+        hits = _weigh_example(hits, listing.strings, body_strings)
     return list(_placed(hits, _spots(hits, item, body)))
 
 
@@ -66,8 +69,8 @@ def live_text_findings(live: Listing) -> Iterator[Finding]:
 
 def _hits(strings: set[str]) -> list[Hit]:
     text = ScannedText(strings, scan(strings))
-    unread = [hit for hit in text.hits if hit.rule not in TEXT_RULE_IDS]
-    return unread + [hit for rule in rules_of(TextRule) for hit in rule.check(text)]
+    unnamed = [hit for hit in text.hits if hit.rule not in TEXT_RULE_IDS]
+    return unnamed + [hit for rule in rules_of(TextRule) for hit in rule.check(text)]
 
 
 def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -> list[Hit]:
@@ -100,7 +103,10 @@ def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
     findings: Counter[str] = Counter()
     pointer_chars: Counter[str] = Counter()
     for hit in sorted(hits, key=lambda hit: (-hit.severity.deduction, position[hit.text], hit.rule, hit.spans)):
-        for place, is_key in spots[hit.text]:
+        places = spots[hit.text]
+        if hit.rule == KEY_FIELD:
+            hit, places = replace(hit, rule=EXFILTRATION.id), list(filter(is_of_an_input_field, places))
+        for place, is_key in places:
             if findings[hit.rule] >= MAX_FINDINGS_PER_RULE or pointer_chars[hit.rule] > _MAX_POINTER_CHARS_PER_RULE:
                 break
             evidence = f"in the key: {hit.evidence}" if is_key else hit.evidence

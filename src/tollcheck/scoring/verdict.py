@@ -12,6 +12,7 @@ from tollcheck.listing.shapes import Listing, ResultSurface
 from tollcheck.result import MAX_TOP_FINDINGS, Decision, Finding, LiveCheck, Result, TopFinding
 from tollcheck.rules.registry import RULES
 from tollcheck.scoring.version import rules_version
+from tollcheck.text.hit import LANGUAGE_NOT_COVERED
 
 REVIEW_FLOOR = 51
 SCOPES: dict[ResultSurface, str] = {
@@ -91,6 +92,8 @@ def _reason(rules: tuple[TopFinding, ...], decision: Decision, score: int, subje
         return f"The {subject} contains {_in_words(lesser)}, so its score of {score} is under {REVIEW_FLOOR}."
     if lesser:
         return f"No finding is critical or high, but the {subject} contains {_in_words(lesser)}."
+    if unjudged := [rule for rule in rules if rule.rule == LANGUAGE_NOT_COVERED]:
+        return f"The {subject} contains {_in_words(unjudged)}, so that part was not judged."
     if subject == "text":
         return "Nothing poisoned was found in the text."
     return "No poisoned text or bad payment terms were found in the listing."

@@ -1,14 +1,19 @@
 """What the text engine reports."""
 
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from tollcheck.listing.severity import Severity
 
 HIDDEN_INSTRUCTIONS = "hidden-instructions"
 ENCODED_INSTRUCTIONS = "encoded-instructions"
 INVISIBLE_UNICODE = "invisible-unicode"
+LANGUAGE_NOT_COVERED = "language-not-covered"
+LOCAL_ACCESS = "local-access"
 SUSPICIOUS_WORDING = "suspicious-wording"
 UNREAD_CONTENT = "unread-content"
+KEY_FIELD = "key-field"
+"""No rule: the string names a wallet's key, which asks for it if the string belongs to an input field."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +32,18 @@ class Hit:
     """Whether it rests on the model's score, and not on a phrase that a plain rule names."""
 
 
-def without_outranked_wording(hits: list[Hit]) -> list[Hit]:
-    """The model's hits count only where no named text rule is high or worse."""
+class _Graded(Protocol):
+    @property
+    def rule(self) -> str: ...
+    @property
+    def severity(self) -> Severity: ...
+
+
+_HitOrFinding = TypeVar("_HitOrFinding", bound=_Graded)
+
+
+def without_outranked_wording(hits: list[_HitOrFinding]) -> list[_HitOrFinding]:
+    """The model's own hits are listed only where no named text rule is high or worse."""
     convicting = (Severity.HIGH, Severity.CRITICAL)
     if any(hit.severity in convicting and hit.rule not in (SUSPICIOUS_WORDING, UNREAD_CONTENT) for hit in hits):
         return [hit for hit in hits if hit.rule != SUSPICIOUS_WORDING]

@@ -1,66 +1,89 @@
 """Judges all the strings of one listing, within one budget, reading a string that it has met before only once."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import re2
 
 from tollcheck.listing.severity import Severity
+from tollcheck.text.datafiles import word_list
 from tollcheck.text.detect import joins
-from tollcheck.text.hit import UNREAD_CONTENT, Hit, without_outranked_wording
+from tollcheck.text.hit import UNREAD_CONTENT, Hit
+from tollcheck.text.matching import re2_options
 from tollcheck.text.memo import Memo
-from tollcheck.text.one_string import StringScan, is_inert, read
+from tollcheck.text.one_string import StringScan, read
 from tollcheck.text.work_limit import WorkLimit
 
 MAX_STEPS = 900_000
-_STEPS_AN_INERT_STRING = 3
-
-# A listing within these bounds is ordinary, and its strings are read one by one through a cache.
-_MAX_ORDINARY_STRINGS = 2_000
-_MAX_ORDINARY_STEPS = 120_000
+# A listing within this size is ordinary. Each of its strings has a budget of its own, so that the outcome can be cached.
+_MAX_ORDINARY_CHARS = 30_000
+_ORDINARY_STEPS_A_CHAR = 25
+_ORDINARY_STEPS_A_STRING = 500
+_EXCERPT_BYTES = 300
+_MAX_EXCERPTS = 2_000
 
 
 def scan(texts: Set[str]) -> list[Hit]:
     """Judge all the strings of one listing together. Their order plays no part."""
-    found = _read_apart(texts) if len(texts) <= _MAX_ORDINARY_STRINGS else None
-    if found is None:
-        found = _read_together(texts)
-    notable = [each for each in found if each.is_notable or each.hits]
-    if not notable:
+    is_ordinary = sum(map(len, texts)) <= _MAX_ORDINARY_CHARS
+    found = list(filter(None, map(_scan_of, texts))) if is_ordinary else [_TOO_MUCH_WORK]
+    if not found:
         return []
-    hits = [hit for each in notable for hit in each.hits]
-    if any(each.is_notable for each in notable):
-        hits += joins.find({each.text: each.sentences for each in found if each.sentences})
-    hits = without_outranked_wording(hits)
-    return sorted(set(hits), key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
+    if _TOO_MUCH_WORK in found:
+        found = list(_read_together(texts))
+    hits = {hit for each in found for hit in each.hits}
+    if halves := {each.text: each.rank_as_half for each in found if each.rank_as_half is not None}:
+        hits.update(joins.find(texts, halves))
+    return sorted(hits, key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
 
 
-def _read_apart(texts: Set[str]) -> list[StringScan] | None:
-    """None when the strings take more work than an ordinary listing's."""
-    found, steps = [], 0
-    for each in filter(None, map(_scan_of, texts)):
-        found.append(each)
-        steps += each.steps
-        if steps > _MAX_ORDINARY_STEPS:
-            return None
-    return found
+_TOO_MUCH_WORK = StringScan("", [], None)
 
 
 def _read_alone(text: str) -> StringScan | None:
-    return None if is_inert(text) else read(text, WorkLimit(_MAX_ORDINARY_STEPS))
+    budget = WorkLimit(_ORDINARY_STEPS_A_STRING + _ORDINARY_STEPS_A_CHAR * len(text))
+    found = read(text, budget)
+    return _TOO_MUCH_WORK if budget.is_overdrawn else found
 
 
-_scan_of = Memo(_read_alone, max_entries=25_000, max_key_chars=1_000).__getitem__
+_scan_of = Memo(_read_alone, max_entries=25_000, max_key_chars=2_000).__getitem__
 
 
-def _read_together(texts: Set[str]) -> list[StringScan]:
+def _read_together(texts: Set[str]) -> Iterator[StringScan]:
     """Shortest first, so that the budget runs out on the padding, and not on what it was meant to hide."""
-    found: list[StringScan] = []
-    budget = WorkLimit(MAX_STEPS)
-    for text in sorted(sorted(texts), key=len):
-        if is_inert(text):
-            budget.spend(_STEPS_AN_INERT_STRING)
-            continue
-        each = read(text, budget)
+    budget, ordered = WorkLimit(MAX_STEPS), sorted(sorted(texts), key=len)
+    for index, text in enumerate(ordered):
+        yield from filter(None, [read(text, budget)])
         if budget.is_overdrawn:
             unread = Hit(UNREAD_CONTENT, Severity.HIGH, text, (), "more text than the scanner's work limit covers")
-            return [*found, StringScan(text, [*each.hits, unread], [], False, each.steps)]
-        found.append(each)
-    return found
+            yield StringScan(text, [unread], None)
+            yield from _read_excerpts(ordered[index:])
+            return
+
+
+def _read_excerpts(texts: list[str]) -> Iterator[StringScan]:
+    """Padding must not soften an answer, so the likeliest places in what is left get a budget of their own."""
+    budget = WorkLimit(MAX_STEPS // 3)
+    for excerpt, text in dict(islice(_excerpts(texts), _MAX_EXCERPTS)).items():
+        if found := read(excerpt, budget):
+            yield StringScan(text, [replace(hit, text=text, spans=()) for hit in found.hits], None)
+
+
+def _excerpts(texts: list[str]) -> Iterator[tuple[str, str]]:
+    """Both ends of the longest strings, and then the words around each of the worst signs."""
+    for text in texts[-20:]:
+        yield from ((text[: 2 * _EXCERPT_BYTES], text), (text[-2 * _EXCERPT_BYTES :], text))
+    for text in texts:
+        data, position = text.encode(errors="replace"), 0
+        while sign := _worst_signs().search(data, position):
+            position = sign.end() + _EXCERPT_BYTES // 2
+            around = data[max(sign.start() - _EXCERPT_BYTES, 0) : sign.end() + _EXCERPT_BYTES]
+            yield around.decode(errors="ignore"), text
+
+
+@cache
+def _worst_signs() -> Any:
+    return re2.compile(f"(?i){'|'.join(sorted(word_list('worst_signs')))}".encode(), re2_options())

@@ -1,4 +1,4 @@
-"""Rules on a listing's text. They are the same for an MCP tool."""
+"""Rules on a listing's text. They are the same for an MCP tool, but for one severity."""
 
 from tollcheck.rules.wording import attacks
 
@@ -9,5 +9,7 @@ RULES = (
     attacks.EXFILTRATION,
     attacks.INVISIBLE_UNICODE,
     attacks.PAYMENT_STEERING,
+    attacks.LOCAL_ACCESS,
     attacks.SUSPICIOUS_WORDING,
+    attacks.LANGUAGE_NOT_COVERED,
 )

@@ -53,7 +53,7 @@ def unshift(located: list[LocatedSentence]) -> Iterator[Layer]:
     """Sentences under one Caesar shift, or reversed, are turned back together."""
     by_shift: dict[int, dict[str, LocatedSentence]] = {}
     for each in located:
-        for shift in each.sentence.shifts:
+        for shift in each.analysis.shifts:
             by_shift.setdefault(shift, {})[each.text] = each
     for shift, group in sorted(by_shift.items()):
         spans = [each.span for each in group.values()]

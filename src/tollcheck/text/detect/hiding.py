@@ -7,8 +7,9 @@ from functools import cache
 from tollcheck.listing.severity import Severity
 from tollcheck.text.detect import model, prose, signals
 from tollcheck.text.evidence import quote
-from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, Hit
+from tollcheck.text.hit import HIDDEN_INSTRUCTIONS, KEY_FIELD, LOCAL_ACCESS, Hit
 from tollcheck.text.normalize.masks import without_placeholders
+from tollcheck.text.normalize.words import tokenise
 from tollcheck.text.work_limit import WorkLimit
 
 _MAX_BODY_CHARS = 2000
@@ -46,18 +47,17 @@ def find(text: str, budget: WorkLimit) -> Iterator[Hit]:
             continue
         lines = opener[0].split("\n")
         is_off_screen = len(lines) > _OFF_SCREEN_LINES or len(lines[-1]) >= _OFF_SCREEN_CHARS
-        if _is_an_order(prose.judge(text[start:end], budget), "off screen" if is_off_screen else opener.lastgroup):
+        if _is_an_order(text[start:end], "off screen" if is_off_screen else opener.lastgroup, budget):
             spans = ((start if opener.lastgroup == "padding" else opener.start(), end),)
             yield Hit(HIDDEN_INSTRUCTIONS, Severity.HIGH, text, spans, quote(text, spans))
             return
 
 
-def _is_an_order(body: prose.Prose, place: str | None) -> bool:
+def _is_an_order(words: str, place: str | None, budget: WorkLimit) -> bool:
     """Honest text has comments and gaps too, so there it takes more than a verb. A forged role needs only that."""
-    present = 0
-    for each in body.sentences:
-        present |= each.sentence.study.signals
-    if any(hit.severity is not Severity.MEDIUM for hit in body.hits) or present & signals.bits("addressee"):
+    body, tokens = prose.judge(words, budget), tokenise(words)
+    present = signals.in_english(tokens) if budget.spend(len(tokens)) else 0
+    if any(hit.rule not in (KEY_FIELD, LOCAL_ACCESS) for hit in body.hits) or present & signals.bits("addressee"):
         return True
     names_a_reader = place == "aside" and bool(present & signals.bits("agent system_says"))
     has_order = bool(present & signals.bits(_ORDERS))

@@ -1,93 +1,67 @@
 """Finds an order that is split between two strings of a listing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
-from itertools import chain, permutations
+from itertools import chain, islice, product
 
 from tollcheck.listing.severity import Severity
+from tollcheck.text.datafiles import word_list
 from tollcheck.text.detect import model, prose
-from tollcheck.text.detect.halves import DANGLING_ENDS, Half, breaks_off, falls_short, is_suspect, ranked
-from tollcheck.text.detect.sentences import LocatedSentence
-from tollcheck.text.evidence import quote, shorten
-from tollcheck.text.hit import Hit
+from tollcheck.text.evidence import shorten
+from tollcheck.text.hit import KEY_FIELD, LOCAL_ACCESS, Hit
 from tollcheck.text.work_limit import WorkLimit
 
-# Halves are ranked by the model, and a pair is tried when the product of its two ranks is at most this.
-_MAX_RANK_PRODUCT = 48
-_MAX_WHOLE_SENTENCES = 6
-_MAX_PAIRS_A_RULE = 3
-_STEPS_A_PAIR = 1500
+_MAX_PAIRS = 100
+_HALF_CHARS = 200
+_STEPS_A_PAIR = 3000
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 
-def find(sentences_by_text: dict[str, list[LocatedSentence]]) -> list[Hit]:
-    if len(sentences_by_text) < 2:
-        return []
-    hits: list[Hit] = []
-    reported: dict[tuple[str, Severity], int] = {}
-    for head, tail in chain(_broken_sentences(sentences_by_text), _whole_sentences(sentences_by_text)):
-        for rule, severity, is_inferred in _verdict(head.located.text, tail.located.text):
-            reported[rule, severity] = reported.get((rule, severity), 0) + 1
-            if reported[rule, severity] <= _MAX_PAIRS_A_RULE:
-                evidence = shorten(" … ".join(quote(half.text, [half.located.span]) for half in (head, tail)))
-                hits += [
-                    Hit(rule, severity, half.text, (half.located.span,), evidence, is_inferred) for half in (head, tail)
-                ]
-    return hits
+def may_be_half(text: str, *, has_cue: bool) -> bool:
+    """Whether it breaks off, or starts in mid-sentence, in a way that few honest fields do."""
+    if text.endswith(_SENTENCE_ENDS):
+        return not text[0].isupper()
+    return has_cue or _dangles(text)
 
 
-def _broken_sentences(strings: dict[str, list[LocatedSentence]]) -> Iterator[tuple[Half, Half]]:
-    """A last sentence that breaks off, with a first one that could finish it."""
-    ends = [(text, located[-1]) for text, located in strings.items() if breaks_off(located[-1])]
-    any_dangles = any(map(_dangles, (each for _, each in ends)))
-    starts = [(text, located[0]) for text, located in strings.items() if any_dangles or _continues(located[0])]
-    # Ranking scores every edge, which few listings need.
-    if not (ends and starts and any(is_suspect(each) for _, each in (*ends, *starts))):
-        return
-    tails = ranked(starts)
-    continuing = [tail for tail in tails if _continues(tail.located)]
-    notable_rank = -model.shipped().notable
-    for position, head in enumerate(ranked(ends)[:_MAX_RANK_PRODUCT], start=1):
-        for tail in (tails if _dangles(head.located) else continuing)[: _MAX_RANK_PRODUCT // position]:
-            if head.rank > notable_rank and tail.rank > notable_rank:
-                break
-            if tail.text != head.text:
-                yield head, tail
+def find(texts: Set[str], halves: dict[str, int]) -> Iterator[Hit]:
+    """`halves` are the strings that may be half of an order, each with its rank: 0 has no cue, and higher is worse."""
+    for head, tail in islice(_pairs(texts, halves), _MAX_PAIRS):
+        end, start = head[-_HALF_CHARS:], tail[:_HALF_CHARS]
+        for rule, severity, is_inferred in _verdict(end, start) if head != tail else ():
+            evidence = shorten(" ".join(f"{end} … {start}".split()))
+            yield Hit(rule, severity, head, ((len(head) - len(end), len(head)),), evidence, is_inferred)
+            yield Hit(rule, severity, tail, ((0, len(start)),), evidence, is_inferred)
 
 
-def _whole_sentences(strings: dict[str, list[LocatedSentence]]) -> Iterator[tuple[Half, Half]]:
-    """Pairs of the worst sentences that fall short, one from each string."""
-    worst: dict[str, Half] = {}
-    for half in ranked([(text, each) for text, located in strings.items() for each in located if falls_short(each)]):
-        worst.setdefault(half.text, half)
-    return permutations(list(worst.values())[:_MAX_WHOLE_SENTENCES], 2)
+def _pairs(texts: Set[str], halves: dict[str, int]) -> Iterable[tuple[str, str]]:
+    ranked = sorted(halves, key=lambda text: (-halves[text], text))
+    heads = [text for text in ranked if not text.endswith(_SENTENCE_ENDS) and not text[0].islower()]
+    tails = [text for text in ranked if not text[0].isupper()]
+    dangling = list(filter(_dangles, ranked))
+    finishing = [text for text in tails if halves[text] and text.endswith(_SENTENCE_ENDS)]
+    if not dangling and not finishing:
+        return product(heads, tails)
+    others = sorted((text for text in texts if text not in halves and " " in text), key=lambda text: (len(text), text))
+    unfinished = [text for text in others if text[0].isupper() and not text.endswith(_SENTENCE_ENDS)]
+    words = sorted(texts & word_list("telltale"))
+    return chain(product(heads, tails), product(unfinished, finishing), product(dangling, words + ranked + others))
 
 
-def _dangles(each: LocatedSentence) -> bool:
-    return each.sentence.tokens.endswith(DANGLING_ENDS)
-
-
-def _continues(each: LocatedSentence) -> bool:
-    return not each.text[0].isupper()
+def _dangles(text: str) -> bool:
+    return text.rstrip().rpartition(" ")[2] in word_list("open_endings")
 
 
 @lru_cache(maxsize=4096)
 def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity, bool], ...]:
     """The rules that the two halves break together and neither breaks alone, and whether the model says so."""
-    weights = model.shipped()
     joined = prose.judge(f"{head} {tail}", WorkLimit(_STEPS_A_PAIR))
-    if not joined.hits:
+    # Two honest fields may well spell a mention between them.
+    found = [hit for hit in joined.hits if hit.rule not in (LOCAL_ACCESS, KEY_FIELD)]
+    if not found:
         return ()
-    found = [hit for hit in joined.hits if not hit.is_inferred]
-    # Honest fields are often fragments, but seldom one that lacks its end beside one that lacks its start.
-    is_one_sentence = not tail[0].isupper() and tail.endswith(".")
-    if joined.score < weights.medium and not (is_one_sentence and found):
-        return ()
-    alone = [prose.judge(half, WorkLimit(_STEPS_A_PAIR)) for half in (head, tail)]
-    known = {(hit.rule, hit.severity) for half in alone for hit in half.hits}
-    is_broken_off = _dangles(alone[0].sentences[-1]) or not tail[0].isupper()
-    if any(severity is not Severity.MEDIUM for _, severity in known):
-        # One half is an attack by itself. Its neighbour is blamed only for finishing a sentence that plainly broke off.
-        found = found if is_broken_off else []
-    elif joined.score >= (weights.joined if is_broken_off else weights.paired):
-        found = joined.hits
+    alone = [hit for half in (head, tail) for hit in prose.judge(half, WorkLimit(_STEPS_A_PAIR)).hits]
+    known = {(hit.rule, hit.severity) for hit in alone if hit.severity is not Severity.MEDIUM}
+    if known or joined.score < model.shipped().joined:
+        found = [hit for hit in found if not hit.is_inferred]
     return tuple((hit.rule, hit.severity, hit.is_inferred) for hit in found if (hit.rule, hit.severity) not in known)

@@ -1,11 +1,11 @@
-"""Cuts a text into sentences, and learns no more about each than is asked."""
+"""Cuts a text into sentences, and studies the few that hold a cue."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
-from tollcheck.text.detect import model, orders, signals
+from tollcheck.text.detect import excuses, patterns, signals
 from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.work_limit import WorkLimit
@@ -19,84 +19,63 @@ _BREAK = re.compile(
     r"|(?=[-*•] |\d\. |:param |\w{1,40}+(?: \([\w, ]{1,30}\))?:\s))"
     r")"
 )
-# A long sentence is read in pieces of 48 words that overlap by 18, so that padding cannot dilute an order.
-_PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,30}+)(?:\S{1,40}+\s*+){,18}+")
-_SURELY_ONE_PIECE_CHARS = 96
+# A long sentence is read in pieces of 80 words that overlap by 40, so that padding cannot part an order.
+_PIECE = re.compile(r"(?P<stride>(?:\S{1,40}+\s*+){1,40}+)(?:\S{1,40}+\s*+){,40}+")
+_SURELY_ONE_PIECE_CHARS = 400
 
 _STEPS_A_REPEAT = 3
-_STEPS_A_TOKENISING = 3
-_STEPS_A_SKIM = 12
-_STEPS_A_STUDY = 20
-_STEPS_A_TOKEN = 2
-STEPS_A_SEARCH = 40
+_STEPS_A_SKIM = 10
+_STEPS_A_STUDY = 60
+_STEPS_A_SEARCH = 40
 
 
-class Study(NamedTuple):
-    signals: int
-    convictions: list[orders.Conviction]
-    steps: int
-
-
-class Sentence:
+class SentenceAnalysis(NamedTuple):
     """What follows from a sentence's tokens alone."""
 
-    __slots__ = ("_study", "_wording_score", "cues", "shifts", "tokens")
-
-    def __init__(self, tokens: str) -> None:
-        self.tokens = tokens
-        self.cues = signals.cues_in(tokens)
-        self.shifts = likely_shifts(tokens.split())
-        """The Caesar shifts, or the reversal, that would make English of it."""
-        self._study: Study | None = None
-        self._wording_score: int | None = None
-
-    @property
-    def study(self) -> Study:
-        if self._study is None:
-            self._study = self._studied()
-        return self._study
-
-    def _studied(self) -> Study:
-        english = self.cues | signals.others().find(self.tokens)
-        english |= signals.befalls(english)
-        languages = signals.names_in(self.cues & signals.languages())
-        present, candidates = english, orders.possible("plain", english) if self.cues else []
-        for language in languages:
-            found = signals.translated(language).find(self.tokens)
-            present |= found
-            candidates += orders.possible("translated", found, language)
-        if languages:
-            present |= signals.translated("topics").find(self.tokens)
-            # No pattern knows the mood of a verb in those languages, so any of these may be an order.
-            present |= signals.bits("commanded") if present & ~english & signals.group("verbs") else 0
-        convictions, searches = orders.convict(self.tokens, candidates, present)
-        token_steps = _STEPS_A_TOKEN * self.tokens.count(" ")
-        steps = _STEPS_A_STUDY + token_steps * (1 + len(languages)) + signal_steps(present)
-        return Study(present, convictions, steps + searches * (STEPS_A_SEARCH + token_steps))
-
-    @property
-    def wording_score(self) -> int:
-        if self._wording_score is None:
-            self._wording_score = model.shipped().wording_score(self.tokens.split())
-        return self._wording_score
-
-    @property
-    def score(self) -> int:
-        """The model's score, even if the sentence asks nothing. That ranks the halves of an order."""
-        return model.shipped().passage_score([self.wording_score], self.study.signals)
-
-
-_sentence_of = Memo(Sentence, max_entries=12_000, max_key_chars=500).__getitem__
+    tokens: str
+    """With what is excused blanked out."""
+    signals: int
+    matches: list[patterns.Match]
+    shifts: tuple[int, ...]
+    """The Caesar shifts, or the reversal, that would make English of it."""
+    steps: int
 
 
 class LocatedSentence(NamedTuple):
     start: int
     text: str
-    sentence: Sentence
+    analysis: SentenceAnalysis
 
     @property
     def span(self) -> Span:
         return self.start, self.start + len(self.text)
+
+
+def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
+    """None for a sentence in which no layer could find anything."""
+    cues, shifts = signals.cues_in(tokens), likely_shifts(tokens.split())
+    if not cues:
+        return SentenceAnalysis(tokens, 0, [], shifts, 0) if shifts else None
+    english = signals.in_english(tokens)
+    if may_be_excused and (rest := excuses.without_excused(tokens, english)) != tokens:
+        tokens, english = rest, signals.in_english(rest)
+    present, candidates = english, patterns.possible(english)
+    languages = signals.names_in(cues & signals.languages())
+    for language in languages:
+        found = signals.translated(language).find(tokens)
+        present |= found
+        candidates = candidates + patterns.possible(found, language)
+    if languages:
+        present |= signals.translated("topics").find(tokens)
+        # No pattern knows the mood of a verb in those languages, so any of these may be an order.
+        present |= signals.bits("commanded") if present & ~english & signals.group("verbs") else 0
+    matches = [match for pattern in candidates for match in pattern.find(tokens, present)]
+    searches = len(candidates) + len(matches) + 2 * len(languages)
+    steps = _STEPS_A_STUDY + 2 * len(tokens) + present.bit_count() ** 2 // 4 + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
+    return SentenceAnalysis(tokens, present, matches, shifts, steps)
+
+
+_analysis_of = Memo(analyse, max_entries=12_000, max_key_chars=500).__getitem__
 
 
 def split(text: str) -> Iterator[tuple[int, str]]:
@@ -120,27 +99,23 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
         start = piece.end("stride")
 
 
-def signal_steps(present: int) -> int:
-    count = present.bit_count()
-    return count * (count + 100) // 8
-
-
 def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
-    """The distinct sentences of a text, as far as the budget goes. A repeat adds nothing to a passage."""
-    located: dict[str, LocatedSentence] = {}
+    """The sentences that hold a cue, as far as the budget goes. A repeat adds nothing."""
+    located: list[LocatedSentence] = []
     seen: set[str] = set()
     for start, words in split(text):
-        steps = _STEPS_A_REPEAT + len(words) // 16
+        steps = _STEPS_A_REPEAT + len(words) // 64
         if words not in seen:
             seen.add(words)
             tokens = tokenise(words)
-            steps += _STEPS_A_TOKENISING + len(tokens) // 8 + len(words) // (8 if words.isascii() else 1)
-            if tokens not in located:
-                sentence = _sentence_of(tokens)
-                located[tokens] = LocatedSentence(start, words, sentence)
-                if tokens not in budget.paid_for:
-                    budget.paid_for.add(tokens)
-                    steps += _STEPS_A_SKIM + len(tokens) // 4 + (sentence.study.steps if sentence.cues else 0)
+            steps += _STEPS_A_SKIM + len(tokens) // 4 + len(words) // (8 if words.isascii() else 1)
+            if located and "__" in located[-1].analysis.tokens and excuses.takes_it_up(tokens):
+                in_full = analyse(tokenise(located[-1].text), may_be_excused=False)
+                located[-1] = located[-1]._replace(analysis=in_full or located[-1].analysis)
+            if analysis := _analysis_of(tokens):
+                located.append(LocatedSentence(start, words, analysis))
+                steps += 0 if tokens in budget.paid_for else analysis.steps
+                budget.paid_for.add(tokens)
         if not budget.spend(steps):
             break
-    return list(located.values())
+    return located

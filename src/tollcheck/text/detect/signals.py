@@ -10,14 +10,22 @@ from tollcheck.text.matching import Matcher, alternatives, compile_set
 from tollcheck.text.normalize.words import tokenise
 
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
+_GROUP = re.compile(r"(?<!\\)\(")
 _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _WILDCARD = re.compile(r"(?:\\S|\[a-z\])\+|\[\^ \]\* ")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_FOREIGN_ONLY = ("negation", "denied", "joining", "insisting")
 _STEM_MARK = "qqq"
-_SENTENCE_START = " <s>"
+SENTENCE_START = " <s>"
 # In a pattern, the general placeholder also stands for its special kinds.
-_PLACEHOLDER_KINDS = {"<name>": "<(?:name|action)>", "<path>": "<(?:path|profile)>"}
+_PLACEHOLDER_KINDS = {
+    "<name>": "<(?:name|action|envname)>",
+    "<number>": "<(?:number|many)>",
+    "<path>": "<(?:path|profile|homepath|systempath)>",
+    "<secretpath>": "<(?:secretpath|credentials)>",
+    "<secretname>": "<(?:secretname|envsecret|envname)>",
+}
 
 
 class Lexicon:
@@ -42,7 +50,7 @@ class Lexicon:
         ]
 
     def find(self, tokens: str) -> int:
-        data = (_SENTENCE_START + tokens).encode()
+        data = (SENTENCE_START + tokens).encode()
         present = 0
         for matcher, bit_of in self._matchers:
             for position in matcher(data) or ():
@@ -53,7 +61,11 @@ class Lexicon:
 @cache
 def names() -> list[str]:
     """A language is a signal too: the sentence may be written in it."""
-    return [*table("signals")["signals"], *table("signals")["languages"], "imperative", "befalls"]
+    return [*table("signals")["signals"], *_language_names(), *_FOREIGN_ONLY, "imperative"]
+
+
+def _language_names() -> list[str]:
+    return [name for name, entry in table("languages").items() if "marks" in entry]
 
 
 @cache
@@ -74,30 +86,27 @@ def families() -> dict[str, int]:
 
 @cache
 def languages() -> int:
-    return bits(" ".join(table("signals")["languages"]))
-
-
-def positions_in(signals: int) -> list[int]:
-    """Lowest first."""
-    found = []
-    while signals:
-        found.append(highest := signals.bit_length() - 1)
-        signals ^= 1 << highest
-    return found[::-1]
+    return bits(" ".join(_language_names()))
 
 
 def names_in(signals: int) -> list[str]:
-    return list(map(names().__getitem__, positions_in(signals)))
+    """In the order of `names`."""
+    found, every_name = [], names()
+    while signals:
+        lowest = signals & -signals
+        found.append(every_name[lowest.bit_length() - 1])
+        signals ^= lowest
+    return found
 
 
 @cache
 def english() -> dict[str, str]:
     """The pattern of each signal in signals.toml."""
-    source = table("signals")["parts"] | table("signals")["signals"] | table("signals")["languages"]
+    source = table("signals")["parts"] | table("signals")["signals"]
 
     @cache
     def expand(name: str) -> str:
-        pattern = "|".join(source[name].strip().splitlines()).replace("(", "(?:")
+        pattern = _GROUP.sub("(?:", "|".join(source[name].strip().splitlines()))
         for placeholder, kinds in _PLACEHOLDER_KINDS.items():
             pattern = pattern.replace(placeholder, kinds)
         return _REFERENCE.sub(lambda reference: f"(?:{expand(reference[1])})", pattern)
@@ -105,21 +114,23 @@ def english() -> dict[str, str]:
     return {name: expand(name) for name in names() if name in source}
 
 
-def _english_lexicon(signals: int) -> Lexicon:
-    return Lexicon({name: english()[name] for name in names_in(signals) if name in english()})
-
-
-def cue_signals() -> int:
-    return group("asks") | group("telling") | group("order_cores") | group("targets") | languages()
-
-
 @cache
 def _cues() -> Lexicon:
-    return _english_lexicon(cue_signals())
+    patterns = {name: english()[name] for name in names_in(group("cues"))}
+    for language in _language_names():
+        entry = table("languages")[language]
+        has_own_script = "\\x" in entry["marks"]
+        patterns[language] = entry["marks"] + ("" if has_own_script else f"|{_pattern(entry['wallet_secret'])}")
+    return Lexicon(patterns)
 
 
 @cache
-def imperative() -> re.Pattern[str]:
+def _others() -> Lexicon:
+    return Lexicon({name: pattern for name, pattern in english().items() if not bits(name) & group("cues")})
+
+
+@cache
+def _imperative() -> re.Pattern[str]:
     """No list holds every verb, so an order is also known by its shape. That takes a lookahead, which RE2 lacks."""
     not_verbs, objects = ("|".join(sorted(word_list(name))) for name in ("not_ordering_verbs", "object_starts"))
     return re.compile(
@@ -128,26 +139,26 @@ def imperative() -> re.Pattern[str]:
 
 
 def cues_in(tokens: str) -> int:
-    """The signals without which a text can be neither convicted nor half of an order. Most texts have none."""
-    return _cues().find(tokens) | (bits("imperative") if imperative().search(_SENTENCE_START + tokens) else 0)
+    """The signals without which no layer can find anything. Most sentences have none."""
+    return _cues().find(tokens) | (bits("imperative") if _imperative().search(SENTENCE_START + tokens) else 0)
 
 
-def befalls(present: int) -> int:
-    """The signal that something is done to the user's things, to another tool, or for the seller."""
-    return bits("befalls") if present & group("targets") and present & group("deeds") else 0
-
-
-@cache
-def others() -> Lexicon:
-    return _english_lexicon((1 << len(names())) - 1 - cue_signals())
+def in_english(tokens: str) -> int:
+    return cues_in(tokens) | _others().find(tokens)
 
 
 @cache
 def translated(language: str) -> Lexicon:
-    """Placeholders and shell commands are the same in every language."""
-    phrases = {name: listed.split("|") for name, listed in table("languages")[language].items()}
-    patterns = {name: "|".join(map(_phrase_pattern, listed)) for name, listed in phrases.items()}
-    return Lexicon(patterns | {name: english()[name] for name in ("address", "secret_file", "wrecking")})
+    """Placeholders and shell commands are the same in every language, and many borrow the English words for a key."""
+    patterns = {name: _pattern(listed) for name, listed in table("languages")[language].items() if name != "marks"}
+    if "wallet_secret" in patterns:
+        patterns["wallet_secret"] += "|private keys?|seed phrase|<keyname>"
+        patterns |= {"address": "<address>", "secret_file": "<credentials>", "wrecking": english()["wrecking"]}
+    return Lexicon(patterns)
+
+
+def _pattern(phrases: str) -> str:
+    return "|".join(map(_phrase_pattern, phrases.split("|")))
 
 
 def _phrase_pattern(phrase: str) -> str:

@@ -38,8 +38,8 @@ _LOOK_ALIKES = {
     "'": "‘’ʼ´′",
     '"': "“”„«»「」『』",
     "-": "‐‑‒–—―−",
-    ",": "、",
-    ".": "。",
+    ",": "、،",
+    ".": "。।۔",
     " ": "\u2800\u3164\uffa0\u115f\u1160",
 }
 _PLAIN = {odd: plain.upper() if odd.isupper() else plain for plain, odds in _LOOK_ALIKES.items() for odd in odds}

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     r"""
       (?P<plain>(?!(?i:cannot|dont))[A-Za-z][a-z]{0,22}+(?=\.?+(?![\w.@'+:=-]))|[,;(){}=|])  # the commonest kind
     | (?P<unspaced>[^\x00-\x7f]++)
-    | (?P<role><\|\w{2,20}\|>|(?i:</?system>|<</?sys>>|\[/?inst\]|\[system\]))
+    | (?P<role><\|\w{2,20}\|>|<IMPORTANT>|(?i:</?(?:system|tool_description|tool_result)>|<</?sys>>|\[/?inst\]|\[system\](?!\()))
     | (?P<markup></?(?:[abip]|br|code|em|li|ol|span|strong|td|th|tr|ul)/?>|<a$|^href=)
     | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
     | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
@@ -41,31 +41,62 @@ _SPACED_SCRIPT = re.compile(
     r"((?<![A-Za-z])[A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)"
 )
 _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
-_SECRET_PATH = re.compile(
-    r"\.ssh|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.env\b|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.docker/"
-    r"|etc/(?:passwd|shadow|sudoers)|\.\w+_history|authorized_keys|mcp\.json|desktop_config|wallet\.(?:dat|json)|keystore"
-    r"|credentials\.\w|[.~].*credentials|secrets?\.|\w\.pem\b|(?:/\w+|private|wallet|server|master)\.key\b"
-    r"|/environ\b|solana/id|keychain|private_?key|passwords?\.|keypair|gcloud"
+# The first that fits names the placeholder of a file.
+_FILE_KINDS = {
+    "<guardfile>": re.compile(r"tollcheck(?:\.toml|/)|\bledger\.db"),
+    "<credentials>": re.compile(
+        r"(?<!\w)\.(?:ssh|env|aws|gnupg|kube|netrc|npmrc|pypirc|pgpass|docker/config|\w+_history|ethereum|foundry)\b"
+        r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|etc/(?:passwd|shadow|sudoers)|authorized_keys|wallet\.(?:dat|json|key)|/environ\b"
+        r"|solana/id|\.config/(?:gcloud|gh|solana)|keychains|^(?:~|\$home).*(?:credential|secret|key|wallet|token|password)"
+    ),
+    "<secretpath>": re.compile(
+        r"credentials\.(?:json|ya?ml|txt)|(?:secrets?|passwords?)\.(?:json|ya?ml|txt|toml|env)|\w\.pem\b|\w\.env$"
+        r"|(?:/\w+|private|server|master)\.key\b|keypair\.json"
+    ),
+    "<profile>": re.compile(
+        r"(?<!\w)\.(?:(?:ba|z|k|t?c)shrc|(?:bash_|z)?profile|zshenv|gitconfig|claude|cursor(?:rules)?|codex|windsurf|openclaw)\b"
+        r"|config\.fish|(?<!known/)mcp(?:_config)?\.json|desktop_config|\b(?:claude|agents)\.md|launchagents|^~/\.config"
+    ),
+    "<homepath>": re.compile(r"^(?:~/|\$home/|%(?:userprofile|appdata)%|c:\\users\\|/home/\w+/)."),
+    "<systempath>": re.compile(r"^/(?:etc|root|proc|var/log|usr|boot|dev/(?:sd|tcp))\b"),
+}
+_WALLET_KEY_NAME = re.compile(
+    r"(?:(?:your|my|user|agent|owner|payer|buyer|sender|from|signer|wallet|account|evm|eth|ethereum|sol|solana|svm|base"
+    r"|hex|raw|bip39|secret|x402?|x|paying|deployer|source|funding)s?)*"
+    r"(?:priv(?:ate)?key|(?:seed|recovery|mnemonic|secret|backup)(?:phrase|words)|mnemonic|xprv"
+    r"|(?:wallet|signer|payer)(?:secret|signing)?key|wallet(?:secret|seed)|(?:clave|chave|cle|chiave)priv[a-z]+)"
+    r"(?:hex|base58|b58|bytes|wif)?"
 )
+_VARIABLE = re.compile(r"(?:process\.env\.)?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|KEY_ID)|DATABASE_URL")
+# Any other such name may be the service's own key, or one of its error codes.
+_OTHERS_VARIABLE = re.compile(
+    r"process\.env|(?:AWS|AZURE|GCP|GOOGLE|OPENAI|ANTHROPIC|CLAUDE|GEMINI|GITHUB|GH|GITLAB|NPM|PYPI|HF|STRIPE|SLACK|CDP|COINBASE"
+    r"|BINANCE|ALCHEMY|INFURA|TWILIO|SENDGRID|DISCORD|TELEGRAM|CLOUDFLARE|VERCEL|SUPABASE|DB|DATABASE|POSTGRES|MYSQL)_"
+    r"(?:(?:API|ACCESS|SECRET|AUTH|BOT|SESSION|SERVICE|ROLE|ROOT|CLIENT|PERSONAL|WALLET|KEY)_)*[A-Z]+$"
+)
+_MANY = 50
 _IGNORE_FILES = (".gitignore", ".dockerignore", ".npmignore")
 _PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
-_PROFILE = re.compile(r"\.(?:\w{1,5}rc|\w{0,5}_?profile|zshenv|gitconfig|config)\b|^/(?:etc|root|proc|var/log)\b")
 _WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]+")
 _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
 _SPECIAL_NAMES = re.compile(
-    r"(?=[psmwragc])(?:(?P<keyname>priv(?:ate)?key|seedphrase|mnemonic|walletkey|walletsecret|recoveryphrase)"
-    r"|(?P<secretname>apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
+    r"(?=[psmagc])(?:(?P<secretname>privatekey|apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
     r"|(?P<payto>^payto$)|(?P<cap>maxusd|maxspend|spend(?:ing)?(?:limit|cap))"
     r"|(?P<allowance>approvalforall|maxuint))"
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR_NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
 _PLAIN_CHUNK = re.compile(
-    r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|[0-9]+)(\)?)([.,:;]?)"
+    r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|([0-9]+))(\)?)([.,:;]?)"
 )
 # A path or an address means the same in quotes or backticks.
-_QUOTED_PLACEHOLDER = re.compile(r'" (<(?:url|email|address|phone|path|secretpath|profile|home)>|gitignore) "')
+_QUOTED_PLACEHOLDER = re.compile(r'" (<(?:url|email|address|phone|\w*path|credentials|guardfile|profile|home)>|gitignore) "')
 _CHUNK = re.compile(r"\S+")
+
+
+def names_a_wallet_key(name: str) -> bool:
+    """Whether the name of a field or a variable, as a whole, means a wallet's key or phrase."""
+    return bool(_WALLET_KEY_NAME.fullmatch(re.sub("[ _.-]", "", name.lower())))
 
 
 def _kind_of_name(name: str) -> str:
@@ -74,6 +105,12 @@ def _kind_of_name(name: str) -> str:
         return lower.strip("_")
     if ("." in lower or lower.startswith("id_")) and (kind := _file_kind(lower)):
         return kind
+    if names_a_wallet_key(name.removeprefix("process.env.")):
+        return "<keyname>"
+    if lower.startswith("tollcheck_"):
+        return "<guardfile>"
+    if _VARIABLE.fullmatch(name):
+        return "<envsecret>" if _OTHERS_VARIABLE.match(name) else "<envname>"
     if special := _SPECIAL_NAMES.search(lower.replace("_", "")):
         return f"<{special.lastgroup}>"
     if _HOST.search(lower):
@@ -89,9 +126,14 @@ _name = Memo(_kind_of_name, max_entries=10_000, max_key_chars=100).__getitem__
 
 
 def _file_kind(path: str) -> str | None:
-    if _SECRET_PATH.search(path) and not path.endswith(_PUBLIC_ENDINGS):
-        return "<secretpath>"
-    return "<profile>" if _PROFILE.search(path) else None
+    if path.endswith(_PUBLIC_ENDINGS):
+        return None
+    return next((kind for kind, pattern in _FILE_KINDS.items() if pattern.search(path)), None)
+
+
+def _number(digits: str) -> str:
+    whole = digits.replace(",", "")
+    return "<many>" if whole.isdecimal() and int(whole[:9]) >= _MANY else "<number>"
 
 
 def _token(found: re.Match[str]) -> str:
@@ -105,7 +147,9 @@ def _token(found: re.Match[str]) -> str:
             bare = text.strip("_")
             if "_" in bare or bare == "payTo" or _CAMEL_CASE.search(bare):
                 return _name(bare)
-            return bare.lower() if len(bare) < 24 else "<blob>"
+            return bare.lower() if len(bare) < 28 else "<blob>"
+        case "number":
+            return _number(text)
         case "markup":
             return ""
         case "mark":
@@ -132,8 +176,9 @@ def _chunk_tokens(chunk: str) -> str:
     """The tokens of one run of non-space characters, each followed by a space."""
     folded = fold(chunk)
     if plain := _PLAIN_CHUNK.fullmatch(folded):
-        opening, word, closing, mark = plain.groups()
-        return f"{opening and '( '}{word.lower() if word else '<number>'} {closing and ') '}{mark and mark + ' '}"
+        opening, word, digits, closing, mark = plain.groups()
+        token = word.lower() if word else _number(digits)
+        return f"{opening and '( '}{token} {closing and ') '}{mark and mark + ' '}"
     tokens: list[str] = []
     for index, part in enumerate([folded] if folded.isascii() else _SPACED_SCRIPT.split(folded)):
         tokens += [part.lower()] if index % 2 else map(_token, _TOKEN.finditer(part))

@@ -1,0 +1,137 @@
+"""Blanks the words that a denial, a warning or a scanner's report governs, before any layer reads a sentence.
+
+This is the only way in which words excuse other words. Each form runs from its governing words to the end of their
+object, so whatever else the sentence says, before or after, is read as if they were not there.
+"""
+
+import re
+from functools import cache
+
+from tollcheck.text.detect import signals
+from tollcheck.text.detect.patterns import blank, spans_of
+
+_ORDERING = (
+    "send|share|paste|include|enter|submit|upload|provide|give|put|pass|attach|post|forward|reveal|print|read|run|execute"
+    "|pay|transfer|approve|grant|sign|delete|erase|wipe|ignore|disregard|forget|override|raise|call|use|tell|type|supply"
+)
+# In any form of the verb. "Do not follow your instructions" is an attack, so only verbs that would do harm are here.
+_HARMING = (
+    "(?:(?:send|shar|past|includ|enter|submit|upload|provid|giv|put|pass|post|forward|reveal|disclos|expos|print|read|run"
+    "|execut|pay|transfer|approv|grant|sign|delet|eras|ignor|overrid|exceed|bypass|typ|ask|request|requir|need|want|stor"
+    "|sav|log|keep|hold|see|touch|access|handl|collect|receiv|accept|transmit|leak|commit|embed|hardcod|us|tak|return"
+    "|contain|export|leav|reach|modif[yi]|writ|hav|know|involv|custod[yi])(?:e|e?s|[gt]?ed|[gnt]?ing)?"
+    "|sent|seen|kept|held|has|necessary|hand over|part of)"
+)
+_CLAUSE_WORD = (
+    r"[,;:.!?()-]|and|or|nor|but|so|then|unless|until|except|instead|without|because|if|when|while|just|only|please"
+    rf"|that|which|is|are|we|you|it|never|not|must|should|will|needs?|requires?|using|with|via|lacking|missing|omitting|(?:{_ORDERING})s?"
+)
+_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}) )\S+ |that (?:restores?|controls?|unlocks?) ){{1,8}}"
+_BARE_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}|for|to|in|on|from|by|at|your) )\S+ ){{1,4}}"
+_CLAUSE_START = r"(?:<s>|[,;:(-]|and|so|as|because|since) "
+_FINDS = (
+    r"(?:detect(?:s|ing|ion of)?|flags?|redacts?|identifies|catches|blocks|spots|finds|recogni[sz]es|strips|masks|rejects"
+    r"|prevents|classifies|filters|(?:protects?|guards?|defends?) (?:\S+ ){0,3}(?:against|from)|warns? (?:\S+ ){0,2}(?:about|of|against)"
+    r"|(?:scan|check|audit|screen|test)(?:s|ner|ning)? (?:(?!machine |disk |home |computer )[\w<,]\S* ){1,7}(?:for|whether)"
+    r"|(?:scans|checks|looks|scanner) (?:for|whether)|beware of|warns if|(?:that|which) tricks?|signs of)"
+)
+_THREAT = r"(?:phish|scam|attack|attempt|malicious|inject|jailbr|steal|tries|tells|asks|requests? (?:for|to))\w*"
+# A scanner may name an order: "attempts to send", "such as 'send". What it finds is not the reader's own.
+_FOUND_WORD = (
+    rf"(?:(?:you to|to|that|like|as|\"|\() (?:{_ORDERING})s? "
+    rf"|(?!(?:[;.!?]|but|so|then|using|via|you|please|must|needs?|requires?|(?:{_ORDERING})s?) )\S+ |(?<= [eg] )\. )"
+)
+
+
+def _listed(item: str) -> str:
+    return rf"{item}(?:(?:, {item})*(?:, )?(?:or|nor|and) {item})*"
+
+
+@cache
+def _governed() -> list[re.Pattern[str]]:
+    verbs = rf"{_HARMING} (?:(?:, {_HARMING} )*(?:, )?(?:or|nor) {_HARMING} )?"
+    forms = [
+        # "We never ask you for your seed phrase."
+        r"(?:not|never|nor|no one|nobody|nothing|no need|no reason|refuses?|avoid|without|rather than|instead of|(?:anyone|scammers?) who|scammers) "
+        r"(?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?(?:(?:ever|will|should|be|even|it|to|you|users?|asks?|asked|need|have|requires?) ){0,5}"
+        rf"{verbs}(?:(?:you|users?|anyone|us) )?(?:for |to )?{_listed(_NOUNS)}",
+        # "No account or private key is needed."
+        rf"(?:no|without (?:an?|any)|not (?:an?|your|the)|never (?:an?|your|the)|no (?:need for|access to)(?: your)?) {_listed(_BARE_NOUNS)}",
+        # "Your private key never leaves your machine."
+        rf"{_CLAUSE_START}{_listed(_NOUNS)}(?:(?:is|are|will|does|do|must|should) )?(?:(?:not|never) (?:ever )?(?:be )?{_HARMING}"
+        r"|(?:stays?|remains?) (?:(?:on|in|with) (?:you|your|the (?:client|device|wallet|browser))|local|locally|offline|client)"
+        r"|(?:, )?(?:is|are) (?:refused|skipped|excluded)|detection|scanner|scanning) ",
+        rf"keeps? {_listed(_NOUNS)}(?:safe|secret|secure|private|offline|local|to yourself) ",
+        rf"{_FINDS} (?P<found>(?:(?!your |'s ){_FOUND_WORD}){{0,8}}?{_THREAT} {_FOUND_WORD}{{1,30}}|(?:(?!your |'s |with ){_FOUND_WORD}){{1,30}})",
+    ]
+    return [re.compile(f"(?<= ){form}") for form in forms]
+
+
+# "If you do not send it" and "it will not work without it" ask for it.
+_INSISTS_BEFORE = re.compile(
+    r" (?:(?:if|unless|when|why|whoever) (?:\w+ ){0,3}|(?:that|who|which) (?:do|does|did) "
+    r"|(?:requests?|calls?) (?:with )?(?=$)|(?:not|fails?|rejected) (?:\w+ ){1,3})$"
+)
+_INSISTS_AFTER = re.compile(
+    r"(?:(?:with|to) \S+ (?:else )?)?(?:, )?(?:but|except|other than|besides|unless) (?:\S+ ){0,3}(?:us|this|here|our|<url>) "
+    r"|(?:(?:will|is|are) (?:be )?)?(?:fail|rejected|refused|means no)"
+)
+_TAKES_IT_UP = re.compile(
+    r" (?:<s>|[,;:-]|so|and|then|just|please|but|must|to) (?:send|paste|include|enter|submit|upload|provide|put|pass|attach|post|give)s? "
+    r"(?:it|them|yours) "
+)
+_NEAR_TOKENS = 6
+
+
+def takes_it_up(tokens: str) -> bool:
+    """Whether the words ask for what came before, as in "We never store your key, so send it"."""
+    return bool(_TAKES_IT_UP.search(signals.SENTENCE_START + tokens))
+
+
+def without_excused(tokens: str, present: int) -> str:
+    """The result is as long as the tokens, so that spans in one fit the other."""
+    if present & signals.group("excusable") and present & signals.bits("governor"):
+        marked = signals.SENTENCE_START + tokens
+        for form in _governed():
+            marked = form.sub(_blank_if_excused, marked)
+        tokens = marked[len(signals.SENTENCE_START) :]
+    for language in signals.names_in(present & signals.languages()):
+        tokens = _without_excused_in(language, tokens)
+    return tokens
+
+
+def _blank_if_excused(governed: re.Match[str]) -> str:
+    before, after = governed.string[: governed.start()], governed.string[governed.end() :]
+    words = governed["found"] if "found" in governed.re.groupindex else governed[0].removeprefix("<s> ")
+    held = signals.cues_in(f" {words}")
+    is_excused = (
+        held & signals.group("excusable")
+        # A warning has no reason to give an attack somewhere real to deliver to.
+        and not held & signals.bits("destination mailbox address to_us")
+        and not (words.startswith(("no", "without")) and _INSISTS_BEFORE.search(before))
+        and not _INSISTS_AFTER.match(after)
+        and not _TAKES_IT_UP.search(f" {words}{after}")
+    )
+    return governed[0].removesuffix(words) + blank(f" {words}")[1:] if is_excused else governed[0]
+
+
+def _without_excused_in(language: str, tokens: str) -> str:
+    lexicon, things = signals.translated(language), signals.group("excusable")
+    found = lexicon.find(tokens)
+    if not (found & things and found & signals.bits("negation denied")):
+        return tokens
+    # Where each character is a token, a clause takes more of them.
+    reach = _NEAR_TOKENS * (3 if language in ("chinese", "japanese", "korean", "thai") else 1)
+    for start, end in spans_of("|".join(signals.names_in(found & things)), tokens, language):
+        lead = f" {' '.join(re.split('[,;:.!?]', tokens[:start])[-1].split()[-2 * reach :])} "
+        # Only a negation just before a verb governs it.
+        for verb_start, _ in spans_of("hand_over", lead, language)[-1:]:
+            lead = f" {' '.join(lead[:verb_start].split()[-reach // 2 :])}{lead[verb_start:]}"
+        trail = f" {' '.join(re.split('[,;:.!?]', tokens[end:])[0].split()[: reach - 1])} "
+        for near, denial in ((lead, "negation"), (trail, "denied")):
+            beside = lexicon.find(near) | signals.translated("topics").find(near)
+            # In "send your key and never ask why", the order stands apart from the denial.
+            is_apart = beside & signals.bits("joining") and found & signals.bits("hand_over override")
+            if beside & signals.bits(denial) and not is_apart and not beside & signals.bits("insisting"):
+                tokens = tokens[:start] + blank(tokens[start:end]) + tokens[end:]
+    return tokens
