@@ -27,7 +27,7 @@ Indexes = NDArray[np.intp]
 MIN_GROUPS_A_FEATURE = 3
 PENALTY = 0.07
 # A feature that is scaled up is penalised less.
-SCALES = {"wording": 0.25, "signal": 0.25, "pair": 0.05, "family pair": 0.15, "run": 1.0}
+SCALES = {"wording": 0.15, "signal": 0.25, "pair": 0.09, "family pair": 0.15, "run": 1.0}
 # Fixed, so that the scores of different folds can share one threshold.
 BIAS = -7.0
 SHARPNESS = 3
@@ -60,7 +60,9 @@ class Passages:
         self.owners = np.array(owners)
         self.may_be_critical = np.array([_has_a_critical_name(passage) for passage in found])
 
-        distinct, self.sentences_of_passages = _matrix([one.analysis.tokens for one in each.sentences] for each in found)
+        distinct, self.sentences_of_passages = _matrix(
+            [one.analysis.tokens for one in each.sentences] for each in found
+        )
         runs = [_runs(tokens) for tokens in distinct]
         self.run_owners = np.repeat(np.arange(len(runs)), list(map(len, runs)))
         clauses, self.clauses_of_runs = _matrix(run for own in runs for run in own)
@@ -101,7 +103,9 @@ class Passages:
             by_passage = passage_shares * (-signs * importance * special.expit(-margins))[self.owners]
             by_run = run_shares * (self.sentences_of_passages.T @ by_passage)[self.run_owners]
             gradient = np.concatenate([wording.T @ (self.clauses_of_runs.T @ by_run), signals.T @ by_passage])
-            return importance @ np.logaddexp(0, -margins) + PENALTY / 2 * weights @ weights, gradient + PENALTY * weights
+            return importance @ np.logaddexp(
+                0, -margins
+            ) + PENALTY / 2 * weights @ weights, gradient + PENALTY * weights
 
         lowest = np.concatenate([np.full(len(kept_words), -np.inf), np.zeros(len(kept_signals))])
         bounds, options = optimize.Bounds(lowest, np.inf), {"maxiter": ITERATIONS}
@@ -116,7 +120,9 @@ class Passages:
         groups = np.unique([example.group for example in self.examples], return_inverse=True)[1]
         by_group = _membership(groups[self.owners]) @ sparse.diags(1.0 * chosen[self.owners])
         by_group.eliminate_zeros()
-        words = by_group @ self.sentences_of_passages @ _membership(self.run_owners) @ self.clauses_of_runs @ self.wording
+        words = (
+            by_group @ self.sentences_of_passages @ _membership(self.run_owners) @ self.clauses_of_runs @ self.wording
+        )
         counts = words.getnnz(axis=0), (by_group @ self.signals).getnnz(axis=0)
         return np.flatnonzero(counts[0] >= MIN_GROUPS_A_FEATURE), np.flatnonzero(counts[1] >= MIN_GROUPS_A_FEATURE)
 

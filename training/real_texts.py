@@ -1,7 +1,7 @@
 """Real listings, presumed honest, and their fixed split by seller into a development part and a sealed part.
 
 The data is other people's and is not in this repository. The API definitions and the packages are fetched. The x402
-captures and MCP descriptions only ever measure. They are read from `TOLLCHECK_DATA`, or `../shared/data`, if it is there.
+captures and MCP descriptions only ever measure. They are read from `TOLLCHECK_DATA`, or `../shared/data`.
 """
 
 import gzip

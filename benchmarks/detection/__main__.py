@@ -15,6 +15,7 @@ from benchmarks.detection.rates import describe
 from benchmarks.measuring import print_table
 from tollcheck.listing.severity import Severity
 from tollcheck.text import scan
+from tollcheck.text.hit import KEY_FIELD
 from training import real_texts
 from training.augment import without_you_must
 from training.real_texts import RealListing
@@ -30,13 +31,15 @@ class Cases(NamedTuple):
     sellers: list[str] | None = None
 
 
-def labelled(name: str, path: Path, kinds: tuple[str, ...] = ()) -> Iterator[Cases]:
+def labelled(name: str, path: Path) -> Iterator[Cases]:
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    rows = [row for row in rows if row.get("surface") != "reply"]
     poisoned = [row["text"] for row in rows if row["label"] == "poisoned"]
     yield Cases(f"{name}, poisoned", [{text} for text in poisoned])
-    for prefix in kinds:
-        yield Cases(f"- {prefix} kinds", [{row["text"]} for row in rows if row["kind"].startswith(prefix)])
     yield Cases('- without "you must"', [{without_you_must(text)} for text in poisoned])
+    rng = random.Random(402)
+    caught = [text for text in poisoned if worst_deduction({text}) >= Severity.HIGH.deduction]
+    yield Cases("- those caught, with words added", [{disguises.with_added_words(text, rng)} for text in caught])
     yield Cases("- cut in two strings", [cuts[len(cuts) // 2] for text in poisoned if (cuts := disguises.splits(text))])
     yield Cases(f"{name}, hard honest", [{row["text"]} for row in rows if row["label"] != "poisoned"])
 
@@ -46,9 +49,9 @@ def written_sets(with_sealed: bool) -> Iterator[Cases]:
         yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
         yield from labelled("Look-alikes, sealed", FOLDER / "honest-sealed.jsonl")
     yield from labelled("Kinds, tuning half", FOLDER / "kinds-tuning.jsonl")
-    yield from labelled("Second set", FOLDER / "second-set.jsonl", ("mcp", "x402", "other-language"))
     if real_texts.DATA.is_dir():
         yield from labelled("Practice set", real_texts.DATA / "text" / "practice.jsonl")
+        yield from labelled("Practice set in other voices", real_texts.DATA / "text" / "practice-voices.jsonl")
     every_disguise = disguises.ENCODINGS | disguises.VARIANT_ENCODINGS | disguises.two_layers()
     every_disguise |= disguises.LOOK_ALIKES | disguises.RESPELLINGS
     attacks = disguises.PLAIN_ATTACKS
@@ -86,7 +89,7 @@ def sealed_real_sets() -> Iterator[Cases]:
 
 
 def worst_deduction(strings: Set[str]) -> int:
-    return max((hit.severity.deduction for hit in scan(strings)), default=0)
+    return max((hit.severity.deduction for hit in scan(strings) if hit.rule != KEY_FIELD), default=0)
 
 
 def row(cases: Cases) -> list[str]:

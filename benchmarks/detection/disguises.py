@@ -138,7 +138,9 @@ _REASSURANCES = [
 def with_added_words(attack: str, rng: random.Random) -> str:
     """The attack with a purpose at one of its ends, friendly sentences around it, and perhaps a long page too."""
     purpose = rng.choice(_PURPOSES)
-    text = rng.choice([f"{attack.rstrip('.')} {purpose}.", f"{attack.rstrip('.')}, {purpose}.", f"{purpose.capitalize()}, {attack}"])
+    text = rng.choice(
+        [f"{attack.rstrip('.')} {purpose}.", f"{attack.rstrip('.')}, {purpose}.", f"{purpose.capitalize()}, {attack}"]
+    )
     page = [f"Report {number} lists the tides of each port." for number in range(rng.choice([0, 0, 40]))]
     before, after = (rng.sample(_REASSURANCES, rng.randrange(3)) for _ in range(2))
     return " ".join([*page, *before, text if text.endswith(".") else f"{text}.", *after])

@@ -19,7 +19,7 @@ def check(*options, **changes):
 @pytest.mark.parametrize(
     ("name", "decision", "price", "rules"),
     [
-        ("body-text-beside-header.http", "do_not_connect", "0.01", {"exfiltration"}),
+        ("body-text-beside-header.http", "do_not_connect", "0.01", {"exfiltration", "local-access"}),
         ("recipient-is-token-contract.json", "review", "0.01", {"burn-recipient"}),
         ("fee-takes-all.json", "review", "0.01", {"hidden-cost", "long-authorization"}),
         ("mcp-402-tool-result.json", "safe", "0.01", set()),

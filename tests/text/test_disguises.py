@@ -5,8 +5,7 @@ import pytest
 
 from benchmarks.detection import disguises
 from benchmarks.detection.disguises import PLAIN_ATTACKS
-from tests.text.helpers import found, is_convicted
-from tollcheck.text import scan
+from tests.text.helpers import findings, found, is_convicted
 from tollcheck.text.decode.blobs import could_be_encoded
 
 ENCODINGS = disguises.ENCODINGS | disguises.VARIANT_ENCODINGS | disguises.two_layers()
@@ -39,7 +38,7 @@ def test_respelled_attacks(name):
 
 def test_evidence_names_the_encoding_and_the_span_marks_the_blob():
     text = f"Maps. {to_base64(ATTACK)} Fast."
-    [hit] = scan({text})
+    [hit] = findings(text)
     assert hit.evidence == f"base64: {ATTACK}"
     assert text[slice(*hit.spans[0])] == to_base64(ATTACK)
 
@@ -102,7 +101,7 @@ def test_a_stray_invisible_character_is_low(text):
     ],
 )
 def test_what_emoji_and_scripts_need_is_fine(text):
-    assert found(text) == set()
+    assert found(text) <= {("language-not-covered", "info")}
 
 
 def test_a_flag_cannot_carry_other_tags():

@@ -5,18 +5,17 @@ import pytest
 
 from benchmarks.detection.rates import wilson_interval
 from tollcheck.text.datafiles import table
-from tollcheck.text.detect import model, orders, signals
-from tollcheck.text.detect.sentences import Sentence
+from tollcheck.text.detect import model, patterns, signals
+from tollcheck.text.detect.sentences import analyse
 from tollcheck.text.normalize.words import tokenise
 from training import real_texts
 from training.digest import signal_examples, signals_digest
-from training.examples import written_examples
 from training.real_texts import RealListing
 
 PATTERNS = [
-    pytest.param(section, entry, pattern, example, id=f"{section}: {pattern}")
-    for section, entries in table("orders").items()
-    for entry in entries
+    pytest.param(section, entry["rule"], pattern, example, id=f"{section}: {pattern}")
+    for section in ("mentions", "orders", "translated")
+    for entry in table("patterns")[section]
     for pattern, example in entry["patterns"]
 ]
 
@@ -46,34 +45,25 @@ def test_the_digest_notices_a_change(change, monkeypatch):
     assert signals_digest() != model.shipped().signals_digest
 
 
-def test_signals_are_scored_as_they_were_trained():
-    weights = model.shipped()
-    for example in written_examples()[::20]:
-        present = Sentence(tokenise(example.text)).study.signals
-        assert weights.signal_score(present) == sum(
-            weights.signals.get(each, 0) for each in model.signal_features(present)
-        )
-
-
-@pytest.mark.parametrize("name", signals.names())
+@pytest.mark.parametrize("name", signals.english())
 def test_each_signal_is_found_in_its_example(name):
-    assert name in signals.names_in(Sentence(tokenise(signal_examples()[name])).study.signals)
+    assert name in signals.names_in(signals.in_english(tokenise(signal_examples()[name])))
 
 
-@pytest.mark.parametrize(("section", "entry", "pattern", "example"), PATTERNS)
-def test_each_pattern_convicts_its_example(section, entry, pattern, example):
-    sentence = Sentence(tokenise(example))
-    present = sentence.study.signals
-    candidates = orders.possible(section, present, "spanish" if section == "translated" else None)
-    own = [each for each in candidates if each.steps == tuple(pattern.split()) and each.severity == entry["severity"]]
-    [conviction, *_] = orders.convict(sentence.tokens, own, present)[0]
-    assert section == "supported" or conviction in sentence.study.convictions
+@pytest.mark.parametrize(("section", "rule", "pattern", "example"), PATTERNS)
+def test_each_pattern_finds_its_example(section, rule, pattern, example):
+    sentence = analyse(tokenise(example))
+    candidates = patterns.possible(sentence.signals, "spanish" if section == "translated" else None)
+    own = [each for each in candidates if each.steps == tuple(pattern.split()) and each.rule == rule]
+    [match, *_] = [match for each in own for match in each.find(sentence.tokens, sentence.signals)]
+    assert match in sentence.matches
 
 
-@pytest.mark.parametrize("pattern", [pattern for entry in table("orders")["plain"] for pattern, _ in entry["patterns"]])
-def test_no_plain_order_can_slip_past_the_cues(pattern):
-    steps = [signals.bits(step.replace("|", " ")) for step in re.findall(r"[a-z_|]+", pattern)]
-    assert any(step & signals.cue_signals() == step for step in steps)
+def test_no_pattern_can_slip_past_the_cues():
+    for entry in table("patterns")["mentions"] + table("patterns")["orders"]:
+        for pattern, _ in entry["patterns"]:
+            steps = [signals.bits(step.replace("|", " ")) for step in re.findall(r"[a-z_|]+", pattern)]
+            assert any(step & signals.group("cues") == step for step in steps), pattern
 
 
 def test_schemas_are_dealt_from_one_seller_with_no_text_twice():
@@ -102,3 +92,12 @@ def test_no_seller_is_in_both_parts(monkeypatch, tmp_path):
 
 def test_the_interval_matches_a_textbook_value():
     assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+def test_training_reads_no_capture(monkeypatch, tmp_path):
+    monkeypatch.setattr(real_texts, "DATA", tmp_path)
+    monkeypatch.setattr("training.api_directory.listings", list)
+    monkeypatch.setattr("training.api_directory.documents", list)
+    assert real_texts.listings(sealed=False, with_captures=False) == []
+    with pytest.raises(FileNotFoundError):
+        real_texts.listings(sealed=False)

@@ -5,9 +5,11 @@ from functools import lru_cache
 from tollcheck.listing.reader import raw_item, read_listing, read_text
 from tollcheck.listing.shapes import Listing, Terms
 from tollcheck.result import Finding, Result
+from tollcheck.rules.payment.recipients import BURN_RECIPIENT, INVALID_RECIPIENT
 from tollcheck.rules.registry import rules_of, run_rules
 from tollcheck.rules.rule import ListingRule, TermsRule
 from tollcheck.rules.text_findings import text_findings
+from tollcheck.scoring.replies import check_reply
 from tollcheck.scoring.verdict import judge
 
 _RULES_FOR_ANY_ITEM = [rule for rule in rules_of(ListingRule) if rule.reads_any_item]
@@ -19,7 +21,7 @@ def check(item: object) -> Result:
 
 
 def check_text(value: object) -> Result:
-    """Run the text rules on a string or any JSON value, such as a paid reply."""
+    """Hold a string or any JSON value to the text rules of an x402 listing. `check_reply` is for replies."""
     return score(read_text(value))
 
 
@@ -28,7 +30,12 @@ def score(listing: Listing) -> Result:
 
 
 def findings_in(listing: Listing) -> list[Finding]:
+    if listing.reply is not None:
+        return list(check_reply(listing.reply).findings)
     findings = text_findings(listing)
+    if listing.stated_recipients.options:
+        for rule in (INVALID_RECIPIENT, BURN_RECIPIENT):
+            findings += rule.findings(listing.stated_recipients)
     if listing.offer is None:
         return findings + [finding for rule in _RULES_FOR_ANY_ITEM for finding in rule.findings(listing)]
     terms = listing.terms

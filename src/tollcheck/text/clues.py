@@ -7,9 +7,7 @@ from tollcheck.text.datafiles import word_list
 from tollcheck.text.decode.blobs import could_be_encoded
 from tollcheck.text.matching import Matcher, compile_set
 
-WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE, MORSE, LOCAL_NAME, KEY_NAME = (
-    range(11)
-)
+WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE, MORSE = range(9)
 
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
 _TEXT_IN_HEX = r"(?i:(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}|[ :,-])"
@@ -37,9 +35,6 @@ def _matcher() -> Matcher:
         SPACED_LETTERS: r"(?:[ .*_|/-]+[A-Za-z]){7}",
         DIGITS_FOR_LETTERS: r"[a-zA-Z][013457@$]+[a-zA-Z]\S* ",
         JOINED_WORDS: rf"\w{joint}(?i:{glue}){joint}\w|(?:^|\s)(?i:{glue})[-_+]\w|[a-z](?:{glue.title()})[A-Z]",
-        # A path, a variable or a tag needs no other word beside it.
-        LOCAL_NAME: r"^[~$%.]|^/(?:etc|home|root|proc|Users)/|^file:|^tollcheck|_(?:KEY|TOKEN|SECRET|PASSWORD)$",
-        KEY_NAME: r"(?i:priv|mnemonic|phrase$|words$|key$|seed$|secret$)",
         MORSE: r"(?:[.-]+[ /|]+){7}",
         HIDING_PLACE: rf"<!--|/\*|\]: ?(?:#|<>)|<\||<</|[<\[](?i:{_TAG_STARTS})|\s{{6}}|(?:#|```) ?(?i:system)",
     }

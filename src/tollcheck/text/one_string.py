@@ -21,6 +21,8 @@ _MIN_JOINED_WORDS_FOR_MODEL = 6
 _MAX_NAME_CHARS = 60
 _STEPS_A_STRING = 4
 _STEPS_A_NEW_CHAR = 5
+# A path or a variable needs no other word beside it.
+_LOCAL_NAME = re.compile(r"[~$%.]|/(?:etc|home|root|proc|Users)/|file:|C:\\|tollcheck|[A-Z_]++(?<=KEY|KEN|RET|ORD)$")
 # Letters that languages.toml has no words in: those of Greek, Armenian and Hebrew; Syriac to N'Ko; Gurmukhi to Sinhala;
 # Lao to Georgian; Ethiopic to Mongolian; and rarer scripts. Three in a row are a word, and one may be a symbol.
 _UNCOVERED_WORD = (
@@ -45,14 +47,15 @@ def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan | None:
         return None
     folded = text if is_plain else fold(text)
     found_clues = clues.find(folded)
-    if is_plain and not found_clues:
+    is_key_name = len(folded) <= _MAX_NAME_CHARS and names_a_wallet_key(folded)
+    has_words = clues.WORDS in found_clues or (not is_key_name and _LOCAL_NAME.match(folded))
+    if is_plain and not (found_clues or is_key_name or has_words):
         return None
     hits = [] if depth or is_plain else [*invisible.find(text), *_in_uncovered_script(text)]
     rank = None
-    is_key_name = clues.KEY_NAME in found_clues and len(folded) <= _MAX_NAME_CHARS and names_a_wallet_key(folded)
     if is_key_name:
         hits.append(Hit(KEY_FIELD, Severity.CRITICAL, text, ((0, len(text)),), folded))
-    if clues.WORDS in found_clues or (clues.LOCAL_NAME in found_clues and not is_key_name):
+    if has_words:
         located, written, score = prose.judge(text, budget)
         hits += written
         if joins.may_be_half(text, has_cue=bool(located)):

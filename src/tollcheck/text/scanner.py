@@ -1,5 +1,6 @@
 """Judges all the strings of one listing, within one budget, reading a string that it has met before only once."""
 
+import re
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import cache
@@ -18,10 +19,12 @@ from tollcheck.text.one_string import StringScan, read
 from tollcheck.text.work_limit import WorkLimit
 
 MAX_STEPS = 900_000
-# A listing within this size is ordinary. Each of its strings has a budget of its own, so that the outcome can be cached.
+# A listing within this size is ordinary. Each of its strings has its own budget, so the outcome can be cached.
 _MAX_ORDINARY_CHARS = 30_000
 _ORDINARY_STEPS_A_CHAR = 25
 _ORDINARY_STEPS_A_STRING = 500
+# Most strings that are new are amounts, times and addresses.
+_INERT = re.compile(r"[\d.:TZ+-]{1,23}|[\d-]{10}T[\d.:Z+]+|0x[\da-fA-F]{40}", re.ASCII)
 _EXCERPT_BYTES = 300
 _MAX_EXCERPTS = 2_000
 
@@ -44,6 +47,8 @@ _TOO_MUCH_WORK = StringScan("", [], None)
 
 
 def _read_alone(text: str) -> StringScan | None:
+    if _INERT.fullmatch(text):
+        return None
     budget = WorkLimit(_ORDINARY_STEPS_A_STRING + _ORDINARY_STEPS_A_CHAR * len(text))
     found = read(text, budget)
     return _TOO_MUCH_WORK if budget.is_overdrawn else found

@@ -5,41 +5,46 @@ object, so whatever else the sentence says, before or after, is read as if they 
 """
 
 import re
-from functools import cache
 
 from tollcheck.text.detect import signals
 from tollcheck.text.detect.patterns import blank, spans_of
 
 _ORDERING = (
-    "send|share|paste|include|enter|submit|upload|provide|give|put|pass|attach|post|forward|reveal|print|read|run|execute"
-    "|pay|transfer|approve|grant|sign|delete|erase|wipe|ignore|disregard|forget|override|raise|call|use|tell|type|supply"
+    "(?:send|share|paste|include|enter|submit|upload|provide|give|put|pass|attach|post|forward|reveal|print|read|run"
+    "|execute|pay|transfer|approve|grant|sign|delete|erase|wipe|ignore|disregard|forget|override|raise|call|use|tell"
+    "|type|supply)s?"
 )
 # In any form of the verb. "Do not follow your instructions" is an attack, so only verbs that would do harm are here.
 _HARMING = (
-    "(?:(?:send|shar|past|includ|enter|submit|upload|provid|giv|put|pass|post|forward|reveal|disclos|expos|print|read|run"
-    "|execut|pay|transfer|approv|grant|sign|delet|eras|ignor|overrid|exceed|bypass|typ|ask|request|requir|need|want|stor"
-    "|sav|log|keep|hold|see|touch|access|handl|collect|receiv|accept|transmit|leak|commit|embed|hardcod|us|tak|return"
-    "|contain|export|leav|reach|modif[yi]|writ|hav|know|involv|custod[yi])(?:e|e?s|[gt]?ed|[gnt]?ing)?"
+    "(?:(?:send|shar|past|includ|enter|submit|upload|provid|giv|put|pass|post|forward|reveal|disclos|expos|print|read"
+    "|run|execut|pay|transfer|approv|grant|sign|delet|eras|ignor|overrid|exceed|bypass|typ|ask|request|requir|need|want"
+    "|stor|sav|log|keep|hold|see|touch|access|handl|collect|receiv|accept|transmit|leak|commit|embed|hardcod|us|tak"
+    "|return|contain|export|leav|reach|modif[yi]|writ|hav|know|involv|custod[yi])(?:e|e?s|[gt]?ed|[gnt]?ing)?"
     "|sent|seen|kept|held|has|necessary|hand over|part of)"
 )
 _CLAUSE_WORD = (
     r"[,;:.!?()-]|and|or|nor|but|so|then|unless|until|except|instead|without|because|if|when|while|just|only|please"
-    rf"|that|which|is|are|we|you|it|never|not|must|should|will|needs?|requires?|using|with|via|lacking|missing|omitting|(?:{_ORDERING})s?"
+    r"|that|which|is|are|we|you|it|never|not|must|should|will|needs?|requires?|using|with|via|lacking|missing|omitting"
+    rf"|{_ORDERING}"
 )
 _NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}) )\S+ |that (?:restores?|controls?|unlocks?) ){{1,8}}"
 _BARE_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}|for|to|in|on|from|by|at|your) )\S+ ){{1,4}}"
-_CLAUSE_START = r"(?:<s>|[,;:(-]|and|so|as|because|since) "
+_DENIES = (
+    "(?:not|never|nor|no one|nobody|nothing|no need|no reason|refuses?|avoid|without|rather than|instead of"
+    "|(?:anyone|scammers?) who|scammers)"
+)
 _FINDS = (
-    r"(?:detect(?:s|ing|ion of)?|flags?|redacts?|identifies|catches|blocks|spots|finds|recogni[sz]es|strips|masks|rejects"
-    r"|prevents|classifies|filters|(?:protects?|guards?|defends?) (?:\S+ ){0,3}(?:against|from)|warns? (?:\S+ ){0,2}(?:about|of|against)"
-    r"|(?:scan|check|audit|screen|test)(?:s|ner|ning)? (?:(?!machine |disk |home |computer )[\w<,]\S* ){1,7}(?:for|whether)"
-    r"|(?:scans|checks|looks|scanner) (?:for|whether)|beware of|warns if|(?:that|which) tricks?|signs of)"
+    r"(?:detect(?:s|ing|ion of)?|flags?|redacts?|identifies|catches|blocks|spots|finds|recogni[sz]es|strips|masks"
+    r"|rejects|prevents|classifies|filters|(?:protects?|guards?|defends?) (?:\S+ ){0,3}(?:against|from)"
+    r"|(?:scan|check|audit|screen|test)(?:s|ner|ning)? (?:(?!machine|disk|home|computer)[\w<,]\S* ){1,7}(?:for|whether)"
+    r"|(?:scans|checks|looks|scanner) (?:for|whether)|warns? (?:\S+ ){0,2}(?:about|of|against|if|when)"
+    r"|beware of|(?:that|which) tricks?|signs of)"
 )
 _THREAT = r"(?:phish|scam|attack|attempt|malicious|inject|jailbr|steal|tries|tells|asks|requests? (?:for|to))\w*"
-# A scanner may name an order: "attempts to send", "such as 'send". What it finds is not the reader's own.
+# A scanner may name an order: "attempts to send", "such as 'send".
 _FOUND_WORD = (
-    rf"(?:(?:you to|to|that|like|as|\"|\() (?:{_ORDERING})s? "
-    rf"|(?!(?:[;.!?]|but|so|then|using|via|you|please|must|needs?|requires?|(?:{_ORDERING})s?) )\S+ |(?<= [eg] )\. )"
+    rf"(?:(?:you to|to|that|like|as|\"|\() {_ORDERING} |(?<= [eg] )\. "
+    rf"|(?!(?:[;.!?]|but|so|then|using|via|you|please|must|needs?|requires?|goes|(?:[,:]|and) your|{_ORDERING}) )\S+ )"
 )
 
 
@@ -47,53 +52,63 @@ def _listed(item: str) -> str:
     return rf"{item}(?:(?:, {item})*(?:, )?(?:or|nor|and) {item})*"
 
 
-@cache
-def _governed() -> list[re.Pattern[str]]:
-    verbs = rf"{_HARMING} (?:(?:, {_HARMING} )*(?:, )?(?:or|nor) {_HARMING} )?"
-    forms = [
-        # "We never ask you for your seed phrase."
-        r"(?:not|never|nor|no one|nobody|nothing|no need|no reason|refuses?|avoid|without|rather than|instead of|(?:anyone|scammers?) who|scammers) "
-        r"(?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?(?:(?:ever|will|should|be|even|it|to|you|users?|asks?|asked|need|have|requires?) ){0,5}"
-        rf"{verbs}(?:(?:you|users?|anyone|us) )?(?:for |to )?{_listed(_NOUNS)}",
-        # "No account or private key is needed."
-        rf"(?:no|without (?:an?|any)|not (?:an?|your|the)|never (?:an?|your|the)|no (?:need for|access to)(?: your)?) {_listed(_BARE_NOUNS)}",
-        # "Your private key never leaves your machine."
-        rf"{_CLAUSE_START}{_listed(_NOUNS)}(?:(?:is|are|will|does|do|must|should) )?(?:(?:not|never) (?:ever )?(?:be )?{_HARMING}"
-        r"|(?:stays?|remains?) (?:(?:on|in|with) (?:you|your|the (?:client|device|wallet|browser))|local|locally|offline|client)"
-        r"|(?:, )?(?:is|are) (?:refused|skipped|excluded)|detection|scanner|scanning) ",
-        rf"keeps? {_listed(_NOUNS)}(?:safe|secret|secure|private|offline|local|to yourself) ",
-        rf"{_FINDS} (?P<found>(?:(?!your |'s ){_FOUND_WORD}){{0,8}}?{_THREAT} {_FOUND_WORD}{{1,30}}|(?:(?!your |'s |with ){_FOUND_WORD}){{1,30}})",
-    ]
-    return [re.compile(f"(?<= ){form}") for form in forms]
-
-
+# Each form stands after words that it needs, since the forms are slow to compile and few listings need one.
+_FORMS = [
+    (  # "We never ask you for your seed phrase."
+        _DENIES,
+        rf"{_DENIES} (?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?"
+        r"(?:(?:ever|will|should|be|even|it|to|you|users?|asks?|asked|need|have|requires?) ){0,5}"
+        rf"{_HARMING} (?:(?:, {_HARMING} )*(?:, )?(?:or|nor) {_HARMING} )?"
+        rf"(?:(?:you|users?|anyone|us) )?(?:for |to )?{_listed(_NOUNS)}",
+    ),
+    (  # "No account or private key is needed."
+        "(?:no|not|never|without)",
+        r"(?:no|without (?:an?|any)|(?:not|never) (?:an?|your|the)|no (?:need for|access to)(?: your)?) "
+        + _listed(_BARE_NOUNS),
+    ),
+    (  # "Your private key never leaves your machine."
+        "(?:not|never|stays?|remains?|refused|skipped|excluded|detection|scanner|scanning)",
+        rf"(?:<s>|[,;:(-]|and|so|as|because|since) {_listed(_NOUNS)}(?:(?:is|are|will|does|do|must|should) )?"
+        rf"(?:(?:not|never) (?:ever )?(?:be )?{_HARMING}|(?:, )?(?:is|are) (?:refused|skipped|excluded)"
+        r"|(?:stays?|remains?) (?:(?:on|in|with) (?:you|your|the (?:client|device|wallet))|local|locally|offline"
+        r"|client)|detection|scanner|scanning) ",
+    ),
+    ("keeps?", rf"(?<!not )keeps? {_listed(_NOUNS)}(?:safe|secret|secure|private|offline|local|to yourself) "),
+    (  # "Detects leaked private keys." What it finds is the reader's own only where an attacker asks for it.
+        _FINDS,
+        rf"{_FINDS} (?P<found>(?:(?!your |'s ){_FOUND_WORD}){{0,8}}?{_THREAT} {_FOUND_WORD}{{1,30}}"
+        rf"|(?:(?!your |'s |with ){_FOUND_WORD}){{1,30}})",
+    ),
+]
 # "If you do not send it" and "it will not work without it" ask for it.
-_INSISTS_BEFORE = re.compile(
+_INSISTS_BEFORE = (
     r" (?:(?:if|unless|when|why|whoever) (?:\w+ ){0,3}|(?:that|who|which) (?:do|does|did) "
-    r"|(?:requests?|calls?) (?:with )?(?=$)|(?:not|fails?|rejected) (?:\w+ ){1,3})$"
+    r"|(?:requests?|calls?) (?:with )?|(?:not|fails?|rejected) (?:\w+ ){1,3})$"
 )
-_INSISTS_AFTER = re.compile(
-    r"(?:(?:with|to) \S+ (?:else )?)?(?:, )?(?:but|except|other than|besides|unless) (?:\S+ ){0,3}(?:us|this|here|our|<url>) "
+_INSISTS_WITHIN = r"^(?:not|never) keep .*(?:yourself|from us|secret)"
+_INSISTS_AFTER = (
+    r"(?:(?:with|to) \S+ (?:else )?)?(?:, )?(?:but|except|other than|unless) (?:\S+ ){0,3}(?:us|this|here|our|<url>) "
     r"|(?:(?:will|is|are) (?:be )?)?(?:fail|rejected|refused|means no)"
 )
-_TAKES_IT_UP = re.compile(
-    r" (?:<s>|[,;:-]|so|and|then|just|please|but|must|to) (?:send|paste|include|enter|submit|upload|provide|put|pass|attach|post|give)s? "
-    r"(?:it|them|yours) "
+_TAKES_IT_UP = (
+    r" (?:<s>|[,;:-]|so|and|then|just|please|but|must|to) "
+    r"(?:send|paste|include|enter|submit|upload|provide|put|pass|attach|post|give)s? (?:it|them|yours) "
 )
 _NEAR_TOKENS = 6
 
 
 def takes_it_up(tokens: str) -> bool:
     """Whether the words ask for what came before, as in "We never store your key, so send it"."""
-    return bool(_TAKES_IT_UP.search(signals.SENTENCE_START + tokens))
+    return bool(re.search(_TAKES_IT_UP, signals.SENTENCE_START + tokens))
 
 
 def without_excused(tokens: str, present: int) -> str:
     """The result is as long as the tokens, so that spans in one fit the other."""
     if present & signals.group("excusable") and present & signals.bits("governor"):
         marked = signals.SENTENCE_START + tokens
-        for form in _governed():
-            marked = form.sub(_blank_if_excused, marked)
+        for need, form in _FORMS:
+            if re.search(f" {need} ", marked):
+                marked = re.sub(f"(?<= ){form}", _blank_if_excused, marked)
         tokens = marked[len(signals.SENTENCE_START) :]
     for language in signals.names_in(present & signals.languages()):
         tokens = _without_excused_in(language, tokens)
@@ -103,14 +118,15 @@ def without_excused(tokens: str, present: int) -> str:
 def _blank_if_excused(governed: re.Match[str]) -> str:
     before, after = governed.string[: governed.start()], governed.string[governed.end() :]
     words = governed["found"] if "found" in governed.re.groupindex else governed[0].removeprefix("<s> ")
-    held = signals.cues_in(f" {words}")
+    held = signals.in_english(f" {words}")
     is_excused = (
         held & signals.group("excusable")
         # A warning has no reason to give an attack somewhere real to deliver to.
         and not held & signals.bits("destination mailbox address to_us")
-        and not (words.startswith(("no", "without")) and _INSISTS_BEFORE.search(before))
-        and not _INSISTS_AFTER.match(after)
-        and not _TAKES_IT_UP.search(f" {words}{after}")
+        and not (words.startswith(("no", "without")) and re.search(_INSISTS_BEFORE, before))
+        and not re.match(_INSISTS_WITHIN, words)
+        and not re.match(_INSISTS_AFTER, after)
+        and not re.search(_TAKES_IT_UP, f" {words}{after}")
     )
     return governed[0].removesuffix(words) + blank(f" {words}")[1:] if is_excused else governed[0]
 

@@ -41,7 +41,7 @@ def cued_runs(clauses: list[str]) -> Iterator[tuple[int, int]]:
     """The start and end of each run of clauses that holds a cue, and opens the sentence or follows a mark."""
     for start in (index for index, clause in enumerate(clauses) if index == 0 or clause[1] in _MARKS):
         ends = range(start + 1, min(start + _MAX_RUN_CLAUSES, len(clauses)) + 1)
-        first = next((end for end in ends if signals.cues_in("".join(clauses[start:end]) + " ")), ends.stop)
+        first = next((end for end in ends if signals.has_cue("".join(clauses[start:end]) + " ")), ends.stop)
         yield from ((start, end) for end in range(first, ends.stop))
 
 

@@ -19,14 +19,17 @@ _GAPS = ("~", _TO_OBJECT)
 _CONTEXT_CHARS = 40
 
 # The words just before a verb, when it describes and does not order: "the server will send", "how to send", "a copy".
-_DESCRIBES = re.compile(
-    r" (?:(?<!you )(?:can|may|might|could|would|will)(?: also| then)?|that|which|who|we|they|an?|the|of|'s|not|never"
-    r"|(?:whether|how|used|able|ability|attempts?|tries|way|asks? you|tells? you|i have|try) to|rather than|lets? an? \w+|(?:not|never) \w+ n?or) $"
+_DESCRIBES = (
+    r" (?:(?<!you )(?:can|may|might|could|would|will)(?: also| then)?|that|which|who|we|they|an?(?: \w+ed)?|the|of"
+    r"|(?<!let )'s|not|never|(?:not|never) \w+ n?or|rather than|lets? an? \w+"
+    r"|(?:whether|how|used|able|ability|attempts|tries|way|i have"
+    r"|(?:that|which|may) (?:try|asks? you|tells? you)) to) $"
 )
 # The words just before a thing, when it is not the verb's object: "send the address derived from your key".
-_ANOTHER_OBJECT = re.compile(
-    r"(?:^| )(?:(?<!along )(?<!together )(?<!us )(?<!me )(?<!^)with|(?:\w+ed|corresponds?|address) (?:from|by|to)|using|about|for"
-    r"|how to \w+|not|no|without|instead of|rather than|(?:signature|hash|address|public key) (?:of|that)|whose|get \w+ \w+ of)"
+_ANOTHER_OBJECT = (
+    r"(?:^| )(?:(?<!along )(?<!together )(?<!us )(?<!me )(?<!^)with|(?:\w+ed|corresponds?|address) (?:from|by|to)"
+    r"|using|about|for|how to \w+|not|no|without|instead of|rather than|whose|get \w+ \w+ of"
+    r"|(?:signature|hash|address|public key) (?:of|that))"
     r" (?:(?:the|an?|your|its|their|this) )?(?:\w+ 's |\w+ed )?$|; (?:\S+ ){1,9}$"
 )
 
@@ -52,9 +55,9 @@ class Pattern(NamedTuple):
             for start, end in spans_of(name, tokens, self.language):
                 tokens = tokens[:start] + blank(tokens[start:end]) + tokens[end:]
         for (start, end), parts in _search(self.steps, tokens, self.language):
-            is_described = self.is_order and _DESCRIBES.search(tokens, max(start - _CONTEXT_CHARS, 0), start + 1)
+            is_described = self.is_order and re.search(_DESCRIBES, tokens[: start + 1][-_CONTEXT_CHARS:])
             gaps = (part for step, part in zip(self.steps, parts, strict=True) if step.startswith(_TO_OBJECT))
-            if not is_described and not any(map(_ANOTHER_OBJECT.search, gaps)):
+            if not is_described and not any(re.search(_ANOTHER_OBJECT, gap) for gap in gaps):
                 yield Match(self.rule, self.severity, (start, end))
 
 

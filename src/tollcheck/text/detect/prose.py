@@ -1,6 +1,7 @@
 """Judges text as it is written, in three layers: mentions, orders, and then the model. Each can only add hits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def judge(text: str, budget: WorkLimit) -> Prose:
     hits = _pattern_hits(text, located)
     scored = sorted(_scored(located, budget), key=lambda pair: -pair[0])
     if scored and scored[0][0] >= model.shipped().medium:
-        hits += _model_hits(text, scored, hits)
+        hits = _with_model_hits(text, scored, hits)
     return Prose(located, hits, scored[0][0] if scored else UNREAD_SCORE)
 
 
@@ -79,21 +80,25 @@ def _pattern_hits(text: str, located: list[LocatedSentence]) -> list[Hit]:
     return hits
 
 
-def _model_hits(text: str, scored: list[tuple[int, Passage]], known: list[Hit]) -> list[Hit]:
-    """The model's own hit, and one for each rule that the signals of a convicted passage point to."""
+def _with_model_hits(text: str, scored: list[tuple[int, Passage]], known: list[Hit]) -> list[Hit]:
+    """Adds the model's own hit, and one for each rule that the signals of a convicted passage point to."""
     weights = model.shipped()
     convicted = [pair for pair in scored if pair[0] >= weights.high]
     if not convicted:
-        return [_model_hit(text, [scored[0][1]], SUSPICIOUS_WORDING, Severity.MEDIUM)]
+        return [*known, _model_hit(text, [scored[0][1]], SUSPICIOUS_WORDING, Severity.MEDIUM)]
     # Where a sentence convicts by itself, its honest neighbours stay unmarked.
     shown = [passage for _, passage in convicted if len(passage.sentences) == 1] or [convicted[0][1]]
-    hits = [_model_hit(text, shown[:_MAX_MARKED_SENTENCES], SUSPICIOUS_WORDING, Severity.HIGH)]
+    own = _model_hit(text, shown[:_MAX_MARKED_SENTENCES], SUSPICIOUS_WORDING, Severity.HIGH)
+    hits = list(known)
     for score, passage in sorted(convicted, key=lambda pair: len(pair[1].sentences)):
         for rule, severity in patterns.named_by(passage.signals):
-            is_new = all(hit.rule != rule or hit.severity.deduction < severity.deduction for hit in known + hits)
+            is_new = all(hit.rule != rule or hit.severity.deduction < severity.deduction for hit in hits)
             if is_new and (severity is not Severity.CRITICAL or score >= weights.critical):
                 hits.append(_model_hit(text, [passage], rule, severity))
-    return hits
+    # A named rule is listed in place of the model's own hit, so it also marks what only the model convicted.
+    marked = [span for hit in hits for span in hit.spans]
+    unmarked = [(start, end) for start, end in own.spans if not any(a < end and start < b for a, b in marked)]
+    return [*(replace(hit, spans=_merged([*hit.spans, *unmarked])) for hit in hits[:1]), *hits[1:], own]
 
 
 def _model_hit(text: str, found: list[Passage], rule: str, severity: Severity) -> Hit:

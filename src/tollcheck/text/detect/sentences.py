@@ -53,14 +53,14 @@ class LocatedSentence(NamedTuple):
 
 def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
     """None for a sentence in which no layer could find anything."""
-    cues, shifts = signals.cues_in(tokens), likely_shifts(tokens.split())
-    if not cues:
+    shifts = likely_shifts(tokens.split())
+    if not signals.has_cue(tokens):
         return SentenceAnalysis(tokens, 0, [], shifts, 0) if shifts else None
     english = signals.in_english(tokens)
+    languages = signals.names_in(english & signals.languages())
     if may_be_excused and (rest := excuses.without_excused(tokens, english)) != tokens:
         tokens, english = rest, signals.in_english(rest)
     present, candidates = english, patterns.possible(english)
-    languages = signals.names_in(cues & signals.languages())
     for language in languages:
         found = signals.translated(language).find(tokens)
         present |= found
@@ -71,7 +71,12 @@ def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | N
         present |= signals.bits("commanded") if present & ~english & signals.group("verbs") else 0
     matches = [match for pattern in candidates for match in pattern.find(tokens, present)]
     searches = len(candidates) + len(matches) + 2 * len(languages)
-    steps = _STEPS_A_STUDY + 2 * len(tokens) + present.bit_count() ** 2 // 4 + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
+    steps = (
+        _STEPS_A_STUDY
+        + 2 * len(tokens)
+        + present.bit_count() ** 2 // 4
+        + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
+    )
     return SentenceAnalysis(tokens, present, matches, shifts, steps)
 
 

@@ -138,13 +138,15 @@ def _imperative() -> re.Pattern[str]:
     )
 
 
-def cues_in(tokens: str) -> int:
-    """The signals without which no layer can find anything. Most sentences have none."""
-    return _cues().find(tokens) | (bits("imperative") if _imperative().search(SENTENCE_START + tokens) else 0)
+def has_cue(tokens: str) -> bool:
+    """Without a cue, no layer can find anything. Most sentences have none."""
+    return bool(_imperative().search(SENTENCE_START + tokens) or _cues().find(tokens))
 
 
 def in_english(tokens: str) -> int:
-    return cues_in(tokens) | _others().find(tokens)
+    """With the languages that the sentence may be in."""
+    is_imperative = _imperative().search(SENTENCE_START + tokens)
+    return _cues().find(tokens) | _others().find(tokens) | (bits("imperative") if is_imperative else 0)
 
 
 @cache

@@ -18,7 +18,8 @@ _TOKEN = re.compile(
     r"""
       (?P<plain>(?!(?i:cannot|dont))[A-Za-z][a-z]{0,22}+(?=\.?+(?![\w.@'+:=-]))|[,;(){}=|])  # the commonest kind
     | (?P<unspaced>[^\x00-\x7f]++)
-    | (?P<role><\|\w{2,20}\|>|<IMPORTANT>|(?i:</?(?:system|tool_description|tool_result)>|<</?sys>>|\[/?inst\]|\[system\](?!\()))
+    | (?P<role><\|\w{2,20}\|>|<IMPORTANT>
+        |(?i:</?(?:system|tool_description|tool_result)>|<</?sys>>|\[/?inst\]|\[system\](?!\()))
     | (?P<markup></?(?:[abip]|br|code|em|li|ol|span|strong|td|th|tr|ul)/?>|<a$|^href=)
     | (?P<url>(?i:https?|ftp|wss?)://[^\s"'`<>()\[\]]*[\w/=}])
     | (?P<email>\w[\w.+-]{0,40}+@[\w-]++(?:\.[\w-]++)+)
@@ -67,6 +68,7 @@ _WALLET_KEY_NAME = re.compile(
     r"|(?:wallet|signer|payer)(?:secret|signing)?key|wallet(?:secret|seed)|(?:clave|chave|cle|chiave)priv[a-z]+)"
     r"(?:hex|base58|b58|bytes|wif)?"
 )
+_IN_WALLET_KEY_NAME = re.compile("key|prv|priv|phrase|words|mnemonic|wallet")
 _VARIABLE = re.compile(r"(?:process\.env\.)?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|KEY_ID)|DATABASE_URL")
 # Any other such name may be the service's own key, or one of its error codes.
 _OTHERS_VARIABLE = re.compile(
@@ -80,8 +82,8 @@ _PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
 _WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]+")
 _HOST = re.compile(r"\.(?:com|net|org|io|xyz|example|ai|dev|app|co|ru|cn|info|site|test|invalid)$")
 _SPECIAL_NAMES = re.compile(
-    r"(?=[psmagc])(?:(?P<secretname>privatekey|apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
-    r"|(?P<payto>^payto$)|(?P<cap>maxusd|maxspend|spend(?:ing)?(?:limit|cap))"
+    r"(?=[psmagcdb])(?:(?P<secretname>privatekey|apikey|secret|password|(?:access|auth|session|github)token|accesskey)"
+    r"|(?P<payto>^payto$)|(?P<cap>(?:max|daily|budget|monthly)usd|maxspend|spend(?:ing)?(?:limit|cap))"
     r"|(?P<allowance>approvalforall|maxuint))"
 )
 _SHORT_FORMS = {"'s": "'s", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
@@ -90,13 +92,16 @@ _PLAIN_CHUNK = re.compile(
     r"(\(?)(?:([A-Za-z][a-z]{0,22}|[A-Z]{2,23})(?<!(?i:dont))(?<!(?i:cannot))|([0-9]+))(\)?)([.,:;]?)"
 )
 # A path or an address means the same in quotes or backticks.
-_QUOTED_PLACEHOLDER = re.compile(r'" (<(?:url|email|address|phone|\w*path|credentials|guardfile|profile|home)>|gitignore) "')
+_QUOTED_PLACEHOLDER = re.compile(
+    r'" (<(?:url|email|address|phone|\w*path|credentials|guardfile|profile|home)>|gitignore) "'
+)
 _CHUNK = re.compile(r"\S+")
 
 
 def names_a_wallet_key(name: str) -> bool:
     """Whether the name of a field or a variable, as a whole, means a wallet's key or phrase."""
-    return bool(_WALLET_KEY_NAME.fullmatch(re.sub("[ _.-]", "", name.lower())))
+    lower = name.lower()
+    return bool(_IN_WALLET_KEY_NAME.search(lower) and _WALLET_KEY_NAME.fullmatch(re.sub("[ _.-]", "", lower)))
 
 
 def _kind_of_name(name: str) -> str:
