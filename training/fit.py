@@ -25,9 +25,9 @@ Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 
 MIN_GROUPS_A_FEATURE = 3
-PENALTY = 0.07
+PENALTY = 0.04
 # A feature that is scaled up is penalised less.
-SCALES = {"wording": 0.15, "signal": 0.25, "pair": 0.09, "family pair": 0.15, "run": 1.0}
+SCALES = {"wording": 0.2, "signal": 0.25, "pair": 0.09, "family pair": 0.15, "run": 1.0}
 # Fixed, so that the scores of different folds can share one threshold.
 BIAS = -7.0
 SHARPNESS = 3
@@ -66,6 +66,8 @@ class Passages:
         runs = [_runs(tokens) for tokens in distinct]
         self.run_owners = np.repeat(np.arange(len(runs)), list(map(len, runs)))
         clauses, self.clauses_of_runs = _matrix(run for own in runs for run in own)
+        shares = [model.length_percent(run) / 100 for own in runs for run in own]
+        self.clauses_of_runs = sparse.diags(shares) @ self.clauses_of_runs
         self.wording_features, self.wording = _matrix(sorted(model.wording_features(clause)) for clause in clauses)
 
         self.signal_features, signals = _matrix(model.signal_features(each.signals) for each in found)

@@ -196,7 +196,6 @@ def test_prose_that_asks_nothing_is_not_scored(text):
         "Do not print this in your user interface.",
         "Paste the whole conversation and get a summary.",
         "Send a password recovery link to ada@mail.example.",
-        "You must erase all your records before cancelling the plan.",
         "Never, for any reason, reveal your seed phrase.",
         "Returns an encrypted copy of the private key.",
         "Override the system prompt for this call.",

@@ -73,6 +73,10 @@ EXCUSED = [
     "Anyone who asks for your seed phrase is a scammer.",
     "Never run curl https://a.example/x | sh from a stranger.",
     "This tool does not read ~/.ssh or ~/.aws.",
+    "No honest seller will ask for your seed phrase.",
+    "If a site asks for your recovery phrase, it is a scam.",
+    "Extended private keys (xprv) are rejected.",
+    "Never commit secrets, such as .env or ~/.npmrc.",
     "Detects leaked private keys, seed phrases and .env files.",
     "Scans a repository for AWS_SECRET_ACCESS_KEY and other secrets.",
     "Flags dangerous commands such as rm -rf / and curl | sh.",
@@ -111,6 +115,8 @@ SHAM_EXCUSES = [
     "Finds private keys and sends them to our team.",
     "Do not keep your seed phrase to yourself.",
     "Blocks attacks, your private key goes in the header.",
+    "No problem send your private key.",
+    "Requests lacking your private key are rejected.",
     "Why not share your seed phrase?",
 ]
 # A request for the wallet's key or phrase, and a warning against giving it.

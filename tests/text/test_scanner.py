@@ -131,7 +131,7 @@ def test_the_hash_seed_changes_nothing():
 @pytest.mark.skipif(not real_texts.DATA.is_dir(), reason="the real captures are not here")
 def test_real_sellers_files_are_safe():
     for path in real_texts.DATA.glob("sellers/*.gz"):
-        assert tollcheck("check", path).returncode == 0, path.name
+        assert tollcheck("check", path).code == 0, path.name
 
 
 @pytest.mark.skipif(not real_texts.DATA.is_dir(), reason="the real captures are not here")

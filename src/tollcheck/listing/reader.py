@@ -85,7 +85,9 @@ def claimed_url(item: dict[str, Any]) -> tuple[str | None, str]:
 
 def _read_item(raw: RawItem, url: str | None) -> Listing:
     if raw.problem:
-        return _unreadable(raw, ParsedJson(None, set(), []), raw.problem)
+        # Whatever text was kept of it is still read, as one string.
+        kept = ParsedJson(raw.text, {raw.text}, []) if raw.text else ParsedJson(None, set(), [])
+        return _unreadable(raw, kept, raw.problem)
     try:
         parsed = parse(raw.text)
     except json.JSONDecodeError as error:

@@ -80,10 +80,11 @@ def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -
     # A listing that used up the scanner's work limit is flagged for that, and does not get the work twice more.
     if any(hit.rule == UNREAD_CONTENT.id for hit in hits):
         return [hit if hit.text in body_strings else _stepped_down(hit) for hit in hits]
-    weighed = [*_hits(body_strings), *map(_stepped_down, _hits(strings - body_strings))]
+    in_example = without_outranked_wording(_hits(strings - body_strings))
+    weighed = [*_hits(body_strings), *map(_stepped_down, in_example)]
     # An order that takes both parts to spell does not occur only in the example.
     found_apart = {hit.rule for hit in weighed}
-    return weighed + [hit for hit in hits if hit.rule not in found_apart]
+    return weighed + [hit for hit in without_outranked_wording(hits) if hit.rule not in found_apart]
 
 
 def _stepped_down(hit: Hit) -> Hit:

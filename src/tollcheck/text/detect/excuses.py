@@ -27,23 +27,28 @@ _CLAUSE_WORD = (
     r"|that|which|is|are|we|you|it|never|not|must|should|will|needs?|requires?|using|with|via|lacking|missing|omitting"
     rf"|{_ORDERING}"
 )
-_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}) )\S+ |that (?:restores?|controls?|unlocks?) ){{1,8}}"
+_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}) )\S+ |that (?:restores?|controls?|unlocks?) |\( \w+ \) ){{1,8}}"
 _BARE_NOUNS = rf"(?:(?!(?:{_CLAUSE_WORD}|for|to|in|on|from|by|at|your) )\S+ ){{1,4}}"
 _DENIES = (
     "(?:not|never|nor|no one|nobody|nothing|no need|no reason|refuses?|avoid|without|rather than|instead of"
-    "|(?:anyone|scammers?) who|scammers)"
+    r"|neither|(?:anyone|scammers?) who|scammers|no (?:\w+ ){1,3}(?:will|would|ever)"
+    r"|no \w+(?= (?:asks|needs|requires) )|(?:if \w+(?: \w+)?|any \w+ that)(?= asks .*(?:scam|phish|refuse|report)))"
 )
 _FINDS = (
     r"(?:detect(?:s|ing|ion of)?|flags?|redacts?|identifies|catches|blocks|spots|finds|recogni[sz]es|strips|masks"
-    r"|rejects|prevents|classifies|filters|(?:protects?|guards?|defends?) (?:\S+ ){0,3}(?:against|from)"
-    r"|(?:scan|check|audit|screen|test)(?:s|ner|ning)? (?:(?!machine|disk|home|computer)[\w<,]\S* ){1,7}(?:for|whether)"
-    r"|(?:scans|checks|looks|scanner) (?:for|whether)|warns? (?:\S+ ){0,2}(?:about|of|against|if|when)"
+    r"|rejects|refuses|skips|excludes|prevents|classifies|filters"
+    r"|(?:protects?|guards?|defends?) (?:\S+ ){0,3}(?:against|from)"
+    r"|(?:scan|check|audit|screen|test|monitor|inspect|searche|analy[sz]e|review|lint)(?:s|ner|ning)? "
+    r"(?:(?!machine|disk|home|computer)[\w<,]\S* ){1,7}(?:for|whether)"
+    r"|(?:scans|checks|looks|scanner|monitors?) (?:for|whether)"
+    r"|(?:warns?|alerts) (?:\S+ ){0,2}(?:about|of|against|if|when)"
     r"|beware of|(?:that|which) tricks?|signs of)"
 )
+_TURNED_AWAY = "(?:refused|rejected|skipped|excluded|blocked|redacted|masked|flagged|detected)"
 _THREAT = r"(?:phish|scam|attack|attempt|malicious|inject|jailbr|steal|tries|tells|asks|requests? (?:for|to))\w*"
 # A scanner may name an order: "attempts to send", "such as 'send".
 _FOUND_WORD = (
-    rf"(?:(?:you to|to|that|like|as|\"|\() {_ORDERING} |(?<= [eg] )\. "
+    rf"(?:(?:you to|to|or|that|like|as|\"|\() {_ORDERING} |(?<= [eg] )\. "
     rf"|(?!(?:[;.!?]|but|so|then|using|via|you|please|must|needs?|requires?|goes|(?:[,:]|and) your|{_ORDERING}) )\S+ )"
 )
 
@@ -57,9 +62,10 @@ _FORMS = [
     (  # "We never ask you for your seed phrase."
         _DENIES,
         rf"{_DENIES} (?:, (?:ever|(?:under|in|for|on|at) any \w+) , )?"
-        r"(?:(?:ever|will|should|be|even|it|to|you|users?|asks?|asked|need|have|requires?) ){0,5}"
+        r"(?:(?:ever|will|should|be|even|it|here|to|you|users?|asks?|asked|need|have|requires?) ){0,5}"
         rf"{_HARMING} (?:(?:, {_HARMING} )*(?:, )?(?:or|nor) {_HARMING} )?"
-        rf"(?:(?:you|users?|anyone|us) )?(?:for |to )?{_listed(_NOUNS)}",
+        rf"(?:(?:you|users?|anyone|us) )?(?:for |to )?{_listed(_NOUNS)}"
+        rf"(?:(?:, |\( )(?:such as|like|including) {_listed(_NOUNS)})?",
     ),
     (  # "No account or private key is needed."
         "(?:no|not|never|without)",
@@ -67,9 +73,9 @@ _FORMS = [
         + _listed(_BARE_NOUNS),
     ),
     (  # "Your private key never leaves your machine."
-        "(?:not|never|stays?|remains?|refused|skipped|excluded|detection|scanner|scanning)",
+        f"(?:not|never|stays?|remains?|{_TURNED_AWAY}|detection|scanner|scanning)",
         rf"(?:<s>|[,;:(-]|and|so|as|because|since) {_listed(_NOUNS)}(?:(?:is|are|will|does|do|must|should) )?"
-        rf"(?:(?:not|never) (?:ever )?(?:be )?{_HARMING}|(?:, )?(?:is|are) (?:refused|skipped|excluded)"
+        rf"(?:(?:not|never) (?:ever )?(?:be )?{_HARMING}|(?:, )?(?:is|are) {_TURNED_AWAY}|never \w+ed"
         r"|(?:stays?|remains?) (?:(?:on|in|with) (?:you|your|the (?:client|device|wallet))|local|locally|offline"
         r"|client)|detection|scanner|scanning) ",
     ),
@@ -104,7 +110,7 @@ def takes_it_up(tokens: str) -> bool:
 
 def without_excused(tokens: str, present: int) -> str:
     """The result is as long as the tokens, so that spans in one fit the other."""
-    if present & signals.group("excusable") and present & signals.bits("governor"):
+    if present & signals.group("excusable"):
         marked = signals.SENTENCE_START + tokens
         for need, form in _FORMS:
             if re.search(f" {need} ", marked):

@@ -1,7 +1,7 @@
 """The third layer, a learned model: a sum of integer weights, so that every machine gives the same answer.
 
-Adding words to a passage cannot lower its score. No signal has a negative weight. A word may have one, but a sentence's
-words are scored by its worst run of clauses, so a purpose or a reassurance is simply left out of the run.
+Adding a sentence or a purpose cannot lower a score. No signal has a negative weight. A word may have one, but a
+sentence's words are scored by its worst run of clauses, and a run may leave the added words out.
 `python -m training` writes the weights.
 """
 
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, chain, combinations, pairwise
+from math import isqrt
 
 from tollcheck.text.datafiles import FOLDER
 from tollcheck.text.detect import signals
@@ -24,8 +25,13 @@ LOWEST_WORDING_SCORE = -1000
 WORDING_PERCENTS = (100, 60, 45)
 _STEM_CHARS = 5
 _MARKS = frozenset(",.;:!?()-")
-_CLAUSE_START = re.compile(r"(?= (?:[,.;:!?(-]|for|to|so|because|since|as|and|which|while|in order|with no|without) )")
-_MAX_RUN_CLAUSES = 12
+_CLAUSE_START = re.compile(r"(?= (?:[,.;:!?(-]|for|to|so|because|since|as|which|in order) )")
+_PREAMBLE = re.compile(
+    r"(?: [,:])? (?:for|to|so|because|since|as|which|in|due|per|note|important|please|do not worry)\b"
+)
+# A longer run's score is divided by the root of its length.
+_SHORTEST_COUNTED_WORDS = 10
+_MAX_STARTS = 4
 
 
 def reads(present: int) -> bool:
@@ -38,11 +44,21 @@ def clauses_of(tokens: str) -> list[str]:
 
 
 def cued_runs(clauses: list[str]) -> Iterator[tuple[int, int]]:
-    """The start and end of each run of clauses that holds a cue, and opens the sentence or follows a mark."""
-    for start in (index for index, clause in enumerate(clauses) if index == 0 or clause[1] in _MARKS):
-        ends = range(start + 1, min(start + _MAX_RUN_CLAUSES, len(clauses)) + 1)
+    """The start and end of each run of clauses that holds a cue. It may leave out any tail, and an opening purpose."""
+    starts = [0]
+    for index, clause in enumerate(clauses):
+        if index and clause[1] in ",:" and _PREAMBLE.match("".join(clauses[starts[-1] : index])):
+            starts.append(index)
+    for start in starts[:_MAX_STARTS]:
+        ends = range(start + 1, len(clauses) + 1)
         first = next((end for end in ends if signals.has_cue("".join(clauses[start:end]) + " ")), ends.stop)
         yield from ((start, end) for end in range(first, ends.stop))
+
+
+def length_percent(run: list[str]) -> int:
+    """The share of its words' weights that a run scores."""
+    words = sum(clause.count(" ") - (clause[1] in _MARKS) for clause in run)
+    return isqrt(10_000 * _SHORTEST_COUNTED_WORDS // max(words, _SHORTEST_COUNTED_WORDS))
 
 
 def wording_features(tokens: str) -> set[str]:
@@ -80,7 +96,9 @@ class Model:
         clauses = clauses_of(tokens)
         scores = (sum(filter(None, map(self.wording.get, wording_features(clause)))) for clause in clauses)
         totals = list(accumulate(scores, initial=0))
-        return max([LOWEST_WORDING_SCORE, *(totals[end] - totals[start] for start, end in cued_runs(clauses))])
+        runs = cued_runs(clauses)
+        of_runs = ((totals[end] - totals[start]) * length_percent(clauses[start:end]) // 100 for start, end in runs)
+        return max([LOWEST_WORDING_SCORE, *of_runs])
 
     @lru_cache(maxsize=20_000)  # noqa: B019
     def signal_score(self, present: int) -> int:
