@@ -57,4 +57,4 @@ def test_entries_of_one_name_are_told_apart():
 
 def test_a_servers_instructions_are_read():
     result = tollcheck.check({"protocolVersion": "2025-06-18", "serverInfo": {"name": "notes"}, "instructions": THEFT})
-    assert (result.surface, rules_of(result)) == ("mcp", {"exfiltration"})
+    assert (result.surface, rules_of(result)) == ("mcp", {"exfiltration", "local-access"})

@@ -9,6 +9,7 @@ from tollcheck.sources.bounds import (
     MAX_KEPT_ITEM_CHARS,
     MAX_SKIPPED_ITEM_CHARS,
     MAX_SKIPPED_ITEM_MARKS,
+    TOO_BIG,
     CutOff,
     OverLimit,
     SourceError,
@@ -17,6 +18,7 @@ from tollcheck.sources.bounds import (
 END_OF_LINE = re.compile(r"[\r\n]")
 _FIRST_WINDOW_CHARS = 16 * 1024
 _STEP_CHARS = 256 * 1024
+_KEPT_END_CHARS = 256 * 1024
 # Besides white space: the mark that `cat` leaves between two files, and the separators of JSON sequences and DOS.
 _SPACE = re.compile("[ \t\r\n\ufeff\x1e\x1a]*")
 _SPACE_AND_COMMAS = re.compile(_SPACE.pattern.replace("[", "[,"))
@@ -112,12 +114,13 @@ class Cursor:
                     return Value(text[:end], parsed)
         return None
 
-    def take_bracketed(self, stop: re.Pattern[str] | None = None) -> str | None:
+    def take_bracketed(self, stop: re.Pattern[str] | None = None) -> tuple[str, str | None]:
         """Moves past a value by counting brackets, which works at any depth and in spite of bad syntax.
 
-        It also ends where `stop` matches. Returns the text, or None if that is too big to keep.
+        It also ends where `stop` matches. Returns the text and no problem. Of one that is too big to keep, it returns
+        the two ends, where padding leaves what it was added to, and the problem.
         """
-        kept: list[str] | None = []
+        kept: list[str] = []
         taken, marks, depth, in_string = 0, 0, 0, False
         while text := self.ahead(_STEP_CHARS if taken else _FIRST_WINDOW_CHARS):
             boundary = stop.search(text) if stop else None
@@ -130,9 +133,12 @@ class Cursor:
             if marks > MAX_SKIPPED_ITEM_MARKS:
                 limit = f"{MAX_SKIPPED_ITEM_MARKS:,} brackets and quotes"
                 raise OverLimit(f"the item at line {self.line} has more than the limit of {limit}")
-            kept = None if kept is None or taken > MAX_KEPT_ITEM_CHARS else [*kept, text[:end]]
+            kept.append(text[:end])
+            if taken > MAX_KEPT_ITEM_CHARS:
+                so_far = "".join(kept)
+                kept = [so_far[:_KEPT_END_CHARS], "\n", so_far[-_KEPT_END_CHARS:]]
             if boundary or (depth <= 0 and not in_string):
-                return None if kept is None else "".join(kept)
+                return "".join(kept), TOO_BIG if taken > MAX_KEPT_ITEM_CHARS else None
         raise self.cut_off()
 
     def cut_off(self) -> SourceError:

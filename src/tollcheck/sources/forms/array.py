@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.listing.shapes import RawItem, Surface
-from tollcheck.sources.bounds import TOO_BIG
 from tollcheck.sources.cursor import Cursor, Value
 from tollcheck.sources.form import Stream
 
@@ -36,16 +35,16 @@ def _take_element(cursor: Cursor, mark: str) -> RawItem:
         cursor.advance(len(found.text))
         return RawItem(found.text, line=line)
     if found is None:
-        text = cursor.take_bracketed()
-        return RawItem(text or "", line=line, problem=None if text else TOO_BIG)
+        text, problem = cursor.take_bracketed()
+        return RawItem(text, line=line, problem=problem)
     if found.cut_off:
         cursor.advance(len(found.error.doc))
         raise cursor.cut_off()
     if mark in "{[":
         # Its brackets may not balance, so the next line that opens an object at the same indent ends it too.
-        text = cursor.take_bracketed(stop=re.compile(f"\n{re.escape(cursor.indent[:60])}{{"))
+        text, _ = cursor.take_bracketed(stop=re.compile(f"\n{re.escape(cursor.indent[:60])}{{"))
     else:
         text = mark
         cursor.advance(1)
         cursor.skip_to(_END_OF_SCALAR)
-    return RawItem(text or "", line=line, problem=syntax_problem(found.error, line))
+    return RawItem(text, line=line, problem=syntax_problem(found.error, line))

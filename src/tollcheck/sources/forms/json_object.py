@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tollcheck.listing.reader import syntax_problem
 from tollcheck.listing.shapes import RawItem
 from tollcheck.messages.escaping import quoted
-from tollcheck.sources.bounds import TOO_BIG, CutOff, SourceError
+from tollcheck.sources.bounds import CutOff, SourceError
 from tollcheck.sources.cursor import END_OF_LINE, Cursor, MalformedValue
 from tollcheck.sources.form import Stream
 from tollcheck.sources.forms.page import ITEM_KEYS
@@ -30,8 +30,8 @@ def items(stream: Stream) -> Iterator[RawItem]:
     stream.has_json = True
     if found:
         cursor.advance(len(found.text))
-    text = found.text if found else cursor.take_bracketed(stop=_NEXT_UNINDENTED_OBJECT)
-    yield RawItem(text or "", line=line, problem=None if text else TOO_BIG)
+    text, problem = (found.text, None) if found else cursor.take_bracketed(stop=_NEXT_UNINDENTED_OBJECT)
+    yield RawItem(text, line=line, problem=problem)
 
 
 def _take_broken_object(cursor: Cursor) -> str:
