@@ -14,6 +14,9 @@ from tollcheck.cli.diff import diff
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator import catalog_commands, moderation_commands, probe_commands, seller_commands, serve
 from tollcheck.cli.rule_list import rules
+from tollcheck.scoring.workers import fewer_collections
+
+_LONG_RUNNING = ("serve", "worker", "probe", "mcp", "gate")
 
 app = typer.Typer(
     help="Check x402 listings for poisoned text and bad payment terms before an agent pays.",
@@ -40,11 +43,14 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
-    pass
+    # Importing their libraries is most of a short command's time, and a fifth of that would go to the collector.
+    if context.invoked_subcommand not in _LONG_RUNNING:
+        context.with_resource(fewer_collections())
 
 
 def main() -> None:
