@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, cast, func, literal, select
 
 from tollcheck.catalog.neighbours.sightings import first_named, wallet_sightings
 from tollcheck.catalog.records import Field, Overview, Page, SeverityFilter
@@ -15,7 +15,7 @@ from tollcheck.db.facets.tables import facet_counts, listing_wallets, sellers
 from tollcheck.db.facets.wallets import is_wallet, wallet_key
 from tollcheck.db.search.full_text import holds_text
 from tollcheck.db.search.words import unicode_host
-from tollcheck.db.tables import changes, listings
+from tollcheck.db.tables import AnyText, changes, listings
 from tollcheck.result import Decision
 
 _HOSTS_SHOWN = 10
@@ -118,18 +118,19 @@ def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: 
     place = func.row_number().over(partition_by=facet_counts.c.key, order_by=order).label("place")
     ranked = select(*facet_counts.c["key", "value", "listings"], place).where(*_paired("seller", domains)).subquery()
     page = select(ranked).where(ranked.c.place.between(offset + 1, offset + limit)).order_by(ranked.c.place)
-    named = connection.execute(page).all()
-    networks = counts_of(connection, "seller_wallet", [f"{row.key} {row.value}" for row in named])
-    since = first_named(connection, domains, {row.value for row in named})
-    naming = _sellers_naming(connection, list({wallet_key(row.value) for row in named}))
+    named = connection.execute(page.add_columns(_networks_of(ranked.c.key, ranked.c.value))).all()
+    addresses = {row.value for row in named}
+    since = first_named(connection, domains, addresses)
+    keys = {address: wallet_key(address) for address in addresses}
+    naming = _sellers_naming(connection, list(keys.values()))
     uses: dict[str, list[WalletUse]] = {domain: [] for domain in domains}
-    for domain, address, count, _ in named:
-        seller_count, *first_few = naming[wallet_key(address)]
-        others = [other for other in first_few if other not in (domain, None)]
+    for domain, address, count, _, networks in named:
+        seller_count, first_few = naming[keys[address]]
+        others = [other for other in first_few if other != domain]
         uses[domain].append(
             WalletUse(
                 address=address,
-                networks=tuple(sorted(networks[f"{domain} {address}"][Facet.NETWORK])),
+                networks=tuple(sorted((networks or "").split())),
                 listings=count,
                 first_seen_at=since.get((domain, address)),
                 other_sellers=tuple(others[:_OTHER_SELLERS_SHOWN]),
@@ -139,14 +140,28 @@ def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: 
     return uses
 
 
-def _sellers_naming(connection: Connection, wallets: list[str]) -> dict[str, Sequence[Any]]:
-    """For each wallet, how many sellers name it, and then the first few. Thousands may."""
+def _networks_of(domain: ColumnElement[str], address: ColumnElement[str]) -> ScalarSelect[str]:
+    """Those on which a seller names a wallet."""
+    key = cast(domain.op("||")(literal(" ", AnyText)).op("||")(address), AnyText)
+    named_on = select(_spaced(facet_counts.c.value)).filter_by(scope="seller_wallet", facet=str(Facet.NETWORK))
+    return named_on.where(facet_counts.c.key == key).scalar_subquery()
+
+
+def _spaced(values: ColumnElement[str]) -> ColumnElement[str]:
+    """As one value, in no set order."""
+    return cast(func.aggregate_strings(values, " "), AnyText)
+
+
+def _sellers_naming(connection: Connection, wallets: list[str]) -> dict[str, tuple[int, list[str]]]:
+    """For each wallet, how many sellers name it, and the first few. Thousands may."""
     other = facet_counts.alias()
     same = select(other.c.value).where(other.c.scope == "wallet", other.c.facet == str(Facet.SELLER))
-    same = same.where(other.c.key == facet_counts.c.key).order_by(other.c.value).limit(1)
-    first_few = (same.offset(place).scalar_subquery() for place in range(_OTHER_SELLERS_SHOWN + 1))
-    counted = select(facet_counts.c.key, func.count(), *first_few).where(*_paired("wallet", wallets))
-    return {row.key: row[1:] for row in connection.execute(counted.group_by(facet_counts.c.key))}
+    same = same.where(other.c.key == facet_counts.c.key).correlate(facet_counts)
+    first_few = same.order_by(other.c.value).limit(_OTHER_SELLERS_SHOWN + 1).subquery()
+    joined = select(_spaced(first_few.c.value)).scalar_subquery()
+    counted = select(facet_counts.c.key, func.count(), joined).where(*_paired("wallet", wallets))
+    found = connection.execute(counted.group_by(facet_counts.c.key)).all()
+    return {wallet: (count, sorted(domains.split(" "))) for wallet, count, domains in found}
 
 
 def known_address(connection: Connection, address: str) -> str | None:
