@@ -218,3 +218,20 @@ def test_a_text_that_many_rows_hold_is_paged_as_one_that_few_do(operator, monkey
     monkeypatch.setattr(selection, "_FEW_MATCHES", 2)
     assert operator.catalog.search(Query(surface="x402", q="city", offset=3)) == few
     assert (few.total, len(few.rows)) == (5, 2)
+
+
+def test_totals_by_network_and_feature_follow_a_listings_changes(operator):
+    def found(**filters):
+        page = operator.catalog.search(Query(surface="x402", network="polygon", **filters))
+        assert page.total == len(page.rows)
+        return "".join(row.result.name for row in page.rows)
+
+    plain, signed = (named(name, option(), on_polygon()) for name in "ab")
+    signed["extensions"]["sign-in-with-x"] = {}
+    operator.sync(plain, signed, named("c"))
+    assert (found(scheme="exact"), found(extensions=("bazaar", "sign-in-with-x"))) == ("ab", "b")
+    assert found(extensions=("bazaar", "exact")) == ""
+
+    plain["extensions"]["sign-in-with-x"] = {}
+    operator.sync(plain, named("b", option(), on_polygon(), description=POISON), named("c"))
+    assert (found(extensions=("sign-in-with-x",)), found(decision=Decision.REVIEW)) == ("a", "b")

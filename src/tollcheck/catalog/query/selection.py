@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import chain, combinations, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, String, cast, exists, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, String, Table, cast, func, select
 
 from tollcheck.catalog.query.pasted import PastedMatch, domain_in, naming_wallet, recognise
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query, SeverityFilter, Sort, WordsHeld
 from tollcheck.chains.networks import find_network
-from tollcheck.db.facets.counts import Facet, Label, count_of, counts_of
+from tollcheck.db.facets.counts import Facet, Label, count_of, counts_of, sets_with
 from tollcheck.db.facets.record import search_form
-from tollcheck.db.facets.tables import facets, listing_features, listing_networks, listing_rules, listing_texts
+from tollcheck.db.facets.tables import facets, listing_networks, listing_rules, listing_texts
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.search.full_text import TermSearch, holds_text
 from tollcheck.db.search.terms import search_terms
@@ -25,11 +25,6 @@ _FEW_MATCHES = 2000
 _MAX_WORDS_COMBINED = 6
 _MAX_WORDS_COUNTED = 40
 _NUMBERS = 2**31
-_SEVERITIES = {
-    SeverityFilter.CRITICAL: facets.c.has_critical,
-    SeverityFilter.HIGH: facets.c.has_high,
-    SeverityFilter.CLEAN: ~facets.c.has_critical & ~facets.c.has_high,
-}
 
 
 class Selection(NamedTuple):
@@ -46,20 +41,21 @@ def price_column(query: Query) -> ColumnElement[Any]:
     return listing_networks.c.price_usd if query.network else facets.c.price_usd
 
 
-def on_network(query: Query, among: list[int] | None = None, *, network_first: bool = False) -> Select[Any]:
+def on_network(query: Query, among: list[int] | None = None) -> Select[Any]:
     """The numbers of all rows or of some, joined to the query's network."""
     rows = select(facets.c.number) if among is None else select(facets.c.number).where(facets.c.number.in_(among))
     if not query.network:
         return rows
-    # With a sum, SQLite has to start from the network's rows, which is the faster way to count them.
-    number = listing_networks.c.number + 0 if network_first else listing_networks.c.number
-    is_network = listing_networks.c.network == find_network(query.network).id
-    return rows.join(listing_networks, is_network & (facets.c.number == number))
+    return rows.join(listing_networks, _is_network(query.network) & (facets.c.number == listing_networks.c.number))
+
+
+def _is_network(name: str) -> ColumnElement[bool]:
+    return listing_networks.c.network == find_network(name).id
 
 
 def select_rows(connection: Connection, query: Query) -> Selection:
     pasted = recognise(connection, query.search)
-    conditions = [facets.c.surface == query.surface, *_filters(query), *([pasted.rows] if pasted else [])]
+    conditions = [*_filters(query, facets), *([pasted.rows] if pasted else [])]
     if query.discoverable or not (pasted and pasted.is_endpoint):
         conditions.append(facets.c.listed)
     rows = on_network(query).where(*conditions)
@@ -67,14 +63,16 @@ def select_rows(connection: Connection, query: Query) -> Selection:
     if query.search.strip() and not pasted:
         return _by_words(connection, holding_q, query)
     if query.q:
-        matches = _numbers(connection.scalar(holding_q.with_only_columns(_joined(facets.c.number))))
-        total = len(matches)
-        rows = on_network(query, among=matches) if total <= _FEW_MATCHES else holding_q
+        matches = connection.scalar(holding_q.with_only_columns(_joined(facets.c.number)))
+        total = matches.count(",") + 1 if matches else 0
+        rows = on_network(query, among=_numbers(matches)) if total <= _FEW_MATCHES else holding_q
     elif (stored := _stored_total(connection, query)) is not None:
         total = stored
+    elif query.network and not (pasted or query.seller or query.pay_to):
+        matching = _is_network(query.network), listing_networks.c.listed, *_filters(query, listing_networks)
+        total = connection.execute(select(func.count()).where(*matching)).scalar_one()
     else:
-        counted = on_network(query, network_first=True).where(*conditions)
-        total = connection.execute(counted.with_only_columns(func.count(facets.c.number))).scalar_one()
+        total = connection.execute(rows.with_only_columns(func.count(facets.c.number))).scalar_one()
     if query.offset >= total:
         return Selection([], total, total, {})
     page = rows.order_by(*_order(query, pasted)).offset(query.offset).limit(min(query.limit, total - query.offset))
@@ -99,33 +97,38 @@ def _holding(connection: Connection, rows: Select[Any], q: str) -> Select[Any]:
     return rows.join(listing_texts, listing_texts.c.number == facets.c.number).where(holds)
 
 
-def _filters(query: Query) -> Iterator[ColumnElement[bool]]:
+def _filters(query: Query, table: Table) -> Iterator[ColumnElement[bool]]:
+    """`table` is `facets`, or `listing_networks` for a query that names no seller or wallet."""
+    yield table.c.surface == query.surface
     asks_for_them = query.q or query.search or query.seller or query.pay_to or query.network
     if not asks_for_them and query.rule != "testnet-only":
-        yield ~facets.c.testnet_only
+        yield ~table.c.testnet_only
     for name, value in {
         "decision": query.decision,
         "live_state": query.live_state,
         "discoverable_as": query.kind,
     }.items():
         if value is not None:
-            yield facets.c[name] == str(value)
+            yield table.c[name] == str(value)
     if query.severity:
-        yield _SEVERITIES[query.severity]
+        yield {
+            SeverityFilter.CRITICAL: table.c.has_critical,
+            SeverityFilter.HIGH: table.c.has_high,
+            SeverityFilter.CLEAN: ~table.c.has_critical & ~table.c.has_high,
+        }[query.severity]
     if query.seller:
         yield facets.c.seller == domain_in(query.seller)
     if query.pay_to:
         yield naming_wallet(query.pay_to)
     if query.rule is not None:
-        yield facets.c.number.in_(select(listing_rules.c.number).where(listing_rules.c.rule == query.rule))
+        yield table.c.number.in_(select(listing_rules.c.number).where(listing_rules.c.rule == query.rule))
     if query.discoverable:
-        yield facets.c.discoverable_as.is_not(None)
+        yield table.c.discoverable_as.is_not(None)
     features = {("extension", name) for name in query.extensions} | (
         {("scheme", query.scheme)} if query.scheme else set()
     )
-    for kind, name in sorted(features):
-        has_it = listing_features.c.kind == kind, listing_features.c.name == name
-        yield exists().where(listing_features.c.number == facets.c.number, *has_it)
+    if features:
+        yield table.c.feature_set.in_(sets_with(features))
     if query.max_price_usd is not None:
         yield price_column(query) <= query.max_price_usd
     if query.price_above_usd is not None:

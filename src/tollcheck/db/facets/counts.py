@@ -7,16 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from enum import StrEnum, auto
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, func, select
 
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.db.facets.record import Facets
 from tollcheck.db.facets.tables import facet_counts
 
-Scope = Literal["surface", "seller", "wallet", "seller_wallet"]
+Scope = Literal["surface", "seller", "wallet", "seller_wallet", "feature"]
 
 
 class Facet(StrEnum):
@@ -38,6 +38,7 @@ class Facet(StrEnum):
     IMITATES = auto()
     SELLER = auto()
     WALLET = auto()
+    FEATURE_SET = auto()
 
 
 Counts = defaultdict[str, Counter[str]]
@@ -54,6 +55,8 @@ class Label(NamedTuple):
 
 
 def labels_of(row: Facets) -> Iterator[Label]:
+    if feature_set := row.feature_set:
+        yield from (Label("feature", feature_key(*one), Facet.FEATURE_SET, feature_set) for one in row.features)
     if not row.listed:
         if row.seller:
             yield Label("seller", row.seller, Facet.STATUS, "delisted")
@@ -73,6 +76,17 @@ def labels_of(row: Facets) -> Iterator[Label]:
             yield Label("wallet", wallet, Facet.SELLER, row.seller)
             yield Label("seller", row.seller, Facet.WALLET, address)
             yield from (Label("seller_wallet", f"{row.seller} {address}", *one) for one in named_on)
+
+
+def feature_key(kind: str, name: str) -> str:
+    return f"{kind} {name}"
+
+
+def sets_with(features: Collection[tuple[str, str]]) -> Select[Any]:
+    """The feature sets that hold all of these."""
+    sets = select(facet_counts.c.value).filter_by(scope="feature", facet=str(Facet.FEATURE_SET))
+    sets = sets.where(facet_counts.c.key.in_([feature_key(*one) for one in features]))
+    return sets.group_by(facet_counts.c.value).having(func.count() == len(features))
 
 
 def count_of(connection: Connection, label: Label) -> int:

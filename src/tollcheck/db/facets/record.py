@@ -1,8 +1,10 @@
 """One listing's rows in the facet tables."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from hashlib import blake2b
 
 from tollcheck.db.facets.wallets import NamedWallet
 from tollcheck.listing.shapes import Listing
@@ -41,6 +43,13 @@ class Facets:
     rules: set[str] = field(default_factory=set)
     features: set[tuple[str, str]] = field(default_factory=set)
     wallets: set[NamedWallet] = field(default_factory=set)
+
+    @property
+    def feature_set(self) -> str | None:
+        """A digest of its features. Many listings share one, so a filter finds the sets first and then their rows."""
+        if not self.features:
+            return None
+        return blake2b(json.dumps(sorted(self.features)).encode(), digest_size=8).hexdigest()
 
     @property
     def sort_name(self) -> bytes:

@@ -10,6 +10,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from tollcheck.db.facets.counts import Label, labels_of
 from tollcheck.db.facets.record import Facets, search_form
 from tollcheck.db.facets.tables import (
+    FILTERED_BY,
     facet_counts,
     facets,
     listing_features,
@@ -46,9 +47,11 @@ def store_facets(connection: Connection, rows: Mapping[int, tuple[str, Facets | 
 
 
 def _table_rows(listing_id: str, row: Facets) -> Iterator[tuple[Table, dict[str, Any]]]:
-    yield facets, {column.name: getattr(row, column.name) for column in facets.c if column.name != "number"}
+    columns = {column.name: getattr(row, column.name) for column in facets.c if column.name != "number"}
+    yield facets, columns
     yield listing_texts, {"search_text": row.search_text}
-    yield from ((listing_networks, {"network": name, "price_usd": usd}) for name, usd in row.networks.items())
+    for network, price in row.networks.items():
+        yield listing_networks, {name: columns[name] for name in FILTERED_BY} | {"network": network, "price_usd": price}
     yield from ((listing_rules, {"rule": rule}) for rule in row.rules)
     yield from ((listing_features, {"kind": kind, "name": name}) for kind, name in row.features)
     yield from ((listing_wallets, wallet._asdict() | {"listing_id": listing_id}) for wallet in row.wallets)

@@ -1,6 +1,7 @@
 """The narrow tables that lists read. A listing goes by its `number`, and has no rows here once it has moved."""
 
 from decimal import Decimal
+from typing import Any
 
 from sqlalchemy import (
     Boolean,
@@ -40,25 +41,35 @@ class Dollars(TypeDecorator[Decimal]):
         return Decimal(f"0.{digits}e{exponent + 1}") if digits else Decimal(0)
 
 
+def _filter_columns() -> list[Column[Any]]:
+    """What lists are filtered by. A listing's row for each network repeats them, so that a count needs no join."""
+    return [
+        Column("surface", String(8), nullable=False),
+        Column("listed", Boolean, nullable=False),
+        Column("testnet_only", Boolean, nullable=False),
+        Column("decision", String(16), nullable=False),
+        Column("has_critical", Boolean, nullable=False),
+        Column("has_high", Boolean, nullable=False),
+        Column("price_usd", Dollars),
+        Column("live_state", String(32)),
+        Column("discoverable_as", AnyText),  # The `type` under which the discovery routes serve it, if they do.
+        Column("feature_set", AnyText),  # See `Facets.feature_set`.
+    ]
+
+
+FILTERED_BY = [column.name for column in _filter_columns()]
+
 facets = Table(
     "listing_facets",
     metadata,
     Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("surface", String(8), nullable=False),
-    Column("listed", Boolean, nullable=False),
-    Column("testnet_only", Boolean, nullable=False),
+    *_filter_columns(),
     Column("source_id", Integer, nullable=False),
     Column("seller", String(253)),
     Column("host", String(253)),
     Column("first_seen_at", String(20), nullable=False),
-    Column("decision", String(16), nullable=False),
     Column("score", Integer, nullable=False),
-    Column("has_critical", Boolean, nullable=False),
-    Column("has_high", Boolean, nullable=False),
-    Column("price_usd", Dollars),
     Column("highest_usd", Dollars),
-    Column("live_state", String(32)),
-    Column("discoverable_as", AnyText),  # The `type` under which the discovery routes serve it, if they do.
     Column("imitates", String(253)),
     Column("weight", Integer, nullable=False),
     Column("sort_name", LargeBinary, nullable=False),
@@ -67,8 +78,8 @@ facets = Table(
 
 def _list_index(name: str, *order: object) -> Index:
     """With all that a list is filtered by, so that a count or a far page reads no row of the table."""
-    filtered_by = "testnet_only", "decision", "has_critical", "has_high", "price_usd", "live_state", "discoverable_as"
-    return Index(f"ix_facets_{name}", *facets.c["surface", "listed"], *order, *facets.c[("number", *filtered_by)])  # type: ignore[arg-type]
+    surface, listed, *others = facets.c[tuple(FILTERED_BY)]
+    return Index(f"ix_facets_{name}", surface, listed, *order, facets.c.number, *others)  # type: ignore[arg-type]
 
 
 _list_index("lowest_score", facets.c.score)
@@ -90,7 +101,7 @@ listing_networks = Table(
     metadata,
     Column("network", AnyText, primary_key=True),
     Column("number", Integer, primary_key=True, index=True),
-    Column("price_usd", Dollars),
+    *_filter_columns(),  # The price is that on this network.
     sqlite_with_rowid=False,
 )
 

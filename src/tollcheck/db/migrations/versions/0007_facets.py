@@ -26,7 +26,6 @@ _HOST = sa.String(253)
 _TIME = sa.String(20)
 _BYTES = sa.LargeBinary
 _DECIDING_ENTRY = "JOIN entries ON listing_id = id AND entries.source_id = listings.source_id"
-_FILTERED_BY = "testnet_only", "decision", "has_critical", "has_high", "price_usd", "live_state", "discoverable_as"
 # The first release stored the first eleven.
 _OLD_FACETS = (
     *("surface", "listed", "testnet_only", "discoverable_as", "decision", "score", "severities", "rules", "networks"),
@@ -74,25 +73,32 @@ def _add_columns() -> None:
     op.add_column("neighbour_state", _required("last_number", sa.Integer, server_default="-1"))
 
 
+def _filter_columns() -> list[sa.Column[Any]]:
+    return [
+        _required("surface", sa.String(8)),
+        _required("listed", sa.Boolean),
+        _required("testnet_only", sa.Boolean),
+        _required("decision", sa.String(16)),
+        _required("has_critical", sa.Boolean),
+        _required("has_high", sa.Boolean),
+        sa.Column("price_usd", _BYTES),
+        sa.Column("live_state", sa.String(32)),
+        sa.Column("discoverable_as", _BYTES),
+        sa.Column("feature_set", _BYTES),
+    ]
+
+
 def _create_facet_tables() -> None:
     op.create_table(
         "listing_facets",
         _key("number", sa.Integer),
-        _required("surface", sa.String(8)),
-        _required("listed", sa.Boolean),
-        _required("testnet_only", sa.Boolean),
+        *_filter_columns(),
         _required("source_id", sa.Integer),
         sa.Column("seller", _HOST),
         sa.Column("host", _HOST),
         _required("first_seen_at", _TIME),
-        _required("decision", sa.String(16)),
         _required("score", sa.Integer),
-        _required("has_critical", sa.Boolean),
-        _required("has_high", sa.Boolean),
-        sa.Column("price_usd", _BYTES),
         sa.Column("highest_usd", _BYTES),
-        sa.Column("live_state", sa.String(32)),
-        sa.Column("discoverable_as", _BYTES),
         sa.Column("imitates", _HOST),
         _required("weight", sa.Integer),
         _required("sort_name", _BYTES),
@@ -104,12 +110,13 @@ def _create_facet_tables() -> None:
         "name": ["sort_name"],
         "number": [],
     }
+    surface, listed, *filtered_by = (column.name for column in _filter_columns())
     for name, order in orders.items():
-        op.create_index(f"ix_facets_{name}", "listing_facets", ["surface", "listed", *order, "number", *_FILTERED_BY])
+        op.create_index(f"ix_facets_{name}", "listing_facets", [surface, listed, *order, "number", *filtered_by])
     of_seller = ["seller", "surface", "listed", "number", "score", "price_usd"]
     op.create_index("ix_facets_seller", "listing_facets", of_seller)
     for name, keys, others in [
-        ("listing_networks", [_key("network", _BYTES)], [sa.Column("price_usd", _BYTES)]),
+        ("listing_networks", [_key("network", _BYTES)], _filter_columns()),
         ("listing_rules", [_key("rule", _BYTES)], []),
         ("listing_features", [_key("kind", sa.String(16)), _key("name", _BYTES)], []),
         (
