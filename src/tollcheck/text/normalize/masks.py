@@ -13,8 +13,9 @@ _QUOTATION = (
 )
 _ONE_QUOTATION = re.compile(_QUOTATION)
 _REPORTED = re.compile(
-    r"(?:\b(?:such as|like|e\.g\.|for (?:example|instance)|includ(?:es?|ing)|contain(?:s|ing)?|phrases?|strings?"
-    r"|says?|saying|writes?|reads|claims?|claiming|inputs?|tells? you(?: to)?|asks? you to)[,:]? |\()"
+    r"(?:\b(?:such as|like|e\.g\.|for (?:example|instance)|includ(?:es|ing)|contain(?:s|ing)?|phrases?|strings?|inputs?"
+    r"|(?:may|can|that) (?:say|include|claim)|says|saying|writes|reads|claims|claiming"
+    r"|tells? you(?: to)?|asks? you to)[,:]? |\()"
     rf"(?P<quotations>{_QUOTATION}(?:,? (?:(?:or|and) )?{_QUOTATION})*+)",
     re.IGNORECASE,
 )
