@@ -4,6 +4,7 @@ The suite runs about a thousand commands, and importing their libraries would ta
 process of its own, with the test's arguments, folder, environment and standard streams.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -12,6 +13,7 @@ import pkgutil
 import runpy
 import socket
 import sys
+import threading
 from contextlib import suppress
 
 MAX_MESSAGE_BYTES = 1 << 17
@@ -53,6 +55,23 @@ def await_command(channel):
         channel.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 
+def run_and_exit():
+    """Ends as Python would, but does not take the modules apart, which would copy every page that the fork shares."""
+    code = 0
+    try:
+        runpy.run_module("tollcheck", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        if not isinstance(end.code, int | None):
+            raise
+        code = end.code or 0
+    gc.collect()
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
+
+
 if __name__ == "__main__":
     preload()
     streams, request = await_command(socket.socket(fileno=int(sys.argv[1])))
@@ -63,4 +82,4 @@ if __name__ == "__main__":
     os.environ.clear()
     os.environ.update(request["env"])
     sys.argv[1:] = request["arguments"]
-    runpy.run_module("tollcheck", run_name="__main__", alter_sys=True)
+    run_and_exit()
