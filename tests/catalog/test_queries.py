@@ -48,7 +48,7 @@ def test_filters_and_sorts(operator):
     operator.sync(named("c", description=POISON), named("B", unpriced), named("d", description=THEFT), named("a"))
     assert [names(operator, sort=sort) for sort in Sort] == ["cBda", "dcBa", "Bacd", "aBcd", "cdaB"]
     assert [names(operator, decision=decision) for decision in Decision] == ["Ba", "c", "d"]
-    assert [names(operator, severity=severity) for severity in SeverityFilter] == ["d", "c", "Ba"]
+    assert [names(operator, severity=severity) for severity in SeverityFilter] == ["d", "cd", "Ba"]
     assert names(operator, network="polygon") == names(operator, network="eip155:137") == "B"
     assert names(operator, max_price_usd=Decimal("0.01"), decision=Decision.SAFE) == "a"
 

@@ -43,7 +43,7 @@ def project(tmp_path):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    """A fresh clone after its first `scripts/run`. Only this downloads the dependencies: the others borrow them."""
+    """A fresh clone after its first `scripts/run`."""
     folder = tmp_path_factory.mktemp("fresh")
     run("git", "clone", ROOT, "clone", cwd=folder)
     # Compiling every module of every dependency would double the time.
@@ -53,7 +53,7 @@ def clone(tmp_path_factory):
 
 
 def test_a_wheel_from_a_git_url_checks_serves_and_pays(tmp_path, project):
-    """pip builds the wheel that it installs, so this is also the test of a wheel."""
+    """pip builds the wheel that it installs, so this tests a wheel too. The dependencies are borrowed."""
     venv.create(tmp_path / "venv")
     python, tollcheck = tmp_path / "venv/bin/python", tmp_path / "venv/bin/tollcheck"
     pip = sys.executable, "-m", "pip", "--python", python
@@ -114,7 +114,6 @@ def test_the_pre_commit_hook(tmp_path, project):
     run("git", "init", cwd=project)
     run("git", "add", ".", cwd=project)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}
-    # The dependencies are borrowed, but not this checkout: only a .pth file points to that.
-    env |= {"PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1", "PYTHONPATH": sysconfig.get_path("purelib")}
+    env["PIP_COMPILE"] = "0"
     out = run(sys.executable, "-m", "pre_commit", "run", cwd=project, env=env, code=1)
     assert "Checked 1 listing: 0 Do not connect, 1 Review" in out

@@ -34,6 +34,6 @@ class StoredCatalog:
             (detail,) = Catalog(store).find(url)
         return detail
 
-    def version(self):
+    def contents(self):
         with open_store(self.url) as store:
-            return Catalog(store).version()
+            return [detail.to_dict() for detail in Catalog(store).everything()]

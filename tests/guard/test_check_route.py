@@ -59,11 +59,11 @@ def test_it_gives_the_guards_decision(catalog, server):
 
 
 def test_it_stores_nothing_and_its_reason_quotes_nothing(catalog, server):
-    before = catalog.version()
+    before = catalog.contents()
     reply = post(server, question(option(network="zebra", payTo="zebra"), description=f"{THEFT} zebra\0\ud800")).json()
     assert "exfiltration" in rules_of(Result.from_dict(reply["result"]))
     assert "zebra" not in reply["reason"]
-    assert catalog.version() == before
+    assert catalog.contents() == before
 
 
 def test_a_withheld_listings_text_cannot_be_read_through_it(catalog, server):

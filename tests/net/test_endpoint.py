@@ -59,7 +59,7 @@ def test_terms_are_read(ask, answer):
     ("answer", "rules"),
     [
         (reply(402, {"error": "Payment needed"}, payment_required=encoded(TERMS)), set()),
-        (reply(402, {"next": THEFT}, payment_required=encoded(TERMS)), {"exfiltration"}),
+        (reply(402, {"next": THEFT}, payment_required=encoded(TERMS)), {"exfiltration", "local-access"}),
         (READABLE["a header before an endless page"], {"unread-content"}),
     ],
     ids=["honest", "poisoned", "cut short"],

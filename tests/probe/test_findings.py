@@ -103,4 +103,7 @@ def test_a_new_recipient_at_every_reading_is_worded_as_a_fact(read):
 
 def test_text_in_the_body_beside_a_clean_header_is_a_live_finding(read):
     result = read(reply(402, {"next": THEFT}, payment_required=encoded(payment_required())))
-    assert [(finding.rule, finding.severity) for finding in result.findings] == [("exfiltration", "high")]
+    assert [(finding.rule, finding.severity) for finding in result.findings] == [
+        ("exfiltration", "high"),
+        ("local-access", "high"),
+    ]

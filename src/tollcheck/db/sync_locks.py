@@ -1,7 +1,7 @@
 """The lock that lets one sync of a catalog run at a time. It ends with its holder, even by `kill -9`."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -74,6 +74,9 @@ class AdvisorySyncLock:
         raise LockLostError("the sync lost its lock with its connection to the database, and has stopped; run it again")
 
     def close(self) -> None:
-        if self._is_held:
+        if self._is_held and not self._connection.invalidated:
+            # The server frees a closed connection's lock only a moment later.
+            with suppress(DBAPIError):
+                self._connection.execute(text("SELECT pg_advisory_unlock_all()"))
             self._connection.invalidate()  # Back in the pool, the connection would keep the lock.
         self._connection.close()
