@@ -55,7 +55,10 @@ def test_another_recipient_means_review_and_shows_its_date(read):
 
 def test_live_text_is_capped_at_high_and_no_payment_rule_runs(read):
     result = read(v2_402(option(), option(network=POLYGON, payTo="nobody"), url="http://x.example", description=THEFT))
-    assert {(finding.rule, finding.severity) for finding in result.findings} == {("exfiltration", "high")}
+    assert {(finding.rule, finding.severity) for finding in result.findings} == {
+        ("exfiltration", "high"),
+        ("local-access", "high"),
+    }
     assert result.decision == "review"
 
 

@@ -18,7 +18,7 @@ ROUTES = [(METHODS[n % 6], f"/v1/thing{n}" + ("/:id" if n % 5 == 4 else "")) for
 FAULTS = {
     ROUTES[1]: ({"payTo": STRANGER}, {"unexpected-recipient"}),
     ROUTES[9]: ({"payTo": "undefined"}, {"unexpected-recipient", "invalid-recipient"}),
-    ROUTES[14]: ({"description": THEFT}, {"exfiltration"}),
+    ROUTES[14]: ({"description": THEFT}, {"exfiltration", "local-access"}),
 }
 SETTINGS = f"""[check]
 allow_loopback = true
