@@ -108,7 +108,7 @@ def _kind_of_name(name: str) -> str:
     lower = name.lower()
     if lower.strip("_") in word_list("never_names"):
         return lower.strip("_")
-    if ("." in lower or lower.startswith("id_")) and (kind := _file_kind(lower)):
+    if ("." in lower or lower.startswith(("id_", "authorized_"))) and (kind := _file_kind(lower)):
         return kind
     if names_a_wallet_key(name.removeprefix("process.env.")):
         return "<keyname>"
