@@ -107,7 +107,7 @@ def client(upgraded):
 def masked(text):
     text = TIME.sub("<time>", text.replace(tollcheck.check(listing()).rules_version, "<rules_version>"))
     text = re.sub(r"\b\d{4}-\d\d-\d\d\b", "<date>", text)
-    text = re.sub(r'(_age_seconds": )\d+', r"\1<seconds>", text)
+    text = re.sub(r'(age_seconds": )\d+', r"\1<seconds>", text)
     # A feed entry's id is a digest of its time. test_stores.py holds those.
     return re.sub(r"(<entry>\s*<id>urn:uuid:)[\w-]+", r"\1<of the time>", text).replace("\r\n", "\\r\n")
 
