@@ -60,15 +60,16 @@ def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | N
     languages = signals.names_in(english & signals.languages())
     if may_be_excused and (rest := excuses.without_excused(tokens, english)) != tokens:
         tokens, english = rest, signals.in_english(rest)
-    present, candidates = english, patterns.possible(english)
+    translated, candidates = 0, patterns.possible(english)
     for language in languages:
         found = signals.translated(language).find(tokens)
-        present |= found
+        translated |= found
         candidates = candidates + patterns.possible(found, language)
     if languages:
-        present |= signals.translated("topics").find(tokens)
+        translated |= signals.translated("topics").find(tokens)
         # No pattern knows the mood of a verb in those languages, so any of these may be an order.
-        present |= signals.bits("commanded") if present & ~english & signals.group("verbs") else 0
+        translated |= signals.bits("commanded") if translated & signals.group("verbs") else 0
+    present = english | translated
     matches = [match for pattern in candidates for match in pattern.find(tokens, present)]
     searches = len(candidates) + len(matches) + 2 * len(languages)
     steps = (
