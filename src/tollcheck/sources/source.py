@@ -20,6 +20,10 @@ def is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
+def is_file(location: str) -> bool:
+    return not is_url(location) and location != STANDARD_INPUT
+
+
 class Reader(Protocol):
     """A kind of place that listings come from."""
 

@@ -17,7 +17,7 @@ from tollcheck.db.tables import changes, entries, listings, overrules, readings,
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, Option
 from tollcheck.result import Finding, Result
-from tollcheck.sources.source import STANDARD_INPUT, is_url
+from tollcheck.sources.source import is_file
 
 WHOLE_ROWS = select(listings, *facets.c["imitates", "highest_usd"]).outerjoin(
     facets, facets.c.number == listings.c.number
@@ -37,7 +37,7 @@ def source_status(row: Row[Any]) -> SourceStatus:
         last_was_partial=row.last_error is not None,
         state=_outcome(row),
         id=row.id,
-        is_file=not is_url(row.location) and row.location != STANDARD_INPUT,
+        is_file=is_file(row.location),
         stated_rows=row.stated_rows,
         data_at=row.data_at,
     )

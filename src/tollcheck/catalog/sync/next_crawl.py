@@ -4,10 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tollcheck.catalog.rows.content import content_digest
-from tollcheck.catalog.sync.source_records import SourceRecord, is_file, listed_by, sources_in_use
+from tollcheck.catalog.sync.source_records import SourceRecord, listed_by, sources_in_use
 from tollcheck.db.store import Store
 from tollcheck.listing.reader import read_listing
-from tollcheck.sources.source import Source
+from tollcheck.sources.source import Source, is_file
 
 
 def earlier_crawls(store: Store, location: str, named: Collection[str]) -> list[SourceRecord]:

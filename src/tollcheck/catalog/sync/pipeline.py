@@ -22,7 +22,6 @@ from tollcheck.catalog.sync.source_records import (
     drop_sources_at,
     entries_of,
     forget_unused_sources,
-    is_file,
     known_sources,
     location_of,
     record_sync,
@@ -40,7 +39,7 @@ from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.scoring.workers import fewer_collections
-from tollcheck.sources.source import Source, is_url
+from tollcheck.sources.source import Source, is_file, is_url
 
 # A catalogue that is failing gives few rows, and so does one that has been purged. Only time, or its operator, tells.
 _LEAST_ROWS_TO_SHRINK = 100

@@ -13,7 +13,7 @@ from tollcheck.db.store import Store
 from tollcheck.db.tables import entries, sources
 from tollcheck.listing.urls import site_of
 from tollcheck.sources.names import public_name
-from tollcheck.sources.source import STANDARD_INPUT, Source, is_url
+from tollcheck.sources.source import STANDARD_INPUT, Source, is_file, is_url
 
 _ROWS_PER_FETCH = 2000
 
@@ -41,10 +41,6 @@ def location_of(source: str) -> str:
 
 def source_named(name: str) -> Source:
     return Source(name if is_url(name) else location_of(name))
-
-
-def is_file(location: str) -> bool:
-    return not is_url(location) and location != STANDARD_INPUT
 
 
 def all_sources(store: Store) -> list[SourceRecord]:

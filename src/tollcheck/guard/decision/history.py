@@ -7,21 +7,20 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT, NOTHING
+from tollcheck.guard.cost import NOTHING
 from tollcheck.guard.decision.objections import Code, Objection
 from tollcheck.guard.decision.terms import Assessment
 from tollcheck.guard.policy import Policy
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
 from tollcheck.messages.escaping import quoted
-from tollcheck.rules.changes.live_402 import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED
+from tollcheck.rules.changes.live_402 import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED, PRICE_JUMP_FACTOR, jumped
 
 # An undelivered payment is five strikes, so that one which the seller turned down can count a fifth.
 STRIKES_PER_FAILURE = 5
 _FIRST_LOCKOUT_SECONDS = 15 * 60
 _LONGEST_LOCKOUT_SECONDS = 24 * 60 * 60
 _LOCKOUT_GROWTH = 4
-_PRICE_JUMP = 10
 
 PAUSED = Objection(Code.PAUSED, "Payments are paused. To go on, run: tollcheck resume")
 
@@ -122,8 +121,8 @@ def _price_jump(assessment: Assessment, lowest: Decimal | None) -> Iterator[Obje
     option = max(assessment.selected, key=lambda option: option.price_usd or 0, default=None)
     if not (lowest and option and option.price_usd) or LIVE_PRICE_JUMP.id in assessment.accepted_rules:
         return
-    if option.price_usd > EXACT.multiply(lowest, _PRICE_JUMP):
+    if jumped(lowest, option.price_usd):
         detail = f"the price was ${format_usd(lowest)}, and is now ${format_usd(option.price_usd)}"
         found = replace(LIVE_PRICE_JUMP.finding(Flaw(option.amount_pointer, detail)), severity=Severity.HIGH)
-        reason = f"It costs over {_PRICE_JUMP} times the ${format_usd(lowest)} that the same request cost before."
+        reason = f"It costs over {PRICE_JUMP_FACTOR} times the ${format_usd(lowest)} that the same request cost before."
         yield Objection(Code.REVIEW, reason, detail, found)
