@@ -1,9 +1,7 @@
 """A catalog on a throwaway database, run as an operator would."""
 
 import json
-import os
 import re
-import subprocess
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -11,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
-from tests.support.command import COMMAND, tollcheck
+from tests.support.command import start, tollcheck
 from tests.support.listings import URL
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import Query
@@ -71,8 +69,7 @@ class Operator:
     @contextmanager
     def started(self, *arguments, **environment):
         """In a process group of its own, as a shell would start it."""
-        command, environment = [*COMMAND, *map(str, arguments)], os.environ | self.environment | environment
-        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+        with start(*arguments, env=self.environment | environment) as process:
             try:
                 yield process
             finally:

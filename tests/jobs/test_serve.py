@@ -27,8 +27,8 @@ __all__ = ["internet"]
 
 
 @pytest.fixture
-def operator(sqlite_url, internet, tmp_path):
-    with Operator(sqlite_url, internet, tmp_path) as operator:
+def operator(sqlite_catalog_url, internet, tmp_path):
+    with Operator(sqlite_catalog_url, internet, tmp_path) as operator:
         yield operator
 
 

@@ -13,8 +13,8 @@ def _quick_polling(monkeypatch):
 
 
 @pytest.fixture
-def operator(sqlite_url, internet, tmp_path):
-    with Operator(sqlite_url, internet, tmp_path) as operator:
+def operator(sqlite_catalog_url, internet, tmp_path):
+    with Operator(sqlite_catalog_url, internet, tmp_path) as operator:
         yield operator
 
 

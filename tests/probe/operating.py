@@ -1,19 +1,15 @@
 """A catalog whose listings point at our own servers, and the ways to run the live reading on it."""
 
 import json
-import os
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
-from tests.support.command import tollcheck
-from tests.support.hurried import COMMAND
+from tests.support import hurried
+from tests.support.command import start, tollcheck
 from tests.support.listings import listing
-from tests.support.site import empty_catalog
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
@@ -32,8 +28,6 @@ QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)
 
 class Operator:
     def __init__(self, database_url, internet, folder):
-        if database_url.startswith("sqlite"):
-            empty_catalog(Path(database_url.removeprefix("sqlite:///")))
         self.store = open_store(database_url)
         self.catalog = Catalog(self.store)
         self.source = folder / "listings.json"
@@ -89,9 +83,7 @@ class Operator:
 
     def start(self, *arguments, **environment):
         """With shorter waits, and in a process group of its own, as a shell would start it."""
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "process_group": 0}
-        environment = os.environ | self.environment | environment
-        self._processes.append(subprocess.Popen([*COMMAND, *arguments], env=environment, **options))
+        self._processes.append(start(*arguments, env=self.environment | environment, script=hurried.__file__))
         return self._processes[-1]
 
 

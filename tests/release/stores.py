@@ -2,11 +2,9 @@
 
 import errno
 import json
-import os
 import re
 import sqlite3
 import ssl
-import subprocess
 import time
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, timedelta
@@ -16,7 +14,7 @@ import httpx
 import psycopg
 import trustme
 
-from tests.support.command import COMMAND, tollcheck
+from tests.support.command import start, tollcheck
 from tests.support.tls_servers import Site, reply
 
 STORES = Path(__file__).parent / "stores"
@@ -70,8 +68,7 @@ class Store:
 
     @contextmanager
     def served(self):
-        command = [*COMMAND, "serve", "--no-sync", "--port", "0"]
-        with subprocess.Popen(command, env=os.environ | self.environment, stderr=subprocess.PIPE, text=True) as server:
+        with start("serve", "--no-sync", "--port", "0", env=self.environment) as server:
             try:
                 said = ""
                 while not (address := re.search(r"http://127\.0\.0\.1:\d+", said)):

@@ -9,7 +9,8 @@ import pytest
 from tests.catalog.operating import Operator
 from tests.release.record import named
 from tests.release.stores import OLDER_RULES, RELEASES, ReleasedStore, planned_requests
-from tests.support.command import tollcheck
+from tests.support import hurried
+from tests.support.command import start, tollcheck
 from tests.support.listings import SELLER, STRANGER, option
 from tests.support.tls_servers import ROBOTS, gaps, v2_402
 
@@ -47,18 +48,18 @@ def assert_history_kept(old, new):
     assert as_known_to(old["history"], oldest) == old["history"]
 
 
-def test_it_opens_whole(release, database_url):
-    store = ReleasedStore(release, database_url)
+def test_it_opens_whole(release, blank_database_url):
+    store = ReleasedStore(release, blank_database_url)
     assert as_known_to(store.shown["export"], list(exported(store).values())) == store.shown["export"]
     optouts = [line.split()[:2] for line in store.printed("optout", "list").splitlines()]
     assert optouts == [line.split() for line in store.shown["optouts"]]
     assert planned_requests(store.printed("probe", "--dry-run")) == store.shown["still_to_ask"]
 
 
-def test_its_lists_sellers_and_feeds_are_whole_as_soon_as_it_is_opened(release, database_url, tmp_path):
-    rows = ReleasedStore(release, database_url).shown["export"]
+def test_its_lists_sellers_and_feeds_are_whole_as_soon_as_it_is_opened(release, blank_database_url, tmp_path):
+    rows = ReleasedStore(release, blank_database_url).shown["export"]
     listed = [row for row in rows if row["surface"] == "x402" and not row["delisted_at"]]
-    with Operator(database_url, tmp_path) as operator:
+    with Operator(blank_database_url, tmp_path) as operator:
         catalog = operator.catalog
         assert operator.urls() == [row["endpoint_url"] for row in listed if not row["testnet_only"]]
         assert catalog.overview("x402").read == sum(one.listings for one in catalog.sellers().rows) == len(listed)
@@ -74,8 +75,8 @@ def test_its_lists_sellers_and_feeds_are_whole_as_soon_as_it_is_opened(release, 
         assert operator.row("http://private.example/v1/").withheld
 
 
-def test_a_sync_under_new_rules_loses_nothing(release, database_url):
-    store = ReleasedStore(release, database_url, older_rules=True)
+def test_a_sync_under_new_rules_loses_nothing(release, blank_database_url):
+    store = ReleasedStore(release, blank_database_url, older_rules=True)
     store.sync_again()
     rows = exported(store)
     assert list(rows) == [old["id"] for old in store.shown["export"]]
@@ -91,8 +92,8 @@ def test_a_sync_under_new_rules_loses_nothing(release, database_url):
     assert planned_requests(store.printed("probe", "--dry-run")) == store.shown["still_to_ask"]
 
 
-def test_withheld_text_and_an_overruled_finding_can_be_brought_back(release, database_url):
-    store = ReleasedStore(release, database_url)
+def test_withheld_text_and_an_overruled_finding_can_be_brought_back(release, blank_database_url):
+    store = ReleasedStore(release, blank_database_url)
     withheld = next(row for row in store.shown["export"] if row["withheld"])
     overruled = next(row for row in store.shown["export"] if row["overrules"])
     rule = overruled["overrules"][0]["rule"]
@@ -105,19 +106,19 @@ def test_withheld_text_and_an_overruled_finding_can_be_brought_back(release, dat
     assert rule in [finding["rule"] for finding in rows[overruled["id"]]["findings"]]
 
 
-def test_the_run_under_way_resumes_and_asks_nothing_twice(release, database_url, tmp_path):
-    store = ReleasedStore(release, database_url)
+def test_the_run_under_way_resumes_and_asks_nothing_twice(release, blank_database_url, tmp_path):
+    store = ReleasedStore(release, blank_database_url)
     remaining = [url for url in store.shown["still_to_ask"] if not url.endswith(ROBOTS)]
     answers = {host: {} for host in store.shown["sellers"]}
     for url in remaining:
         host, path = re.fullmatch(r"https://(.+):\d+(/.*)", url).groups()
         answers[host][path] = v2_402(url=url)
     with store.with_sellers(answers, tmp_path) as sites:
-        store.run("probe")
+        assert start("probe", env=store.environment, script=hurried.__file__).wait() == 0
     asked = sorted(site.url(path) for site in sites.values() for path in site.paths)
     assert asked == store.shown["still_to_ask"]
     assert max(Counter(asked + store.shown["asked"]).values()) == 1
-    assert min(gap for site in sites.values() for gap in gaps(site)) >= 2
+    assert min(gap for site in sites.values() for gap in gaps(site)) >= hurried.PACE_SECONDS
 
     rows = exported(store)
     for old in store.shown["export"]:
@@ -130,9 +131,9 @@ def test_the_run_under_way_resumes_and_asks_nothing_twice(release, database_url,
         assert_history_kept(old, new)
 
 
-def test_feed_readers_see_no_old_entry_as_new(release, database_url):
+def test_feed_readers_see_no_old_entry_as_new(release, blank_database_url):
     # An entry's id is a digest of its time.
-    store = ReleasedStore(release, database_url, keep_times=True)
+    store = ReleasedStore(release, blank_database_url, keep_times=True)
     with store.served() as client:
         assert set(re.findall(r"urn:uuid:[\w-]+", client.get("/changes.atom").text)) >= set(store.shown["feed_ids"])
 

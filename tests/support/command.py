@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -19,7 +20,8 @@ ROOT = Path(__file__).parent.parent.parent
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "tollcheck"]
 _READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "TMPDIR")
-_forking = threading.Lock()
+_PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+_starting = threading.Lock()
 
 needs_shared_data = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="the outside data is not in ../shared")
 
@@ -37,19 +39,24 @@ class Run:
 
 
 def tollcheck(*arguments, stdin=b"", env=None, cwd=None):
-    arguments, environment = list(map(str, arguments)), os.environ | {k: str(v) for k, v in (env or {}).items()}
-    needs_new_python = any(name.startswith(_READ_AT_START_UP) for name in env or ())
-    if sys.platform == "linux" and not needs_new_python and _forking.acquire(blocking=False):
+    with start(*arguments, env=env, cwd=cwd, text=False) as process:
         try:
-            code, out, err = _run_forked(arguments, stdin, environment, str(cwd or Path.cwd()))
+            out, err = process.communicate(stdin)
         finally:
-            _forking.release()
-    else:
-        done = subprocess.run([*COMMAND, *arguments], input=stdin, capture_output=True, env=environment, cwd=cwd)
-        code, out, err = done.returncode, done.stdout, done.stderr
-    run = Run(code, out.decode(), err.decode())
+            process.kill()
+    run = Run(process.returncode, out.decode(), err.decode())
     assert "Traceback" not in run.err, run.err
     return run
+
+
+def start(*arguments, env=None, cwd=None, text=True, script=None):
+    """As `subprocess.Popen`, with three pipes and a process group of its own. `script` stands in for the command."""
+    arguments, environment = list(map(str, arguments)), os.environ | {k: str(v) for k, v in (env or {}).items()}
+    if sys.platform == "linux" and not any(name.startswith(_READ_AT_START_UP) for name in env or ()):
+        request = {"arguments": arguments, "env": environment, "cwd": str(cwd or Path.cwd()), "script": script}
+        return _Fork(request, text)
+    command = [sys.executable, "-P", script] if script else COMMAND
+    return subprocess.Popen([*command, *arguments], env=environment, cwd=cwd, text=text, process_group=0, **_PIPES)
 
 
 @cache
@@ -59,36 +66,74 @@ def _preloaded_process():
     with theirs:
         command = [sys.executable, "-P", Path(__file__).with_name("preloaded.py"), str(theirs.fileno())]
         # Python sets its streams up for the kind of file that they are at its start.
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return ours, subprocess.Popen(command, pass_fds=[theirs.fileno()], **pipes)
+        return ours, subprocess.Popen(command, pass_fds=[theirs.fileno()], **_PIPES)
 
 
-def _run_forked(arguments, stdin, environment, cwd):
-    channel, _ = _preloaded_process()
-    (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
-    request = json.dumps({"arguments": arguments, "env": environment, "cwd": cwd})
-    socket.send_fds(channel, [request.encode()], [their_in, their_out, their_err])
-    for stream in (their_in, their_out, their_err):
-        os.close(stream)
-    child = int(channel.recv(16))
-    with ThreadPoolExecutor(3) as threads:
-        threads.submit(_write, our_in, stdin)
-        out, err = threads.submit(_read, our_out), threads.submit(_read, our_err)
-        try:
-            return int(channel.recv(16)), out.result(), err.result()
-        except BaseException:
-            # The test has timed out.
-            _preloaded_process.cache_clear()
+class _Fork:
+    """A fork of the preloaded process, with those parts of `subprocess.Popen` that tests use."""
+
+    def __init__(self, request, text):
+        (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
+        self._status, their_status = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        theirs = [their_in, their_out, their_err, their_status.detach()]
+        with _starting:
+            socket.send_fds(_preloaded_process()[0], [json.dumps(request).encode()], theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        mode = "t" if text else "b"
+        self.stdin = os.fdopen(our_in, f"w{mode}")
+        self.stdout, self.stderr = os.fdopen(our_out, f"r{mode}"), os.fdopen(our_err, f"r{mode}")
+        self.args, self.pid, self.returncode = request["arguments"], int(self._status.recv(16)), None
+        self._waiting = threading.Lock()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for stream in (self.stdin, self.stdout, self.stderr):
+            stream.close()
+        self.wait()
+
+    def poll(self):
+        with suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
+    def wait(self, timeout=None):
+        # Once the code has been read, the socket stays readable, since its other end is closed.
+        status = select.poll()
+        status.register(self._status, select.POLLIN)
+        if not status.poll(timeout and 1000 * timeout):
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        with self._waiting:
+            if self.returncode is None:
+                self.returncode = int(self._status.recv(16))
+        return self.returncode
+
+    def communicate(self, input=None, timeout=None):
+        with ThreadPoolExecutor(3) as threads:
+            threads.submit(self._feed, input)
+            out, err = threads.submit(self.stdout.read), threads.submit(self.stderr.read)
+            try:
+                self.wait(timeout)
+            finally:
+                self.kill()
+            return out.result(), err.result()
+
+    def send_signal(self, number):
+        if self.poll() is None:
             with suppress(ProcessLookupError):
-                os.kill(child, signal.SIGKILL)
-            raise
+                os.kill(self.pid, number)
 
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
 
-def _write(pipe, content):
-    with suppress(BrokenPipeError), os.fdopen(pipe, "wb") as stream:
-        stream.write(content)
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
+    def __del__(self):
+        self._status.close()
 
-def _read(pipe):
-    with os.fdopen(pipe, "rb") as stream:
-        return stream.read()
+    def _feed(self, content):
+        with suppress(BrokenPipeError), self.stdin:
+            if content:
+                self.stdin.write(content)

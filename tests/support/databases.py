@@ -8,17 +8,39 @@ import subprocess
 import tempfile
 import time
 import uuid
+from functools import cache, cached_property
 from pathlib import Path
 
 import pytest
 
+from tollcheck.db.store import open_store
+
 _START_TIMEOUT_SECONDS = 120
+# Autovacuum would visit each of the hundreds of databases that tests leave behind.
+_HASTE = ["-F", "--full_page_writes=off", "--wal_level=minimal", "--max_wal_senders=0", "--autovacuum=off"]
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
-    """An empty database of each kind."""
+    """An empty catalog on each kind of database. It is a copy, which spares the test the migrations."""
+    return request.getfixturevalue(f"{request.param}_catalog_url")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def blank_database_url(request):
+    """A database of each kind that has no tables."""
     return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def sqlite_catalog_url(sqlite_url):
+    empty_catalog(Path(sqlite_url.removeprefix("sqlite:///")))
+    return sqlite_url
+
+
+@pytest.fixture
+def postgresql_catalog_url(postgresql_server):
+    return postgresql_server.new_catalog()
 
 
 @pytest.fixture
@@ -41,6 +63,19 @@ def postgresql_server():
         pytest.skip(reason)
     with PostgreSQL() as server:
         yield server
+
+
+def empty_catalog(file):
+    for part in file.parent.glob(f"{file.name}*"):
+        part.unlink()
+    file.write_bytes(_migrated_file())
+
+
+@cache
+def _migrated_file():
+    with tempfile.TemporaryDirectory() as folder:
+        open_store(f"sqlite:///{folder}/catalog.db").close()
+        return Path(folder, "catalog.db").read_bytes()
 
 
 def find_postgresql():
@@ -77,7 +112,7 @@ class PostgreSQL:
     def start(self):
         command = [self._programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
         with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(command + ([] if self._durable else ["-F"]), stderr=log, **self._options)
+            self._process = subprocess.Popen(command + ([] if self._durable else _HASTE), stderr=log, **self._options)
         self._wait_until_ready()
 
     def stop(self):
@@ -89,10 +124,19 @@ class PostgreSQL:
         self._process.wait()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"test_{uuid.uuid4().hex}"
-        self._execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self._url(name)
+
+    def new_catalog(self):
+        return self.new_database(self._migrated_database)
+
+    @cached_property
+    def _migrated_database(self):
+        url = self.new_database()
+        open_store(url).close()
+        return url.rpartition("/")[2]
 
     def _url(self, name):
         return f"postgresql://tollcheck@127.0.0.1:{self._port}/{name}"

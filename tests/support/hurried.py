@@ -1,9 +1,7 @@
 """The `tollcheck` command with its waits shortened, for tests of several processes. No setting can do this."""
 
 import os
-import sys
 
-COMMAND = [sys.executable, "-P", __file__]
 PACE_SECONDS = 0.3
 
 if __name__ == "__mp_main__":

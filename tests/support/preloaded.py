@@ -11,6 +11,8 @@ import json
 import os
 import pkgutil
 import runpy
+import select
+import signal
 import socket
 import sys
 import threading
@@ -19,7 +21,8 @@ from contextlib import suppress
 MAX_MESSAGE_BYTES = 1 << 17
 _IMPORTED_ON_FIRST_USE = (
     *("alembic.command", "psycopg", "sqlalchemy.dialects.postgresql.psycopg", "sqlalchemy.dialects.sqlite"),
-    *("filelock", "httpcore", "x402.mechanisms.evm.exact", "x402.mechanisms.svm.exact"),
+    *("filelock", "httpcore", "uvicorn", "jsonschema_rs", "Crypto.Hash.keccak"),
+    *("x402.mechanisms.evm.exact", "x402.mechanisms.svm.exact"),
 )
 
 
@@ -41,25 +44,42 @@ def preload():
 
 def await_command(channel):
     """Returns only in a fork, with the streams and the request that it is to run."""
+    forks = {}
     while True:
-        message, streams, _, _ = socket.recv_fds(channel, MAX_MESSAGE_BYTES, 3)
+        ready, _, _ = select.select([channel, *forks], [], [])
+        for ended in forks.keys() & ready:
+            child, status = forks.pop(ended)
+            with suppress(BrokenPipeError):
+                os.write(status, b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            os.close(status)
+            os.close(ended)
+        if channel not in ready:
+            continue
+        message, descriptors, _, _ = socket.recv_fds(channel, MAX_MESSAGE_BYTES, 4)
         if not message:
-            sys.exit()
-        child = os.fork()
-        if not child:
-            channel.close()
+            for child, _ in forks.values():
+                os.killpg(child, signal.SIGKILL)
+            os._exit(0)
+        *streams, status = descriptors
+        if not (child := os.fork()):
+            for descriptor in (channel.detach(), status, *forks, *(other for _, other in forks.values())):
+                os.close(descriptor)
             return streams, json.loads(message)
+        os.setpgid(child, child)
         for stream in streams:
             os.close(stream)
-        channel.send(b"%d" % child)
-        channel.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        forks[os.pidfd_open(child)] = child, status
+        os.write(status, b"%d" % child)
 
 
-def run_and_exit():
+def run_and_exit(script):
     """Ends as Python would, but does not take the modules apart, which would copy every page that the fork shares."""
     code = 0
     try:
-        runpy.run_module("tollcheck", run_name="__main__", alter_sys=True)
+        if script:
+            runpy.run_path(script, run_name="__main__")
+        else:
+            runpy.run_module("tollcheck", run_name="__main__", alter_sys=True)
     except SystemExit as end:
         if not isinstance(end.code, int | None):
             raise
@@ -82,4 +102,4 @@ if __name__ == "__main__":
     os.environ.clear()
     os.environ.update(request["env"])
     sys.argv[1:] = request["arguments"]
-    run_and_exit()
+    run_and_exit(request["script"])

@@ -1,16 +1,14 @@
 """The site on loopback, over a real store whose clock a test can move."""
 
 import json
-import tempfile
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cache
 from html.parser import HTMLParser
-from pathlib import Path
 from xml.etree import ElementTree
 
 import httpx
 
+from tests.support.databases import empty_catalog
 from tests.support.listings import SELLER, option
 from tests.support.x402_sellers import serving
 from tollcheck.catalog.live.outcomes import record_reading
@@ -23,20 +21,6 @@ from tollcheck.web.app import create_app
 
 CATALOG = "/api/v1/public/scan-catalog"
 START = datetime(2026, 3, 1, 12, tzinfo=UTC)
-
-
-@cache
-def _migrated_catalog():
-    with tempfile.TemporaryDirectory() as folder:
-        open_store(f"sqlite:///{folder}/catalog.db").close()
-        return Path(folder, "catalog.db").read_bytes()
-
-
-def empty_catalog(file):
-    """A copy, which spares a test the migrations."""
-    for part in file.parent.glob(f"{file.name}*"):
-        part.unlink()
-    file.write_bytes(_migrated_catalog())
 
 
 def on_polygon(**changes):
