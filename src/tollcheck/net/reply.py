@@ -9,8 +9,9 @@ from enum import Enum, auto
 
 import h11
 
+from tollcheck.net.inflation import inflated
+
 _FINAL_STATUS = re.compile(rb"(?:\A|\n\r?\n)HTTP/1\.[01] ([2-5][0-9]{2})\b")
-_GZIP_OR_ZLIB_WINDOW_BITS = 47
 
 
 class Fault(Enum):
@@ -90,16 +91,16 @@ class ReplyReader:
         if not self._body or encoding not in ("gzip", "x-gzip", "deflate", "br", "zstd"):
             self.reply.body = bytes(self._body)
             return
-        inflater = zlib.decompressobj(_GZIP_OR_ZLIB_WINDOW_BITS)
         try:
-            self.reply.body = inflater.decompress(self._body, self._max_bytes)
+            for part in inflated(iter([bytes(self._body)]), self._max_bytes, is_compressed=True):
+                self.reply.body += part
         except zlib.error:
             self.reply.fail(Fault.BROKEN, "the body is compressed in a form that was not asked for")
-            return
-        if not inflater.eof and len(self.reply.body) == self._max_bytes:
+        except OverflowError:
             self._fail_as_too_long()
-        elif not inflater.eof and not self.reply.fault:
-            self.reply.fail(Fault.BROKEN, "the compressed body is cut off")
+        except EOFError:
+            if not self.reply.fault:
+                self.reply.fail(Fault.BROKEN, "the compressed body is cut off")
 
     def _fail_as_too_long(self) -> None:
         self.reply.fail(Fault.TOO_LONG, f"the reply is longer than the limit of {self._max_bytes // 1024} KB")

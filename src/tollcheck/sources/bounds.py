@@ -25,10 +25,6 @@ MAX_YAML_ALIASES = 10_000
 MIN_CHARS_A_YAML_VALUE = 8
 YAML_GRACE_VALUES = 250_000
 
-# Real catalogues inflate about 10 times and a bomb about 1,000, which shows long before the size limit does.
-MAX_INFLATION_RATIO = 400
-INFLATION_GRACE_BYTES = 64 << 20
-
 
 class SourceError(Exception):
     """The source cannot be read any further. The message names the cause and, where there is one, the place."""

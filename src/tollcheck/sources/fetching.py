@@ -9,9 +9,9 @@ import httpx
 
 from tollcheck import __version__
 from tollcheck.messages.escaping import visible
+from tollcheck.net.inflation import CHUNK_BYTES
 from tollcheck.net.retry_after import retry_after_seconds
 from tollcheck.sources.bounds import MAX_PAGE_BYTES, OverLimit, SourceError
-from tollcheck.sources.decoding import CHUNK_BYTES
 
 SILENCE_TIMEOUT_SECONDS = 30
 PAGE_TIMEOUT_SECONDS = 180

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from tollcheck.listing.shapes import RawItem
+from tollcheck.net.inflation import CHUNK_BYTES
 from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
-from tollcheck.sources.decoding import CHUNK_BYTES, decoded_text
+from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
 from tollcheck.sources.names import public_name
 
