@@ -36,9 +36,11 @@ DUMPS = {
 
 
 def largest(count: int) -> Iterator[tuple[str, dict]]:
+    """And Stripe's, in which nearly every schema leads to every other."""
     with tarfile.open(npm.archive(PIN)) as archive:
         files = [one for one in archive if "/api/" in one.name and one.size <= MAX_OPENAPI_CHARS]
-        for member in sorted(sorted(files, key=lambda one: -one.size)[:count], key=lambda one: one.offset):
+        chosen = {*sorted(files, key=lambda one: -one.size)[:count], archive.getmember("package/api/stripe.com.json")}
+        for member in sorted(chosen, key=lambda one: one.offset):
             yield member.name.removeprefix("package/api/"), json.load(archive.extractfile(member))
 
 
@@ -47,16 +49,23 @@ def operations(document: dict) -> list[dict]:
 
 
 def a_tenth(document: dict) -> dict:
-    """Every tenth path, and of the components those that it leads to."""
+    """Every tenth path, the components that those lead to, and every tenth of those that no path leads to."""
     paths = dict(list(document["paths"].items())[::10])
-    references = References(document)
-    references.reached_by([DUMPS["JSON"](paths)])
+    groups = {kind: group for kind, group in document.get("components", {}).items() if isinstance(group, dict)}
+    used = reached_from(document["paths"], document)
+    unused = [at for kind in groups for name in groups[kind] if (at := f"#/components/{kind}/{name}") not in used]
+    kept = {*reached_from(paths, document), *unused[::10]}
     components = {
-        kind: {name: part for name, part in group.items() if f"#/components/{kind}/{name}" in references.targets}
-        for kind, group in document.get("components", {}).items()
-        if isinstance(group, dict)
+        kind: {name: part for name, part in group.items() if f"#/components/{kind}/{name}" in kept}
+        for kind, group in groups.items()
     }
     return document | {"paths": paths, "components": components}
+
+
+def reached_from(paths: dict, document: dict) -> set[str]:
+    references = References(document)
+    references.reached_by([DUMPS["JSON"](paths)])
+    return set(references.targets)
 
 
 def check_file(path: str) -> dict:
