@@ -133,6 +133,9 @@ class HostJournal:
 
     def note_answer(self) -> None:
         """The host has answered, so the way out works."""
+        with self._store.read() as connection:
+            if is_counted(connection, self._claim.run_id):
+                return
         with live_transaction(self._store) as connection:
             is_first = count_run(connection, self._claim.run_id)
         if is_first:
