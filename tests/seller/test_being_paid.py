@@ -159,16 +159,31 @@ def test_its_sound_twin_passes(check, paths, flags):
     )
 
 
-def test_a_no_can_be_ignored_or_accepted_and_has_an_alert(check, tmp_path):
+def test_a_no_can_be_ignored_and_has_an_alert(check, tmp_path):
     assert check("/open /long", "--sarif-file", "out.sarif").code == 1
     alerts = {alert["ruleId"] for alert in json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"]}
     assert alerts >= {"paywall-missing", "long-description"}
     ignore = '[[check.ignore]]\nroute = "{}"\nrule = "{}"\nreason = "Meant."\n'
     ignores = ignore.format("/open", "paywall-missing") + ignore.format("/long", "long-description")
     assert check("/open /long", settings=ignores).code == check("/long", "--fail-on", "never").code == 0
-    assert (
-        check("/open /long", "--write-baseline", "known").code == check("/open /long", "--baseline", "known").code == 0
-    )
+
+
+@pytest.mark.parametrize(
+    ("path", "code"), [("/open", 1), ("/long", 1), ("/unset", 1), ("/sepolia", 1), ("/internal", 0)]
+)
+def test_a_baseline_accepts_a_route_only_if_a_client_can_pay_it(check, path, code):
+    written = check(path, *PUBLIC, "--write-baseline", "known")
+    assert (written.code, "does not accept" in written.err) == (0, bool(code))
+    run = check(path, *PUBLIC, "--baseline", "known")
+    assert (run.code, last_line(run).startswith(f"{1 - code} of 1 route")) == (code, True)
+
+
+def test_a_baseline_that_the_settings_name_can_be_written_and_lets_a_route_go(check):
+    settings = '[check]\nbaseline = "known"\n'
+    assert check("/sound /open", "--write-baseline", "known", settings=settings).code == 0
+    assert check("/sound", settings=settings).code == 1
+    assert check("/sound", "--write-baseline", "known", settings=settings).code == 0
+    assert check("/sound", settings=settings).code == 0
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,15 @@ def test_loopback_needs_the_flag(internet, tls):
     assert "--allow-loopback" in run.err
 
 
+@pytest.mark.parametrize("status", [200, 204, 500])
+def test_a_url_that_was_named_as_paid_and_asks_for_nothing_lacks_its_paywall(internet, tmp_path, status):
+    run = live(internet.site({"*": reply(status)}).url(), "--sarif-file", tmp_path / "out", env=internet.environment)
+    assert (run.code, run.results[0]["top_findings"][0]["rule"]) == (1, "paywall-missing")
+    assert "0 of 1 route can be paid" in run.err and "paywall-missing" in (tmp_path / "out").read_text()
+
+
 @pytest.mark.parametrize(
-    ("answer", "cause"), [(reply(405), "--method"), (reply(200), "200"), (reply(402, "<html>"), "HTML")]
+    ("answer", "cause"), [(reply(405), "--method"), (reply(302), "redirect"), (reply(402, "<html>"), "HTML")]
 )
 def test_no_readable_402_is_an_error_with_its_cause(internet, answer, cause):
     run = live(internet.site({"*": answer}).url(), env=internet.environment)

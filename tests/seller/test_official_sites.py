@@ -105,7 +105,8 @@ def test_express_gets_the_routes_that_are_listed(tmp_path):
 
 
 def test_a_baseline_made_on_one_name_of_this_machine_holds_on_another(tmp_path):
-    (tmp_path / "tollcheck.toml").write_text(SETTINGS)
+    ignore = f'[[check.ignore]]\nroute = "{ROUTES[9][1]}"\nrule = "invalid-recipient"\nreason = "No wallet yet."\n'
+    (tmp_path / "tollcheck.toml").write_text(SETTINGS + ignore)
     with fastapi_site([]) as site:
         assert tollcheck("check", "--site", site, "--write-baseline", "known", cwd=tmp_path).code == 0
         run = tollcheck("check", "--site", site.replace("127.0.0.1", "localhost"), "--baseline", "known", cwd=tmp_path)

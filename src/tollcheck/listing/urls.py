@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from ipaddress import ip_address
 from typing import NamedTuple
 
 import ada_url
@@ -26,6 +27,15 @@ def site_of(url: str) -> Origin | None:
     if origin := _PLAIN_ORIGIN.match(url):
         return _plain_site(origin[0])
     return None if tool_named_by(url) else _parse_site(url)
+
+
+def is_loopback(url: str) -> bool:
+    """By its host as written. No name is looked up."""
+    host = site.host if (site := site_of(url)) else ""
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
 
 
 def tool_named_by(url: str) -> str | None:

@@ -121,11 +121,11 @@ def read_baseline(path: Path) -> Baseline:
         raise UserError(f"{path}: it is not a baseline; --write-baseline makes one") from None
 
 
-def baseline_entry(result: Result, listing: Listing, obstacles: Sequence[Finding], *, is_live: bool) -> dict[str, Any]:
+def baseline_entry(result: Result, listing: Listing, *, is_live: bool) -> dict[str, Any]:
     findings = [
         {"rule": finding.rule, "severity": finding.severity, "evidence": finding.evidence}
         for finding in result.findings
-        if finding.severity.deduction or finding in obstacles
+        if finding.severity.deduction
     ]
     texts = sorted(_text_digest(text) for text in listing.strings if len(text) >= _LEAST_TEXT_CHARS)
     entry: dict[str, Any] = {"id": result.id, "endpoint_url": result.endpoint_url, "findings": findings}

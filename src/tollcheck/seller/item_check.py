@@ -33,6 +33,8 @@ class CheckOutcome(NamedTuple):
     baseline_entry: dict[str, Any] | None
     obstacles: list[Finding]
     """Why a route that was asked cannot be paid as its seller meant, but for what is ignored."""
+    is_unpayable: bool
+    """It would be so under any baseline."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,18 +62,19 @@ class Checker:
         ignores = self._ignores_for(result)
         ignored = [finding for finding in result.findings if any(finding.rule == one.rule for one in ignores)]
         standing = [finding for finding in result.findings if finding not in ignored] if ignored else result.findings
-        in_the_way = obstacles(listing, standing, self.options, asked_url) if asked_url else []
         ids = {result.id, former_id or result.id}
         known = [found for one in ids for found in self.baseline.known_findings(one, listing, result.findings)]
+        in_the_way = obstacles(listing, standing, known, self.options, asked_url) if asked_url else []
         fails = self._fails(result, [*ignored, *known], in_the_way)
         is_excused = bool(known) and not fails and self._fails(result, ignored, in_the_way)
 
         unread = next((finding for finding in result.findings if finding.rule == UNREAD_CONTENT.id), None)
         warning = f"{place_of(item) or result.name[:100]}: not fully read: {unread.evidence}" if unread else None
         wants_entry = self.options.write_baseline
-        entry = baseline_entry(result, listing, in_the_way, is_live=bool(asked_url)) if wants_entry else None
+        entry = baseline_entry(result, listing, is_live=bool(asked_url)) if wants_entry else None
         entries = [render(result, item) for render in self.renderers]
-        return CheckOutcome(entries, fails, is_excused, ignores, warning, entry, in_the_way)
+        is_unpayable = bool(in_the_way and obstacles(listing, standing, standing, self.options, asked_url))
+        return CheckOutcome(entries, fails, is_excused, ignores, warning, entry, in_the_way, is_unpayable)
 
     def _ignores_for(self, result: Result) -> list[Ignore]:
         if not self.options.ignore:
@@ -84,7 +87,7 @@ class Checker:
         fail_on = self.options.fail_on
         if fail_on is FailOn.NEVER or not result.findings:
             return False
-        if fail_on is not FailOn.DO_NOT_CONNECT and any(finding not in accepted for finding in in_the_way):
+        if fail_on is not FailOn.DO_NOT_CONNECT and in_the_way:
             return True
         decision = decision_beyond(result, accepted) if accepted else result.decision
         if fail_on in (FailOn.DO_NOT_CONNECT, FailOn.REVIEW):

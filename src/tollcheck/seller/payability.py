@@ -1,21 +1,22 @@
 """Whether a route can be paid as its seller meant, and if not, which findings are why."""
 
 from collections.abc import Sequence
-from ipaddress import ip_address
 
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import is_loopback
 from tollcheck.result import Finding
-from tollcheck.rules.own_check import TERMS_CHANGED
+from tollcheck.rules import own_check
 from tollcheck.rules.payment.prices import TESTNET_ONLY
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import LiveRule
 from tollcheck.seller.options import CheckOptions
 
 
-def obstacles(listing: Listing, findings: Sequence[Finding], options: CheckOptions, asked_url: str) -> list[Finding]:
-    """In the order of `findings`. There are none if the route can be paid."""
+def obstacles(
+    listing: Listing, findings: Sequence[Finding], known: Sequence[Finding], options: CheckOptions, asked_url: str
+) -> list[Finding]:
+    """In the order of `findings`. There are none if the route can be paid. `known` are those in the baseline."""
     faults = [finding for finding in findings if _breaks_its_option(finding)]
     no_option_is_left = all(
         any(_is_about(fault, option.pointer, listing) for fault in faults) for option in listing.options
@@ -25,22 +26,13 @@ def obstacles(listing: Listing, findings: Sequence[Finding], options: CheckOptio
     return [
         finding
         for finding in findings
-        # A guarded buyer pays only on Safe.
-        if finding.severity.deduction >= Severity.HIGH.deduction
-        or finding.rule == TERMS_CHANGED.id
+        if RULES[finding.rule] in own_check.RULES
         or RULES[finding.rule].fails_payment == "always"
         or (no_option_is_left and finding in faults)
         or (wants_real_money and finding.rule == TESTNET_ONLY.id)
+        # A guarded buyer pays only on Safe. Others still pay, so this is the one kind that a baseline can accept.
+        or (finding.severity.deduction >= Severity.HIGH.deduction and finding not in known)
     ]
-
-
-def is_loopback(url: str) -> bool:
-    site = site_of(url)
-    host = site.host if site else ""
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 def _breaks_its_option(finding: Finding) -> bool:

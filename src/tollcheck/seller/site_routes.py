@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from tollcheck.listing.reader import read_listing
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import is_loopback, site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import reading_of
@@ -14,7 +14,6 @@ from tollcheck.net.target import BadUrl, Target, target_of
 from tollcheck.report.baseline import Baseline, PaidRoute
 from tollcheck.seller.endpoints import why_no_terms
 from tollcheck.seller.options import CheckOptions, ListedRoute
-from tollcheck.seller.payability import is_loopback
 from tollcheck.seller.public_url import at_origin, origin_of
 from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.declared import DeclaredRoute, routes_in
@@ -125,13 +124,12 @@ def recorded_on(baseline: Baseline, url: str, options: CheckOptions) -> list[Pai
 
 
 def live_route(url: str, method: str, baseline: Baseline, options: CheckOptions) -> SiteRoute:
-    """For `--live`. Its path is the whole URL."""
+    """For `--live`, where to name a URL is to list it as paid. Its path is the whole URL."""
     same = method, _shape(at_origin(url, ""))
-    listed = (one for one in options.route if (one.method, _shape(one.path)) == same)
     recorded = (
         one for one in recorded_on(baseline, url, options) if (one.method, _shape(at_origin(one.url, ""))) == same
     )
-    return SiteRoute(method, public_name(url), listed=next(listed, None), recorded=next(recorded, None))
+    return SiteRoute(method, public_name(url), listed=ListedRoute(url, method), recorded=next(recorded, None))
 
 
 def _shape(path: str) -> str:

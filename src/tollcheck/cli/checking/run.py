@@ -28,7 +28,8 @@ class CheckRun:
         if options.sarif_file:
             # Left from an earlier run, it would be uploaded as this one's.
             options.sarif_file.unlink(missing_ok=True)
-        known = read_baseline(options.baseline) if options.baseline else Baseline()
+        # A new baseline starts afresh: the old one may not exist yet, or hold a route that has become free.
+        known = read_baseline(options.baseline) if options.baseline and not options.write_baseline else Baseline()
         self._reports = [open_report(options.format, sys.stdout, show_all=options.all)]
         self._reports += [open_report(Format.SARIF, self._sarif)] if options.sarif_file else []
         self._checker = Checker(options, [report.render for report in self._reports], known)
@@ -124,6 +125,8 @@ class CheckRun:
         if baseline:
             write_baseline(baseline, self._baseline_entries)
             tell(f"wrote what is known of {len(self._baseline_entries):,} listings to {baseline}")
+            if any(route.outcome and route.outcome.is_unpayable for route in self._routes):
+                tell("a baseline does not accept a route that cannot be paid; fix it, or add a [[check.ignore]]")
         return ExitCode.FLAGGED if self._counts["failing"] and not baseline else 0
 
     def _add(self, outcome: CheckOutcome) -> None:
