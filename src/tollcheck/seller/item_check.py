@@ -16,7 +16,7 @@ from tollcheck.rules.registry import run_rules
 from tollcheck.rules.rule import Expectation, ExpectationRule
 from tollcheck.scoring.score import findings_in
 from tollcheck.scoring.verdict import judge
-from tollcheck.seller.options import CheckOptions, FailOn, Ignore
+from tollcheck.seller.options import CheckOptions, FailOn, Ignore, route_shape
 from tollcheck.seller.payability import obstacles
 from tollcheck.seller.public_url import as_deployed
 
@@ -80,8 +80,8 @@ class Checker:
         if not self.options.ignore:
             return []
         url, rules = result.endpoint_url or "", {finding.rule for finding in result.findings}
-        path = path_of(url) or url
-        return [one for one in self.options.ignore if one.rule in rules and one.route.rstrip("/") == path.rstrip("/")]
+        path = route_shape(path_of(url) or url).rstrip("/")
+        return [one for one in self.options.ignore if one.rule in rules and route_shape(one.route).rstrip("/") == path]
 
     def _fails(self, result: Result, accepted: list[Finding], in_the_way: list[Finding]) -> bool:
         fail_on = self.options.fail_on

@@ -1,5 +1,6 @@
 """What a run of `check` is asked to do, by its flags and by `tollcheck.toml`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -8,6 +9,12 @@ from pathlib import Path
 from tollcheck.report.formats import Format
 
 CONFIG_FILE = Path("tollcheck.toml")
+PATH_PARAMETER = re.compile(r"\{[^{}/]*\}|(?<=/):[A-Za-z_][A-Za-z0-9_]*(?=[/?]|$)")
+
+
+def route_shape(path: str) -> str:
+    """`/items/{id}` and `/items/:id` are one route."""
+    return PATH_PARAMETER.sub("{}", path.partition("?")[0])
 
 
 class FailOn(StrEnum):

@@ -1,6 +1,5 @@
 """Finds the routes of a site: in its OpenAPI file, its manifest and `tollcheck.toml`."""
 
-import re
 import time
 from dataclasses import dataclass, field
 
@@ -13,7 +12,7 @@ from tollcheck.net.reply import Reply, ReplyReader
 from tollcheck.net.target import BadUrl, Target, target_of
 from tollcheck.report.baseline import Baseline, PaidRoute
 from tollcheck.seller.endpoints import why_no_terms
-from tollcheck.seller.options import CheckOptions, ListedRoute
+from tollcheck.seller.options import PATH_PARAMETER, CheckOptions, ListedRoute, route_shape
 from tollcheck.seller.public_url import at_origin, origin_of
 from tollcheck.sources.bounds import SourceError
 from tollcheck.sources.declared import DeclaredRoute, routes_in
@@ -23,7 +22,6 @@ from tollcheck.sources.names import public_name
 MAX_FILE_BYTES = 16 << 20
 MAX_ROUTES = 2000
 _FILE_SECONDS = 30
-_PARAMETER = re.compile(r"\{[^{}/]*\}|(?<=/):[A-Za-z_][A-Za-z0-9_]*(?=[/?]|$)")
 
 
 @dataclass(slots=True)
@@ -42,7 +40,7 @@ class SiteRoute:
 
     @property
     def path_to_ask(self) -> str:
-        return _PARAMETER.sub("1", self.listed.path if self.listed else self.path)
+        return PATH_PARAMETER.sub("1", self.listed.path if self.listed else self.path)
 
 
 class SiteMap:
@@ -77,12 +75,12 @@ class SiteMap:
         url = listing.url or listing.name
         is_ours = is_ours or url.startswith("/") or self._is_on_site(url)
         path = (at_origin(url, "") or "/") if is_ours else url
-        methods = [method for method, shape in self._routes if shape == _shape(path)] if not listing.method else []
+        methods = [method for method, shape in self._routes if shape == route_shape(path)] if not listing.method else []
         for method in methods or [listing.method or "GET"]:
             self._route(method, path).declarations.append(declared)
 
     def _route(self, method: str, path: str) -> SiteRoute:
-        return self._routes.setdefault((method, _shape(path)), SiteRoute(method, path))
+        return self._routes.setdefault((method, route_shape(path)), SiteRoute(method, path))
 
     def _is_on_site(self, url: str) -> bool:
         try:
@@ -125,13 +123,8 @@ def recorded_on(baseline: Baseline, url: str, options: CheckOptions) -> list[Pai
 
 def live_route(url: str, method: str, baseline: Baseline, options: CheckOptions) -> SiteRoute:
     """For `--live`, where to name a URL is to list it as paid. Its path is the whole URL."""
-    same = method, _shape(at_origin(url, ""))
+    same = method, route_shape(at_origin(url, ""))
     recorded = (
-        one for one in recorded_on(baseline, url, options) if (one.method, _shape(at_origin(one.url, ""))) == same
+        one for one in recorded_on(baseline, url, options) if (one.method, route_shape(at_origin(one.url, ""))) == same
     )
     return SiteRoute(method, public_name(url), listed=ListedRoute(url, method), recorded=next(recorded, None))
-
-
-def _shape(path: str) -> str:
-    """`/items/{id}` and `/items/:id` are one route."""
-    return _PARAMETER.sub("{}", path.partition("?")[0])
