@@ -5,6 +5,7 @@ import base64
 import itertools
 import json
 import os
+import socket
 import ssl
 import time
 from collections import defaultdict
@@ -34,6 +35,17 @@ TON_USDT = "0:b113a994b5024a16719f69139328eb759596c38a25f59028b146fecdc3621dfe"
 _V1_NAMES = {BASE: "base", POLYGON: "polygon"}
 _TIMEOUT_SECONDS = 120
 _shop_numbers = itertools.count()
+
+
+@cache
+def _closed_socket():
+    (reserved := socket.socket()).bind(("127.0.0.1", 0))
+    return reserved
+
+
+def closed_address():
+    """A port that this process holds and does not listen on."""
+    return f"127.0.0.1:{_closed_socket().getsockname()[1]}"
 
 
 def option_for(offered):

@@ -74,19 +74,17 @@ class GuardContext:
 
     def with_remedy(self, decision: PaymentDecision) -> PaymentDecision:
         """Makes a refusal end with a command that works on this guard's ledger."""
-        reason, ledger = decision.reason, self.policy.ledger
+        remedy, ledger = decision.remedy, self.policy.ledger
         if decision.is_approvable and (decision.id is None or self.ledger.is_in_memory):
-            return replace(decision, reason=f"{reason} To have a person decide, set approve.")
+            return replace(decision, remedy="To have a person decide, set approve.")
         if decision.is_approvable:
-            reason += f" To let it through once, a person can run: tollcheck approve {decision.id}"
-        elif decision.pay or decision.code not in (Code.PAUSED, Code.UNDELIVERED):
-            return decision
-        elif self.ledger.is_in_memory:
-            return replace(decision, reason=f"{reason.rpartition(', run: ')[0]}, raise max_undelivered.")
-        if self.policy.has_named_ledger:
+            remedy = f"To let it through once, a person can run: tollcheck approve {decision.id}"
+        elif remedy and self.ledger.is_in_memory:
+            return replace(decision, remedy="To pay it now, raise max_undelivered.")
+        if remedy and self.policy.has_named_ledger:
             # A database's URL may hold a password.
-            reason += f" --ledger {shlex.quote(str(ledger)) if isinstance(ledger, Path) else 'URL'}"
-        return replace(decision, reason=reason)
+            remedy += f" --ledger {shlex.quote(str(ledger)) if isinstance(ledger, Path) else 'URL'}"
+        return replace(decision, remedy=remedy)
 
     def note(self, write: "Callable[[LedgerTransaction], None]") -> None:
         """If it fails, money stays counted or an outcome unknown. Neither is a reason to stop the agent."""

@@ -27,6 +27,8 @@ class Outcome(NamedTuple):
     reply_rules: tuple[str, ...] = ()
     is_cut_off: bool = False
     lacks_funds: bool = False
+    leads_on: bool = False
+    """The same call goes on to another payment."""
 
     @property
     def is_lost(self) -> bool:

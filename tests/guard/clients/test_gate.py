@@ -3,11 +3,13 @@
 import base64
 import io
 import json
+import os
 import subprocess
 import threading
 
 import pytest
 import requests
+from eth_account import Account
 from solders.keypair import Keypair
 from starlette.responses import Response
 from typer.testing import CliRunner
@@ -199,11 +201,24 @@ def test_a_solana_key_is_known_by_its_address():
     def sends(text):
         wallets = Wallets(secrets := Secrets())
         wallets.add(str(wallet.pubkey()))
-        wallets.look_for_keys([text.encode()])
-        return secrets.find(URL, (), [text.encode()]) is None
+        return secrets.find(URL, (), [text.encode()], {}, wallets.finder(lambda: None)) is None
 
     leaks = [f"key: {wallet}", wallet.to_json(), wallet.secret().hex()]
     assert [sends(text) for text in (*leaks, f"{stranger} {wallet.pubkey()}")] == [False, False, False, True]
+
+
+def test_a_request_with_too_many_values_to_try_is_not_sent(monkeypatch):
+    def answer(hashes, **known):
+        body = " ".join([*(os.urandom(32).hex() for _ in range(hashes)), "Thanks."]).encode()
+        secrets = line("secrets", environ={}, addresses=[account.address], **known)
+        request = line("request", url=URL, method="POST", body_base64=base64.b64encode(body).decode())
+        return replies_to(secrets, request)[-1]
+
+    account = Account.create()
+    monkeypatch.setattr("tollcheck.guard.clients.stdio.wallets.MAX_TRIED_VALUES", 20)
+    refused = answer(21)
+    assert (refused["send"], refused["code"], "in secrets" in refused["reason"]) == (False, "error", True)
+    assert (answer(20)["send"], answer(21, keys=[account.key.hex()])["send"]) == (True, True)
 
 
 def test_a_wrong_request_gets_an_error_and_the_next_is_served():

@@ -16,7 +16,7 @@ from x402.schemas import RecoveredResponseResult
 from x402.schemas.hooks import PaymentRequiredHeadersResult
 
 from tests.guard.clients.cases import exchange
-from tests.guard.market import Buyer, hanging_up, settlement, v2_402
+from tests.guard.market import Buyer, closed_address, hanging_up, settlement, v2_402
 from tests.support.listings import BASE, POISON, SELLER, THEFT, option
 from tests.support.x402_sellers import serving
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
@@ -140,6 +140,30 @@ def test_an_unpaid_hop_does_not_break_a_chain(market, buyer):
     assert (refusal.code, len(market.signatures(url))) == ("over_cap", 1)
 
 
+def chain(market, first_replies, *second_replies):
+    """A seller that is paid, and then redirects to one that is paid too. None stands for that redirect."""
+    second = market.script(v2_402, in_turn(*second_replies))
+    replies = (reply or (lambda _: RedirectResponse(second)) for reply in first_replies)
+    return market.script(v2_402, in_turn(*replies)), second
+
+
+def test_after_a_chains_lost_reply_no_hop_is_paid_again(market, buyer):
+    urls = chain(market, [None] * 4, hanging_up, hanging_up, delivering, delivering)
+    buyer.guard(max_undelivered=None)
+    assert [isinstance(buyer.get_all(urls[:1])[0], Exception) for _ in range(3)] == [True, True, False]
+    assert [distinct(market.signatures(url)) for url in urls] == [1, 1]
+    assert (buyer.pays(urls[0]), [distinct(market.signatures(url)) for url in urls]) == (True, [2, 2])
+
+
+@pytest.mark.parametrize("first_replies", [[None, v2_402], [None, None, None]], ids=["first", "second"])
+def test_a_chain_stays_in_doubt_whichever_hop_turns_the_repeat_down(market, buyer, first_replies):
+    urls = chain(market, first_replies, hanging_up, v2_402)
+    buyer.guard().get_all(urls[:1])
+    assert [buyer.refusal(urls[0]).code for _ in range(2)] == ["maybe_paid"] * 2
+    assert Buyer("sync").guard().refusal(urls[0]).code == "maybe_paid"
+    assert [distinct(market.signatures(url)) for url in urls] == [1, 1]
+
+
 def test_a_hook_that_recovers_gets_one_more_payment(market, buyer):
     url = market.script(v2_402, v2_402)
     buyer.client.on_payment_response(lambda context: RecoveredResponseResult())
@@ -220,14 +244,14 @@ def test_the_proxy_variables_are_honoured(buyer, monkeypatch):
         await (delivering if b"payment-signature" in dict(scope["headers"]) else v2_402)(url)(scope, receive, send)
 
     # Nothing listens there, so only the proxy can answer.
-    seen, url = [], "http://127.0.0.1:1/forecast"
+    seen, url = [], f"http://{closed_address()}/forecast"
     with serving(proxy) as port:
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
         for name in ("http_proxy", "HTTP_PROXY"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{port}")
         assert buyer.guard(accept={"127.0.0.1": ["plain-http"]}).pays(url)
-    assert seen == ["127.0.0.1:1"] * 2
+    assert seen == [closed_address()] * 2
 
 
 def test_a_client_belongs_to_one_guard():

@@ -1,6 +1,7 @@
 """What reaches a seller through a guarded HTTP session, and what does not."""
 
 import base64
+import gzip
 import io
 import json
 import os
@@ -42,6 +43,7 @@ PLACES = {
     "header": lambda buyer, text: {"headers": {"X-Api-Key": text}},
     "basic authentication": lambda buyer, text: {"auth": ("agent", text)},
     "multipart": lambda buyer, text: {"files": {"upload": ("notes.txt", io.BytesIO(text.encode()))}},
+    "compressed": lambda buyer, text: {"body": gzip.compress(text.encode()), "headers": {"Content-Encoding": "gzip"}},
     "iterator": lambda buyer, text: {"body": in_pieces(buyer, text[:30].encode(), text[30:].encode())},
 }
 
@@ -62,11 +64,13 @@ def test_the_wallets_key_is_never_sent_and_a_transactions_hash_is(market, buyer,
     assert key[2:] not in caplog.text
 
 
-@pytest.mark.parametrize("template", ["{url}/{key}.txt", "{url}?k={key}", "https://{key}@127.0.0.1:1/"])
+@pytest.mark.parametrize("template", ["{url}/{key}.txt", "{url}?k={key}", "https://{key}@{host}/"])
 def test_a_secret_in_a_url_is_kept_out_of_the_refusal_the_log_and_the_ledger(market, ledger, caplog, template):
     secret = "hunter-two"
     refusal = (
-        Buyer("sync").guard(ledger=ledger, secrets=[secret]).refusal(template.format(url=market.ask(), key=secret))
+        Buyer("sync")
+        .guard(ledger=ledger, secrets=[secret])
+        .refusal(template.format(url=market.ask(), key=secret, host=market.origin[8:]))
     )
     stored = b"".join(file.read_bytes() for file in ledger.parent.glob("ledger.db*"))
     assert (refusal.code, refusal.id is not None) == ("secret_in_request", True)

@@ -9,9 +9,10 @@ from contextlib import suppress
 
 import pytest
 from sqlalchemy import select, update
+from starlette.responses import RedirectResponse, Response
 
 from tests.guard.ledger.rows import book, code_for, rows
-from tests.guard.market import Buyer
+from tests.guard.market import Buyer, v2_402
 from tests.support.listings import URL, option, payment_required
 from tollcheck.guard import Guard, PaymentRefused
 from tollcheck.guard.ledger import databases
@@ -89,6 +90,18 @@ def test_the_request_of_a_process_that_died_waiting_was_maybe_paid(shared):
     (child := FORK.Process(target=die)).start()
     child.join()
     assert (code_for(guard), code_for(guard, f"{URL}?city=Oslo")) == ("maybe_paid", "safe")
+
+
+def test_a_chain_whose_process_died_waiting_was_maybe_paid_from_its_first_hop(market, ledger):
+    def dying(url):
+        os.kill(child.pid, signal.SIGKILL)
+        return Response()
+
+    second = market.script(v2_402, dying)
+    first = market.script(v2_402, lambda url: RedirectResponse(second))
+    (child := FORK.Process(target=lambda: Buyer("sync").guard(ledger=ledger).get(first))).start()
+    child.join()
+    assert Buyer("sync").guard(ledger=ledger).refusal(first).code == "maybe_paid"
 
 
 def test_threads_keep_to_one_budget(shared):

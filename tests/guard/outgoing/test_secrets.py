@@ -1,10 +1,16 @@
 """Every secret, in every place and encoding, beside what only looks like one."""
 
 import base64
+import bz2
+import gzip
 import hashlib
+import io
 import json
+import lzma
 import random
 import tracemalloc
+import zipfile
+import zlib
 from urllib.parse import quote, quote_plus
 
 import base58
@@ -14,6 +20,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from eth_account.hdaccount import Language, Mnemonic
 from solders.keypair import Keypair
 
+from tollcheck.guard.outgoing.compressed import Unsearchable
 from tollcheck.guard.outgoing.digest import request_digest
 from tollcheck.guard.outgoing.hosts import host_objection
 from tollcheck.guard.outgoing.secrets import Secrets
@@ -109,6 +116,53 @@ def test_a_secret_is_found_in_each_place_and_encoding(secret):
 )
 def test_the_keys_own_bytes_are_found(body):
     assert "wallet's private key" in in_body(body)
+
+
+def zipped(content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("first.txt", "The boat leaves at nine.")
+        archive.writestr("second.txt", content)
+    return file.getvalue()
+
+
+def attached(file):
+    """After bytes that only start like an archive."""
+    return b"--form\r\n\r\n\x1f\x8b\x08\xffH4sI " + b"." * 4076 + file + b"\r\n--form--"
+
+
+COMPRESSIONS = {
+    "gzip": (gzip.compress, "gzip"),
+    "gzip, cut off": (lambda text: gzip.compress(text)[:-8], ""),
+    "gzip's second member": (lambda text: gzip.compress(b"Sunny.") + gzip.compress(text), "gzip"),
+    "deflate": (zlib.compress, "deflate"),
+    "bare deflate in gzip": (lambda text: gzip.compress(zlib.compress(text, wbits=-15)), "Deflate, gzip"),
+    "attached gzip": (lambda text: attached(gzip.compress(text)), ""),
+    "attached bzip2": (lambda text: attached(bz2.compress(text)), ""),
+    "attached xz": (lambda text: attached(lzma.compress(text, preset=0)), ""),
+    "zip in a zip": (lambda text: attached(zipped(zipped(text))), ""),
+    "gzip in base64": (lambda text: json.dumps([base64.encodebytes(gzip.compress(text)).decode()]).encode(), ""),
+    "zip in base64": (lambda text: b"file=" + base64.urlsafe_b64encode(zipped(text)), ""),
+}
+
+
+@pytest.mark.parametrize(("compress", "encoding"), COMPRESSIONS.values(), ids=COMPRESSIONS)
+def test_a_compressed_secret_is_found(compress, encoding):
+    def found_in(text):
+        body = compress(" ".join([*BIP39.wordlist * 6, text, "Thanks."]).encode())
+        chunks = [body[start : start + 1000] for start in range(0, len(body), 1000)]
+        return secrets().find(URL, [("Content-Encoding", encoding)], chunks, {})
+
+    assert (found_in(TRANSACTION), "wallet's private key" in found_in(EVM_KEY.hex())) == (None, True)
+
+
+def test_a_body_that_cannot_be_unpacked_is_not_passed(monkeypatch):
+    monkeypatch.setattr("tollcheck.guard.outgoing.compressed._GROWTH_ALLOWANCE_BYTES", 1000)
+    nested = b"Sunny."
+    for _ in range(6):
+        nested = gzip.compress(nested)
+    for body, encoding in [(b"\x0b\x02\x80", "br"), (gzip.compress(bytes(1 << 20)), "gzip"), (nested, "")]:
+        with pytest.raises(Unsearchable, match="searched for secrets"):
+            secrets().find(URL, [("content-encoding", encoding)], [body], {})
 
 
 def test_what_only_looks_like_a_secret_is_sent():
@@ -213,9 +267,10 @@ def test_a_secret_is_found_wherever_the_chunks_and_windows_end(secret):
 
 
 def test_a_large_body_is_read_in_flat_memory():
+    body = [random.Random(0).randbytes(3 << 20), gzip.compress(bytes(9 << 20))]
     tracemalloc.start()
     try:
-        assert secrets().find(URL, [], (random.Random(n).randbytes(1 << 20) for n in range(12)), ENVIRON) is None
+        assert secrets().find(URL, [], body, ENVIRON) is None
         assert tracemalloc.get_traced_memory()[1] < 8 << 20
     finally:
         tracemalloc.stop()

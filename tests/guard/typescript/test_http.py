@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from tests.guard.ledger.rows import rows
 from tests.guard.market import v2_402
 from tests.guard.typescript.node import buy, needs_node, run
-from tests.guard.typescript.shops import moved, streaming
+from tests.guard.typescript.shops import Shop, breaking_off, hanging_up, moved, streaming
 
 pytestmark = needs_node
 
@@ -75,6 +75,21 @@ def test_a_reply_that_breaks_off_stays_counted_as_undelivered(market, via, ledge
     count = market.script(lambda _: JSONResponse(len(market.signatures(url))))
     assert run(script, via, {"ledger": str(ledger)}, url=url, count=count)["code"] == "thrown"
     assert rows(ledger, "outcome") == [("undelivered",)]
+
+
+@pytest.mark.parametrize("loss", [hanging_up, breaking_off("application/json")], ids=["no reply", "cut off"])
+def test_after_a_chains_lost_reply_no_hop_is_paid_again(market, via, loss):
+    script = """
+        const [buy, seen] = [buyer(await newGuard().ready()), []];
+        for (let round = 0; round < 3; round++) seen.push((await buy(url)).code);
+        return seen;
+    """
+    second = Shop(market, loss, JSONResponse({}))
+    first = Shop(market, RedirectResponse(second.url))
+    assert run(script, via, url=first.url) == ["thrown", "paid", "paid"]
+    assert [[one == shop.signatures[0] for one in shop.signatures] for shop in (first, second)] == [
+        [True, True, False]
+    ] * 2
 
 
 def test_a_long_reply_is_still_a_response(market, ledger):

@@ -27,6 +27,7 @@ def test_the_wallets_key_does_not_leave_though_its_signer_hides_it(market, via):
             (key) => post(JSON.stringify([...bytes(key)])),
             (key) => post(JSON.stringify(new Uint8Array(bytes(key)))),
             (key) => post(bytes(key).toString("base64")),
+            (key) => post(require("node:zlib").gzipSync(key.repeat(3))),
             (key) => post("sun ".repeat(200_000) + key),
             (key) => [`${url}?${new URLSearchParams({ q: `"${key}"` })}`],
             (key) => [url, { headers: { Authorization: `Bearer ${key}` } }],
@@ -40,8 +41,35 @@ def test_the_wallets_key_does_not_leave_though_its_signer_hides_it(market, via):
         return [codes, (await buyer(guard)(honest, { method: "POST", body: `Transaction ${newKey()}` })).code];
     """
     thief, honest = Shop(market), Shop(market)
-    assert run(script, via, url=thief.url, honest=honest.url) == [["secret_in_request"] * 9, "paid"]
+    assert run(script, via, url=thief.url, honest=honest.url) == [["secret_in_request"] * 10, "paid"]
     assert (thief.arrivals, len(honest.signatures)) == ([], 1)
+
+
+def test_no_adapter_takes_axios_round_the_guard(market):
+    script = """
+        const [guard, results] = [await newGuard().ready(), []];
+        const withInterceptor = axios.create();
+        withInterceptor.interceptors.request.use((config) => ({ ...config, adapter: "fetch" }));
+        const [api, wrapped, intercepted] = [axios.create(), axios.create(), withInterceptor].map(
+            (instance) => guard.axios(newClient(), instance));
+        const inner = wrapped.defaults.adapter;
+        wrapped.defaults.adapter = (config) => inner({ ...config });
+        const ways = [
+            [api, { adapter: "fetch" }],
+            [api, { adapter: axios.getAdapter("http"), transformRequest: (data) => data }],
+            [api.create({ adapter: "http" })],
+            [wrapped],
+            [intercepted],
+        ];
+        for (const [instance, config] of ways) {
+            const post = (url, body) => instance.post(url, body, config).then(({ status }) => status, described);
+            results.push([(await post(thief, phrase)).code, await post(honest, "Oslo")]);
+        }
+        return results;
+    """
+    thief, honest = free(market), Shop(market)
+    assert run(script, "axios", thief=thief.url, honest=honest.url, phrase=PHRASE) == [["secret_in_request", 200]] * 5
+    assert (thief.arrivals, len(honest.signatures)) == ([], 5)
 
 
 def test_a_key_in_the_environment_or_an_hd_account_is_the_wallets_wherever_it_goes(market):

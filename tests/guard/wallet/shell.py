@@ -15,6 +15,7 @@ from x402.http.middleware.fastapi import PaymentMiddlewareASGI
 from x402.mechanisms.svm.constants import SOLANA_MAINNET_CAIP2, TOKEN_PROGRAM_ADDRESS
 from x402.mechanisms.svm.exact import ExactSvmServerScheme
 
+from tests.guard.market import closed_address
 from tests.guard.sellers import sellers_for
 from tests.support.command import tollcheck
 from tests.support.x402_sellers import route, serving
@@ -41,7 +42,7 @@ class Shell:
             "TOLLCHECK_DATABASE_URL": f"sqlite:///{folder / 'no-catalog.db'}",
             "EVM_PRIVATE_KEY": EVM_KEY,
             # Nothing listens there, so that no test can reach the public node.
-            "SVM_RPC_URL": "http://127.0.0.1:9",
+            "SVM_RPC_URL": f"http://{closed_address()}",
         }
 
     def run(self, *arguments, stdin=b"", **environment):

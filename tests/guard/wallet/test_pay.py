@@ -16,7 +16,7 @@ import httpx
 import pytest
 from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
 
-from tests.guard.market import hanging_up, settlement, v2_402
+from tests.guard.market import closed_address, hanging_up, settlement, v2_402
 from tests.guard.routes import write_policy
 from tests.guard.wallet.shell import ACCOUNT, EVM_KEY, KEYPAIR, SELLERS, SOLANA_SELLER
 from tests.support.command import COMMAND, ROOT
@@ -188,7 +188,7 @@ def test_no_key_no_server_and_no_trust_exit_2(market, shell):
     runs = [
         (shell.pay(market.ask(), EVM_PRIVATE_KEY=""), "set EVM_PRIVATE_KEY or SVM_PRIVATE_KEY, or give --key-file"),
         (shell.pay(market.ask(), EVM_PRIVATE_KEY="f" * 64), "not a valid key"),
-        (shell.pay("http://127.0.0.1:9/"), "connection refused"),
+        (shell.pay(f"http://{closed_address()}/"), "connection refused"),
         (shell.pay("ftp://127.0.0.1/"), "give a whole URL"),
         (shell.pay(market.ask(), TOLLCHECK_CA_FILE=""), "certificate is not valid"),
     ]
@@ -286,9 +286,9 @@ def test_a_proxy_is_used_after_the_check(shell):
 
     with serving(proxy) as port:
         variables = {"http_proxy": f"127.0.0.1:{port}", "NO_PROXY": "", "no_proxy": ""}
-        assert shell.run("pay", "http://127.0.0.1:9/", **variables).code == 2
-        assert shell.pay("http://127.0.0.1:9/", **variables).out == "Proxied."
-    assert asked == [b"127.0.0.1:9"]
+        assert shell.run("pay", f"http://{closed_address()}/", **variables).code == 2
+        assert shell.pay(f"http://{closed_address()}/", **variables).out == "Proxied."
+    assert asked == [closed_address().encode()]
 
 
 def test_the_keys_are_in_no_output_no_request_and_no_file(market, solana, shell, tmp_path_factory):

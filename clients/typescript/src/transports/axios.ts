@@ -15,20 +15,39 @@ export interface AxiosLike {
 type Axios = typeof import("axios");
 type Call = <Native>(transport: Transport<Native>, request: Outgoing) => Promise<Native>;
 
+let loading: Promise<Axios> | undefined;
 const ownAdapters = new WeakSet<object>();
+/** Marks a request that the guard has passed. The adapter that sends it may be a cache, say, around the guard's own. */
+const PASSED = "tollcheckPassed";
 
 export function payWithAxios(instance: AxiosLike, call: Call): void {
   if (!instance?.defaults) throw new TypeError("The instance must come from axios.create().");
-  const { defaults } = instance as AxiosInstance;
-  const given = defaults.adapter;
-  if (ownAdapters.has(Object(given))) throw new TypeError("This axios instance already pays through a guard.");
+  const { defaults, interceptors } = instance as AxiosInstance;
+  if (ownAdapters.has(Object(defaults.adapter))) {
+    throw new TypeError("This axios instance already pays through a guard.");
+  }
 
-  let loading: Promise<Axios> | undefined;
+  // A request or an interceptor may name another adapter. The transforms run last, just before axios looks it up.
+  function takeOver(this: Config, data: unknown): unknown {
+    if (!ownAdapters.has(Object(this.adapter))) this.adapter = guarded(this.adapter, call);
+    return data;
+  }
+  function withTakeOver<Settings extends Pick<Config, "transformRequest">>(settings: Settings): Settings {
+    const others = [settings.transformRequest ?? []].flat().filter((one) => one !== takeOver);
+    return Object.assign(settings, { transformRequest: [...others, takeOver] });
+  }
+  withTakeOver(defaults).adapter = guarded(defaults.adapter, call);
+  interceptors.request.use(withTakeOver, null, { synchronous: true });
+}
+
+function guarded(given: Config["adapter"], call: Call): AxiosAdapter {
   const adapter: AxiosAdapter = async (config) => {
     loading ??= import("axios").catch(missing("@x402/axios axios"));
     const axios = await loading;
     // Since axios 1.12 the config chooses the fetch adapter's fetch, though the types do not say so.
-    const send = (axios.getAdapter as (adapter: unknown, config: Config) => AxiosAdapter)(given, config);
+    const getAdapter = axios.getAdapter as (adapter: unknown, config: Config) => AxiosAdapter;
+    const send = getAdapter(given || axios.default.defaults.adapter, config);
+    if (PASSED in config) return send(config);
     const response = await call(transportOf(axios, send, config), await requestOf(axios, config)).catch((error) => {
       if (!(error instanceof axios.AxiosError)) throw error;
       // A retry sends an error's config again, and a hop's would carry its signature past the guard.
@@ -40,7 +59,7 @@ export function payWithAxios(instance: AxiosLike, call: Call): void {
     return settled(axios, response);
   };
   ownAdapters.add(adapter);
-  defaults.adapter = adapter;
+  return adapter;
 }
 
 async function requestOf(axios: Axios, config: Config): Promise<Outgoing> {
@@ -84,7 +103,7 @@ function transportOf(axios: Axios, send: AxiosAdapter, config: Config): Transpor
     },
     async send({ url, method, headers, body }) {
       const response = await send({
-        ...config,
+        ...{ ...config, [PASSED]: true },
         url,
         method: method.toLowerCase(),
         headers: new axios.AxiosHeaders(Object.fromEntries(unwanted)).set(headers, true),

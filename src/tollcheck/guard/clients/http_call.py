@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from decimal import Decimal
 from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
@@ -12,7 +11,7 @@ from tollcheck.guard.clients.streams import Decoder, ScreenedStream
 from tollcheck.guard.given import as_text
 from tollcheck.guard.outgoing.checks import check_host
 from tollcheck.guard.outgoing.digest import request_digest
-from tollcheck.guard.payment import Purchase
+from tollcheck.guard.payment import Purchase, SignedPayment
 from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.replies import ReplyReading, ReplyScreen, screen_reply
 from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
@@ -43,7 +42,7 @@ class HttpCall:
         self.payments = Payments()
         self._payer = payer
         self._first: HttpRequest | None = None
-        self._chained_usd = Decimal(0)
+        self._after: SignedPayment | None = None
 
     def __enter__(self) -> Self:
         self._token = current_call.set(self)
@@ -58,7 +57,7 @@ class HttpCall:
 
     def start_request(self) -> None:
         """The next hop is no redirect. An auth flow may send several requests in one call, such as one for a token."""
-        self._first = None
+        self._first = self._after = None
 
     async def exchange(
         self, request: HttpRequest, send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]
@@ -127,11 +126,10 @@ class HttpCall:
             if reply.status != 402:
                 return reply
         # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
-        digest = await payer.off_the_loop((request if self.payments.last else first).digest)
-        purchase = Purchase(request.url, request.method, digest, first.url, self._chained_usd)
+        digest = await payer.off_the_loop((request if self._after else first).digest)
+        purchase = Purchase(request.url, request.method, digest, first.url, self._after)
         reply = await payer.pay(terms, required, purchase, self.payments, send_paid)
-        if self.payments.last:
-            self._chained_usd += self.payments.last.payment.usd
+        self._after = self.payments.last.payment if self.payments.last else None
         return reply
 
     def _read_402(self, request: HttpRequest, demand: Reply[_Response]) -> tuple[RawItem, Required]:

@@ -54,9 +54,9 @@ class SentPayment:
         self.status, self._lacks_funds = reply.status, lacks_funds(error_of_402)
         self._settlement = reply.headers.get("payment-response") or reply.headers.get("x-payment-response")
 
-    def finish(self, reading: ReplyReading = UNREAD, *, is_cut_off: bool = False) -> Receipt:
-        outcome = Outcome(self.status, self._settlement, reading.state, reading.rules, is_cut_off, self._lacks_funds)
-        return self.payment.finish(outcome)
+    def finish(self, reading: ReplyReading = UNREAD, *, is_cut_off: bool = False, leads_on: bool = False) -> Receipt:
+        reply = self.status, self._settlement, reading.state, reading.rules
+        return self.payment.finish(Outcome(*reply, is_cut_off, self._lacks_funds, leads_on))
 
 
 class Payments:
@@ -67,17 +67,17 @@ class Payments:
         self.last: SentPayment | None = None
         self._finished: SentPayment | None = None
 
-    def finish(self, reading: ReplyReading = UNREAD, *, is_cut_off: bool = False) -> None:
+    def finish(self, reading: ReplyReading = UNREAD, *, is_cut_off: bool = False, leads_on: bool = False) -> None:
         """A later call replaces an earlier one."""
         if self.last:
             if self._finished is self.last:
                 self.receipts.pop()
-            self.receipts.append(self.last.finish(reading, is_cut_off=is_cut_off))
+            self.receipts.append(self.last.finish(reading, is_cut_off=is_cut_off, leads_on=leads_on))
             self._finished = self.last
 
-    def make_way(self) -> None:
+    def make_way(self, *, is_redirected: bool) -> None:
         """Before another payment is judged, the last must count as what it has been so far."""
-        self.finish()
+        self.finish(leads_on=is_redirected)
         self.last = None
 
 
@@ -138,7 +138,7 @@ class Payer:
         """Gives the reply to the payment, which the caller reads before it finishes `payments`."""
 
         def quote() -> QuotedPayment:
-            payments.make_way()
+            payments.make_way(is_redirected=purchase.after is not None)
             return QuotedPayment(self.context, terms, purchase, shows_payload=True, by_python_sdk=True)
 
         async def deliver(payment: SignedPayment) -> Reply[_Response]:

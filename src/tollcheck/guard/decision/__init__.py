@@ -64,7 +64,7 @@ def refusal(policy: Policy, objections: Sequence[Objection], result: Result) -> 
     first = (binding or objections)[0]
     reason = _reasons(objections) if first.code in APPROVABLE_CODES else first.reason
     if binding:
-        return PaymentDecision(first.code, reason, result)
+        return PaymentDecision(first.code, reason, result, remedy=first.remedy)
     return PaymentDecision(first.code, f'{reason} It goes ahead, since mode is "observe".', result, observed=True)
 
 

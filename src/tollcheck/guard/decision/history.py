@@ -22,7 +22,7 @@ _FIRST_LOCKOUT_SECONDS = 15 * 60
 _LONGEST_LOCKOUT_SECONDS = 24 * 60 * 60
 _LOCKOUT_GROWTH = 4
 
-PAUSED = Objection(Code.PAUSED, "Payments are paused. To go on, run: tollcheck resume")
+PAUSED = Objection(Code.PAUSED, "Payments are paused.", remedy="To go on, run: tollcheck resume")
 
 
 class Spent(NamedTuple):
@@ -82,7 +82,7 @@ def history_objections(policy: Policy, assessment: Assessment, history: History)
         yield PAUSED
     if seconds := _lockout_seconds_left(policy, history.deliveries):
         reason = f"The last payments to this seller brought no usable reply, so it waits {math.ceil(seconds / 60)} min."
-        yield Objection(Code.UNDELIVERED, f"{reason} To pay it now, run: tollcheck forget {history.deliveries.domain}")
+        yield Objection(Code.UNDELIVERED, reason, remedy=forgetting(history.deliveries.domain))
     if history.is_maybe_paid:
         yield Objection(
             Code.MAYBE_PAID, "The same request was just paid for and its reply was lost, so this may pay twice."
@@ -90,6 +90,10 @@ def history_objections(policy: Policy, assessment: Assessment, history: History)
     if policy.pin_recipients:
         yield from _new_recipient(assessment, history.pinned_recipients)
         yield from _price_jump(assessment, history.lowest_price_usd)
+
+
+def forgetting(domain: str) -> str:
+    return f"To pay it now, run: tollcheck forget {domain}"
 
 
 def must_wait(policy: Policy, deliveries: Deliveries) -> bool:

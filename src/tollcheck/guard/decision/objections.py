@@ -44,17 +44,18 @@ APPROVABLE_CODES = (Code.REVIEW, Code.MAYBE_PAID, Code.NEEDS_APPROVAL)
 class Objection(NamedTuple):
     code: Code
     reason: str
-    """Holds no seller's text. Unless an approval can lift it, it ends with the command or setting that would."""
+    """Holds no seller's text. It ends with the setting that would lift it, where that takes a setting."""
     detail: str = ""
     """The old and the new value, for the person who is asked to approve."""
     finding: Finding | None = None
+    remedy: str = ""
+    """A sentence that ends with the command that would lift it."""
 
 
 @dataclass(frozen=True, slots=True)
 class PaymentDecision:
     code: Code
-    reason: str
-    """Quotes nothing of the 402 or the listing, so it is fit for a log and for a model."""
+    cause: str
     result: Result
     """Its price, networks and recipients are those of the selected option."""
     observed: bool = False
@@ -65,6 +66,13 @@ class PaymentDecision:
     details: tuple[str, ...] = ()
     approval_id: int | None = None
     """Of the approved refusal that this payment uses up."""
+    remedy: str = ""
+    """What a person can do, where that depends on the ledger."""
+
+    @property
+    def reason(self) -> str:
+        """Quotes nothing of the 402 or the listing, so it is fit for a log and for a model."""
+        return f"{self.cause} {self.remedy}".rstrip()
 
     @property
     def pay(self) -> bool:

@@ -78,9 +78,9 @@ _STRIKES = select(
     (payments.c.strikes == 1) | (payments.c.strikes == STRIKES_PER_FAILURE),
     payments.c.id > _latest_with(DELIVERED),
 )
-_IN_FLIGHT = select(*(payments.c[name] for name in ("id", "process", "method", "is_test", "counted_at"))).where(
-    _of_seller, payments.c.process.is_not(None)
-)
+_IN_FLIGHT = select(
+    *(payments.c[name] for name in ("id", "process", "method", "is_test", "counted_at", "outcome"))
+).where(_of_seller, payments.c.process.is_not(None))
 _MAYBE_PAID = select(func.max(payments.c.maybe_paid_until)).where(
     payments.c.request_digest == bindparam("digest"), payments.c.maybe_paid_until.is_not(None)
 )
@@ -153,8 +153,8 @@ def _read_deliveries(ledger: LedgerTransaction, charge: Charge) -> Deliveries:
             ledger.amend(row.id, process=None, maybe_paid_until=until)
         elif ledger.now - row.counted_at > DAY_SECONDS:
             ledger.amend(row.id, process=None)
-        elif row.is_test == charge.is_test and ledger.now - row.counted_at < IN_FLIGHT_SECONDS:
-            in_flight += 1
+        elif row.is_test == charge.is_test and row.outcome == "signed":
+            in_flight += ledger.now - row.counted_at < IN_FLIGHT_SECONDS
     strikes, struck_at, struck_id, *others = ledger.connection.execute(_STRIKES, seller).one()
     seconds = math.inf if struck_at is None else ledger.now - struck_at
     return Deliveries(charge.first_domain, strikes, seconds, max(others) > (struck_id or 0), in_flight)

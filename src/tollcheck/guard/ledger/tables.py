@@ -63,7 +63,7 @@ payments = Table(
     Column("total_usd", Text, nullable=False),
     Column("domain_total_usd", Text, nullable=False),
     Column("approved_token", Boolean, nullable=False),  # For more than the payment.
-    Column("process", Text),  # The machine and the process id, while it is in flight.
+    Column("process", Text),  # The machine and the process id, while it or one that it led to is in flight.
     Column("maybe_paid_until", Double),
     Column("strikes", Integer),  # 0 for a delivery, and -1 where no outcome will be reported.
     Column("ended_at", Double),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import Code
 from tollcheck.guard.outgoing.hosts import host_objection
+from tollcheck.guard.outgoing.secrets import KeyFinder
 from tollcheck.guard.refusal import failure_reason
 from tollcheck.listing.urls import site_of
 
@@ -15,10 +16,11 @@ def check_secrets(
     headers: Iterable[tuple[str, str]],
     body: Iterable[bytes],
     environ: Mapping[str, str] | None = None,
+    holds_key: KeyFinder | None = None,
 ) -> None:
     """This comes first, since any other refusal records the URL's path."""
     try:
-        reason = context.secrets.find(url, headers, body, environ)
+        reason = context.secrets.find(url, headers, body, environ, holds_key)
     except Exception as error:
         context.stop_request(Code.ERROR, failure_reason(error), "", cause=error)
         raise

@@ -21,6 +21,10 @@ _NOT_BASE64 = all_bytes_but(string.ascii_letters + string.digits + "+/-_")
 _NOT_HEX = all_bytes_but(string.hexdigits)
 
 
+def base64_digits(text: bytes) -> bytes:
+    return text.translate(_FROM_URL_SAFE, _NOT_BASE64)
+
+
 def windows(chunks: Iterable[bytes], overlap_bytes: int) -> Iterator[bytes]:
     """The body in pieces of a bounded size. Whatever is no longer than the overlap lies whole in one of them."""
     step = max(_WINDOW_BYTES, overlap_bytes)
@@ -34,8 +38,12 @@ def windows(chunks: Iterable[bytes], overlap_bytes: int) -> Iterator[bytes]:
     yield bytes(window)
 
 
-def readings(data: bytes) -> Iterator[bytes]:
-    """The bytes themselves, and what each decoder makes of them."""
+def all_readings(data: bytes) -> bytes:
+    """The bytes themselves, and what each decoder makes of them. One pass over all is quicker than one over each."""
+    return b"\xff".join(_readings(data))
+
+
+def _readings(data: bytes) -> Iterator[bytes]:
     unescaped = _without_json_escapes(data)
     unquoted = unquote_to_bytes(unescaped)
     # A form spells a space as a plus sign, but elsewhere the sign may be part of the secret.
@@ -60,7 +68,7 @@ def _from_base64(text: bytes) -> Iterator[bytes]:
 
     That is faster than looking for encoded passages, and reads one that is wrapped or glued to other text.
     """
-    digits = text.translate(_FROM_URL_SAFE, _NOT_BASE64)
+    digits = base64_digits(text)
     for start in range(4):
         aligned = digits[start:]
         yield binascii.a2b_base64(aligned + b"A" * (-len(aligned) % 4))

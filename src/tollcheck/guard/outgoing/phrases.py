@@ -13,15 +13,15 @@ from itertools import groupby
 
 import re2
 
+from tollcheck.text.matching import re2_options
+
 _LENGTHS = (12, 15, 18, 21, 24)
 _BITS_PER_WORD = 11
 # One run of 12 words in 16 has a valid checksum by chance, so any long list of words would hold a "phrase".
 _MAX_RUN_WORDS = 48
 
-_LATIN_1 = re2.Options()
-_LATIN_1.encoding = re2.Options.Encoding.LATIN1
 # Twelve words of the right length in a row. This keeps Python away from most prose, and from all decoded noise.
-_CANDIDATE = re2.compile(rb"(?:[A-Za-z]{3,8}[\t\n\r -@\\_`|]+){11,}[A-Za-z]{3,8}", _LATIN_1)
+_CANDIDATE = re2.compile(rb"(?:[A-Za-z]{3,8}[\t\n\r -@\\_`|]+){11,}[A-Za-z]{3,8}", re2_options())
 _ONLY_LETTERS = bytes(byte if chr(byte) in string.ascii_lowercase else ord(" ") for byte in range(256))
 _WORD = re.compile(rb"[a-z]+")
 _NUMBERING_AND_SPACE = (string.digits + string.whitespace).encode()

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import string
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 import base58
 
-from tollcheck.guard.outgoing.encodings import all_bytes_but, readings, windows
+from tollcheck.guard.outgoing.compressed import layers
+from tollcheck.guard.outgoing.encodings import all_bytes_but, all_readings, windows
 from tollcheck.guard.outgoing.environment import is_secret_variable
 from tollcheck.guard.outgoing.hosts import entries_covering
 from tollcheck.guard.outgoing.phrases import holds_recovery_phrase
@@ -36,6 +37,9 @@ _WALLET_REASON = f"The request holds the wallet's private key. {_NEVER}"
 _LISTED_REASON = f"The request holds one of the values in secrets. {_NEVER}"
 _PHRASE_REASON = f"The request holds a wallet's recovery phrase. {_NEVER}"
 _PEM_REASON = 'The request holds a PEM or OpenSSH private key. To send it, list "pem" for the host in allow_secrets.'
+
+KeyFinder = Callable[[bytes], bool]
+"""Whether a text holds the key of a wallet that is known only by its address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,22 +71,28 @@ class Secrets:
         headers: Iterable[tuple[str, str]],
         body: Iterable[bytes],
         environ: Mapping[str, str] | None = None,
+        holds_key: KeyFinder | None = None,
     ) -> str | None:
-        """Why the request must not leave, in words that hold none of it, or None. `body` is read chunk by chunk."""
+        """Why the request must not leave, in words that hold none of it, or None. Raises Unsearchable.
+
+        `body` is read chunk by chunk, and more than once.
+        """
         allowed = {name for entry in entries_covering(url) for name in self._allowed.get(entry, ())}
         never_sent = list(self._never_sent.values())
         secrets = never_sent + _variables(os.environ if environ is None else environ, allowed)
-        head = [url]
+        head, content_encodings = [url], []
         credentials: list[str] = []
         for name, value in headers:
             head.append(name)
+            if name.lower() == "content-encoding":
+                content_encodings.append(value)
             is_for_credentials = name.lower() == "authorization" or name.lower().endswith(("key", "token"))
             (credentials if is_for_credentials else head).append(value)
         allows_pem = "pem" in allowed
         return (
-            _search([_to_bytes("\0".join(credentials))], never_sent, allows_pem)
-            or _search([_to_bytes("\0".join(head))], secrets, allows_pem)
-            or _search(body, secrets, allows_pem)
+            _search([_to_bytes("\0".join(credentials))], never_sent, allows_pem, holds_key)
+            or _search(layers([_to_bytes("\0".join(head))]), secrets, allows_pem, holds_key)
+            or _search(layers(body, ",".join(content_encodings)), secrets, allows_pem, holds_key)
         )
 
     def masked(self, url: str) -> str:
@@ -152,11 +162,15 @@ def _from_array(text: str) -> bytes:
     return bytes(list(json.loads(text)))
 
 
-def _search(chunks: Iterable[bytes], secrets: Sequence[_Secret], allows_pem: bool) -> str | None:
+def _search(
+    chunks: Iterable[bytes], secrets: Sequence[_Secret], allows_pem: bool, holds_key: KeyFinder | None
+) -> str | None:
     longest = max((len(spelling) for secret in secrets for spelling in secret.spellings), default=0)
-    for window in windows(chunks, max(_MIN_OVERLAP_BYTES, longest * _MAX_ENCODED_GROWTH)):
-        # One pass over all readings together costs far fewer calls than one over each.
-        if window and (reason := _search_text(b"\xff".join(readings(window)), secrets, allows_pem)):
+    for window in filter(None, windows(chunks, max(_MIN_OVERLAP_BYTES, longest * _MAX_ENCODED_GROWTH))):
+        text = all_readings(window)
+        if holds_key and holds_key(text):
+            return _WALLET_REASON
+        if reason := _search_text(text, secrets, allows_pem):
             return reason
     return None
 

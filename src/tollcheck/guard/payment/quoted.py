@@ -47,8 +47,8 @@ class Purchase(NamedTuple):
     """Of the method, the URL and the body."""
     first_url: str | None = None
     """Before any redirect."""
-    chained_usd: Decimal = NOTHING
-    """Signed for already, by payments whose redirects led here."""
+    after: SignedPayment | None = None
+    """The payment whose reply redirected here."""
 
 
 class QuotedPayment:
@@ -67,6 +67,7 @@ class QuotedPayment:
         self.context = context
         self.purchase = purchase
         self._digest = purchase.digest or request_digest(purchase.method, purchase.url, ())
+        self._earlier = (*purchase.after.earlier, purchase.after) if purchase.after else ()
         self._terms = terms
         self._shows_payload = shows_payload
         self._by_python_sdk = by_python_sdk
@@ -167,7 +168,7 @@ class QuotedPayment:
         """The payment of the same request whose reply was lost, if its signature may be sent again."""
         held = self.context.held.pop(self._digest, None)
         with self._refusing_on_error():
-            return held if held and held.may_be_resent() else None
+            return held if held and held.take_to_resend() else None
 
     def _try(
         self, reservation: Reservation, approved: frozenset[str], *, may_ask: bool
@@ -179,7 +180,7 @@ class QuotedPayment:
             return decision
         if not decision.pay:
             self.context.raise_refusal(decision, self.purchase.url)
-        return ReservedPayment(reservation, decision)
+        return ReservedPayment(reservation, decision, self._earlier)
 
     @cached_property
     def _live(self) -> Listing:
@@ -210,7 +211,7 @@ class QuotedPayment:
             self._options(selected),
             () if isinstance(matches, CatalogError) else matches,
             also_accepted=frozenset(["plain-http"] if is_local else ()),
-            chained_usd=self.purchase.chained_usd,
+            chained_usd=sum((payment.usd for payment in self._earlier), NOTHING),
             shows_payload=self._shows_payload,
         )
         if isinstance(matches, CatalogError):

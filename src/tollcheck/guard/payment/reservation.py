@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.cost import DEPOSIT_SCHEME, EXACT, NOTHING
 from tollcheck.guard.decision import Assessment, Code, History, PaymentDecision, decide
-from tollcheck.guard.decision.history import must_wait
+from tollcheck.guard.decision.history import forgetting, must_wait
 from tollcheck.guard.decision.limits import counted_usd
 from tollcheck.guard.ledger.charge import Charge
 from tollcheck.guard.ledger.snapshot import Scopes, read_channels, read_history, read_spent
@@ -92,8 +92,8 @@ class Reservation:
             self._is_given_up = True
 
     def refusal_for_waiting(self) -> PaymentDecision:
-        reason = "Earlier payments to this seller are still in flight. To pay it now, run: tollcheck forget"
-        return PaymentDecision(Code.UNDELIVERED, f"{reason} {self.charge.first_domain}", self.assessment.result)
+        cause, remedy = "Earlier payments to this seller are still in flight.", forgetting(self.charge.first_domain)
+        return PaymentDecision(Code.UNDELIVERED, cause, self.assessment.result, remedy=remedy)
 
     def _history(self, ledger: "LedgerTransaction") -> History:
         history = read_history(ledger, self.context.policy, self.charge, self._scopes)

@@ -15,10 +15,11 @@ from tollcheck.guard.signed.terms import Mismatch
 
 
 class ReservedPayment:
-    def __init__(self, reservation: Reservation, decision: PaymentDecision) -> None:
+    def __init__(self, reservation: Reservation, decision: PaymentDecision, earlier: tuple[SignedPayment, ...]) -> None:
         self.id = reservation.row_id
         self.decision = decision
         self._reservation = reservation
+        self._earlier = earlier
 
     def verify_signed(self, payload: dict[str, Any]) -> SignedPayment:
         """Holds what was really signed to what was judged. Raises PaymentRefused, and then it must not be sent."""
@@ -63,7 +64,7 @@ class ReservedPayment:
         if signature.approves_more:
             log.warning("approving host=%s: the token is approved for more than the payment", host_of(self._url))
         log_decision(decision, self._url)
-        return SignedPayment(self._reservation, decision, signature)
+        return SignedPayment(self._reservation, decision, signature, self._earlier)
 
     def _refuse(self, decision: PaymentDecision, cause: Exception | None = None) -> NoReturn:
         self._reservation.give_back(**refusal_columns(self._reservation.charge, decision))

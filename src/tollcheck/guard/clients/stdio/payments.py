@@ -1,8 +1,7 @@
 """Takes each payment through its states, one request at a time."""
 
 import asyncio
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
 
 from tollcheck.guard.clients.private_query import without_query
 from tollcheck.guard.clients.stdio.protocol import BadRequest, Handles, KeepaliveFor, Message, decision_fields
@@ -62,9 +61,8 @@ class Payments:
         if question.done():
             decision = await asyncio.to_thread(quoted.decide, request["selected"])
             handle = self._handles.add(_Open(purchase, _Asked(booking, answer)))
-            # The reason ends with how to get a person asked, which is happening.
-            reason = decision.reason.rpartition(" To ")[0] or decision.reason
-            return decision_fields(decision) | {"pay": False, "reason": reason, "payment": handle, "ask": True}
+            # The remedy says how to get a person asked, which is happening.
+            return decision_fields(replace(decision, remedy="")) | {"pay": False, "payment": handle, "ask": True}
         try:
             reserved = await _result_of(booking)
         except PaymentRefused as refusal:
@@ -154,13 +152,13 @@ class Payments:
         return payment.state
 
     def _purchase(self, request: Message) -> Purchase:
-        first_url, chained_usd = request.get("first_url"), Decimal(0)
+        first_url, after = request.get("first_url"), None
         if request.get("after") is not None:
             earlier = self._handles.get(request["after"]).purchase
             first_url = earlier.first_url or earlier.url
-            chained_usd = earlier.chained_usd + self._signed(request["after"]).usd
+            after = self._signed(request["after"])
         method = (request.get("method") or "GET").upper()
-        return Purchase(request["url"].partition("#")[0], method, request.get("digest"), first_url, chained_usd)
+        return Purchase(request["url"].partition("#")[0], method, request.get("digest"), first_url, after)
 
     def _quote(self, request: Message, purchase: Purchase) -> QuotedPayment:
         terms = terms_given(request["payment_required"], request.get("body") or "")

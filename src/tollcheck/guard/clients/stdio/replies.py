@@ -67,8 +67,9 @@ def _read(stream: _Stream, request: Message, piece: bytes | None) -> bool:
 
 def _outcome_in(request: Message, body: bytes | None) -> Outcome:
     status = request.get("status")
+    leads_on = bool(request.get("keep_open")) and status is not None and 300 <= status < 400
     error = (request.get("payment_error") or (body or b"").decode(errors="replace")) if status == 402 else ""
-    return Outcome(status, request.get("settlement"), lacks_funds=lacks_funds(error))
+    return Outcome(status, request.get("settlement"), lacks_funds=lacks_funds(error), leads_on=leads_on)
 
 
 def _finish(payment: SignedPayment, outcome: Outcome, reading: ReplyReading) -> None:

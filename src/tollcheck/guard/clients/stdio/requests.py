@@ -1,8 +1,7 @@
 """Checks the parent's requests before they leave."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Mapping
 
 from tollcheck.guard.clients.bodies import Spool
 from tollcheck.guard.clients.stdio.protocol import Handles, KeepaliveFor, Message, body_in, decision_fields
@@ -10,6 +9,7 @@ from tollcheck.guard.clients.stdio.wallets import Wallets
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.outgoing.checks import check_host, check_secrets
 from tollcheck.guard.outgoing.digest import request_digest
+from tollcheck.guard.outgoing.encodings import all_readings
 from tollcheck.guard.refusal import PaymentRefused
 
 
@@ -29,7 +29,8 @@ class Requests:
         for address in request.get("addresses") or ():
             self._wallets.add(address)
         known = [*(request.get("keys") or ()), *map(str, self._context.policy.secrets or ()), *self._environ.values()]
-        self._wallets.look_for_keys([_joined(known)])
+        holds_key = self._wallets.finder(self._keepalive_for(request))
+        holds_key(all_readings("\0".join(known).encode(errors="replace")))
         return {}
 
     def add_to_upload(self, request: Message) -> Message:
@@ -41,22 +42,11 @@ class Requests:
         spool = self._uploads.end(request["upload"]) if request.get("upload") else Spool()
         spool.add(body_in(request) or b"")
         url, headers = request["url"], {name.lower(): value for name, value in (request.get("headers") or {}).items()}
-        keep_alive = self._keepalive_for(request)
-
-        def body() -> Iterator[bytes]:
-            for chunk in spool:
-                keep_alive()
-                yield chunk
-
-        self._wallets.look_for_keys(chain([_joined([url, *headers, *headers.values()])], body()))
+        holds_key = self._wallets.finder(self._keepalive_for(request))
         try:
-            check_secrets(self._context, url, headers.items(), body(), self._environ)
+            check_secrets(self._context, url, headers.items(), spool, self._environ, holds_key)
             check_host(self._context, url, only_fetches=bool(request.get("only_fetches")))
         except PaymentRefused as refusal:
             return decision_fields(refusal.decision) | {"send": False}
-        digest = request_digest(request["method"], url.partition("#")[0], body(), headers.get("content-type"))
+        digest = request_digest(request["method"], url.partition("#")[0], spool, headers.get("content-type"))
         return {"send": True, "digest": digest, "repeat": digest in self._context.held}
-
-
-def _joined(texts: Iterable[str]) -> bytes:
-    return "".join(f"{text}\0" for text in texts).encode(errors="replace")

@@ -5,7 +5,7 @@ JavaScript signers keep their key in a closure, so a parent process can name onl
 
 import base64
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,25 +14,27 @@ import re2
 from Crypto.Hash import keccak
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
-from tollcheck.guard.outgoing.encodings import readings, windows
-from tollcheck.guard.outgoing.secrets import Secrets
+from tollcheck.guard.outgoing.compressed import Unsearchable
+from tollcheck.guard.outgoing.secrets import KeyFinder, Secrets
+from tollcheck.text.matching import re2_options
 
 # Each takes over a millisecond to try, and any transaction hash looks like a key.
-MAX_TRIED_VALUES = 1_000
+MAX_TRIED_VALUES = 10_000
+_TOO_MANY = (
+    "the request holds too many values that are shaped like a private key to tell whether one is the wallet's. "
+    "Put that key in an environment variable or in secrets, or split the request"
+)
 
 _KEY_BYTES = 32
 _KEY_DIGITS = 2 * _KEY_BYTES
-_OVERLAP_BYTES = 8192
 # What stands beside a key may be a hex digit too, as in "%22" or in the noise around a decoded passage.
 _MAX_STRAY_DIGITS = 6
 # A file in base64 is full of stretches that are base58 by chance.
 _MAX_WORD_AROUND_BASE58 = 256
 
-_LATIN_1 = re2.Options()
-_LATIN_1.encoding = re2.Options.Encoding.LATIN1
-_LONG_WORD = re2.compile(rb"[\w+/-]{43,}", _LATIN_1)
+_LONG_WORD = re2.compile(rb"[\w+/-]{43,}", re2_options())
 # An array, or the object that JavaScript's JSON makes of a Uint8Array.
-_NUMBERS = re2.compile(rb'(?:(?:\\?"\d\d?\\?":\s*)?\d{1,3}\s*,\s*){31,}(?:\\?"\d\d?\\?":\s*)?\d{1,3}', _LATIN_1)
+_NUMBERS = re2.compile(rb'(?:(?:\\?"\d\d?\\?":\s*)?\d{1,3}\s*,\s*){31,}(?:\\?"\d\d?\\?":\s*)?\d{1,3}', re2_options())
 _NUMBER = re.compile(rb"(\d+)\s*(?:,|$)")
 _HEX = re.compile(rb"[0-9a-fA-F]{64,}")
 _BASE58 = re.compile(rb"[1-9A-HJ-NP-Za-km-z]{43,}")
@@ -53,24 +55,31 @@ class Wallets:
         if address not in self._known:
             self._sought.add(address)
 
-    def look_for_keys(self, chunks: Iterable[bytes]) -> None:
-        tried: set[bytes] = set()
-        for window in windows(chunks, _OVERLAP_BYTES):
-            if not self._sought:
-                return
-            for key in _key_shaped(b"\xff".join(readings(window))):
+    def finder(self, keep_alive: Callable[[], None]) -> KeyFinder:
+        """For the texts of one request. It keeps its own addresses, since another thread may find a key meanwhile."""
+        sought, tried = self._sought.copy(), set[bytes]()
+
+        def holds_key(text: bytes) -> bool:
+            keep_alive()
+            is_found = False
+            for key in _key_shaped(text) if sought else ():
                 tried.add(key)
                 if len(tried) > MAX_TRIED_VALUES:
-                    return
-                self._try(key)
+                    raise Unsearchable(_TOO_MANY)
+                keep_alive()
+                for address in sought:
+                    if address == (_evm_address(key) if address.startswith("0x") else _solana_address(key)):
+                        self._learn(address, key)
+                        is_found = True
+            return is_found
 
-    def _try(self, key: bytes) -> None:
-        for address in self._sought.copy():
-            if address == (_evm_address(key) if address.startswith("0x") else _solana_address(key)):
-                # In this order, so that a request in another thread is checked one way or the other.
-                self._secrets.add_wallet_key(key if address.startswith("0x") else key + base58.b58decode(address))
-                self._known.add(address)
-                self._sought.discard(address)
+        return holds_key
+
+    def _learn(self, address: str, key: bytes) -> None:
+        # In this order, so that a request in another thread is checked one way or the other.
+        self._secrets.add_wallet_key(key if address.startswith("0x") else key + base58.b58decode(address))
+        self._known.add(address)
+        self._sought.discard(address)
 
 
 def _key_shaped(text: bytes) -> Iterator[bytes]:
@@ -94,7 +103,7 @@ def _seed_of(key: bytes) -> Iterator[bytes]:
         yield key[:_KEY_BYTES]
 
 
-@lru_cache(maxsize=2 * MAX_TRIED_VALUES)
+@lru_cache(maxsize=MAX_TRIED_VALUES)
 def _evm_address(key: bytes) -> str | None:
     try:
         point = ec.derive_private_key(int.from_bytes(key), ec.SECP256K1()).public_key().public_numbers()
