@@ -49,7 +49,7 @@ def _eip55(address: str) -> bool:
     from Crypto.Hash import keccak  # Slow to import, and only mixed case needs it.
 
     nibbles = keccak.new(digest_bits=256, data=digits.lower().encode()).digest().hex()
-    return digits == "".join([c.upper() if n >= "8" else c for c, n in zip(digits.lower(), nibbles, strict=False)])
+    return all(c.isupper() == (n >= "8") for c, n in zip(digits, nibbles, strict=False) if c > "9")
 
 
 def _solana(address: str) -> bool:

@@ -1,14 +1,22 @@
-"""The one parser of dollars, for the guard, the commands, the API and the MCP server."""
+"""Reads and compares amounts of dollars, exactly."""
 
 from contextlib import suppress
-from decimal import Decimal, InvalidOperation
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
 
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 
+PRICE_JUMP_FACTOR = 10
+# The default context would round to 28 digits, and an amount may have 78.
+EXACT = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
 
 class NotDollars(UserError, ValueError):
-    """Also a ValueError, which `protect` promises and pydantic reports."""
+    """Also a ValueError, which pydantic reports."""
+
+
+def jumped(before: Decimal, after: Decimal) -> bool:
+    return after > EXACT.multiply(before, PRICE_JUMP_FACTOR)
 
 
 def parse_usd(value: str | Decimal | int, name: str = "it") -> Decimal:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.csv_tables import rows
+from tollcheck.chains.dollars import EXACT
 from tollcheck.chains.networks import Network, find_network
 
 
@@ -20,11 +21,7 @@ class Token:
     """With the name, the EIP-712 domain that the token's contract checks, where it is known."""
 
     def usd(self, amount: Decimal) -> Decimal | None:
-        if self.peg != "USD":
-            return None
-        # Moving the exponent is exact. Dividing would round to the context's 28 digits.
-        _, digits, exponent = amount.as_tuple()
-        return Decimal((0, digits, int(exponent) - self.decimals))
+        return amount.scaleb(-self.decimals, EXACT) if self.peg == "USD" else None
 
 
 _TOKENS = {

@@ -19,6 +19,8 @@ _MAX_SHARED_TERMS_CHARS = 700
 
 _AMOUNT_KEYS = ("amount", "maxAmountRequired")
 _OPTION_KEYS = ("scheme", "network", "asset", "payTo", "maxTimeoutSeconds", "extra", *_AMOUNT_KEYS)
+# With these an option describes its route, as in v1. They are no part of the terms.
+_ROUTE_KEYS = {"resource", "description", "mimeType", "outputSchema", "output_schema", "extensions"}
 # Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
 _RIVAL_AMOUNT_KEY = "max_amount_required"
 _RIVAL_RECIPIENT_KEYS = ("recipient", "pay_to")
@@ -33,11 +35,12 @@ _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 def read_terms(accepts: object, pointer: str = "/accepts") -> Terms:
     """A seller's routes mostly share their terms, so short ones are read once."""
-    # In v1 an option names its route, so no two are alike.
-    is_v1 = isinstance(accepts, list) and accepts and isinstance(accepts[0], dict) and "resource" in accepts[0]
-    if not is_v1 and len(text := _compact(accepts)) <= _MAX_SHARED_TERMS_CHARS:
-        return _shared_terms(text, pointer)
-    return Terms(_read_options(accepts, pointer), pointer)
+    entries = accepts if isinstance(accepts, list) else []
+    bare = [{**one, **dict.fromkeys(_ROUTE_KEYS & one.keys())} if isinstance(one, dict) else one for one in entries]
+    if len(text := _compact(bare)) > _MAX_SHARED_TERMS_CHARS:
+        return Terms(_read_options(entries, pointer), pointer)
+    shared = _shared_terms(text, pointer)
+    return shared if bare == entries else shared.given_as(entries)
 
 
 def states_an_option(node: dict[str, Any]) -> bool:
@@ -62,7 +65,9 @@ def read_recipient(address: str, network: str, pointer: str) -> Option:
 
 @lru_cache(maxsize=2048)
 def _shared_terms(text: str, pointer: str) -> Terms:
-    return Terms(_read_options(json.loads(text), pointer), pointer, is_shared=True)
+    terms = Terms(_read_options(json.loads(text), pointer), pointer)
+    terms.shared = terms
+    return terms
 
 
 def _read_options(accepts: object, pointer: str) -> list[Option]:

@@ -1,8 +1,9 @@
 """An item as a source gave it, and the listing that was read from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from tollcheck.chains.networks import Network
@@ -89,15 +90,20 @@ class Option:
         return f"{self.pointer}/{key}" if key in self.given and not self.is_bare_address else self.pointer
 
 
+# `dataclasses.replace` takes as long as reading the option again.
+_what_was_read = attrgetter(*(one.name for one in fields(Option)[2:]))
+
+
 class Terms:
     """A listing's payment options, and what follows from them alone. Listings with the same options may share one."""
 
-    __slots__ = ("cheapest", "is_shared", "networks", "options", "pay_to", "pointer", "price_usd", "testnet_only")
+    __slots__ = ("cheapest", "networks", "options", "pay_to", "pointer", "price_usd", "shared", "testnet_only")
 
-    def __init__(self, options: Sequence[Option], pointer: str = "/accepts", *, is_shared: bool = False) -> None:
+    def __init__(self, options: Sequence[Option], pointer: str = "/accepts") -> None:
         self.options = options
         self.pointer = pointer
-        self.is_shared = is_shared
+        self.shared: Terms | None = None
+        """One object for all the listings that have these terms, on which the rules need run only once."""
         self.networks = tuple({option.network.id: None for option in options if option.network.id})
         recipients: dict[str | None, str] = {}
         for option in options:
@@ -110,6 +116,14 @@ class Terms:
         priced = [option for option in options if option.price_usd is not None and option.network.kind == kind]
         self.cheapest = min(priced, key=lambda option: option.price_usd or 0) if priced else None
         self.price_usd = self.cheapest.price_usd if self.cheapest else None
+
+    def given_as(self, entries: list[Any]) -> "Terms":
+        """The same terms, in options that say more beside them."""
+        pairs = zip(self.options, entries, strict=True)
+        options = [Option(one.pointer, given, *_what_was_read(one)) if one.given else one for one, given in pairs]
+        terms = Terms(options, self.pointer)
+        terms.shared = self.shared
+        return terms
 
 
 NO_TERMS = Terms((), pointer="")

@@ -1,7 +1,6 @@
 """Every rule, in the order of the docs, and the way to run all those of one kind."""
 
 from functools import cache
-from itertools import islice
 from typing import Any
 
 from tollcheck.result import Finding
@@ -28,8 +27,12 @@ def rules_of(kind: object) -> list[Any]:
 
 
 def run_rules(kind: type[FlawRule[Subject]], subject: Subject) -> list[Finding]:
-    return [
-        rule.finding(flaw)
-        for rule in rules_of(kind)  # type: ignore[arg-type]
-        for flaw in islice(rule.check(subject), MAX_FINDINGS_PER_RULE)
-    ]
+    findings = []
+    for rule in rules_of(kind):  # type: ignore[arg-type]
+        count = 0
+        # Nearly every check yields nothing, and `islice` would cost more than it does.
+        for flaw in rule.check(subject):
+            findings.append(rule.finding(flaw))
+            if (count := count + 1) == MAX_FINDINGS_PER_RULE:
+                break
+    return findings

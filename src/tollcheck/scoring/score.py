@@ -39,7 +39,7 @@ def findings_in(listing: Listing) -> list[Finding]:
     if listing.offer is None:
         return findings + [finding for rule in _RULES_FOR_ANY_ITEM for finding in rule.findings(listing)]
     terms = listing.terms
-    in_terms = _findings_in_shared_terms(terms) if terms.is_shared else run_rules(TermsRule, terms)
+    in_terms = _findings_in_shared_terms(terms.shared) if terms.shared else run_rules(TermsRule, terms)
     return findings + run_rules(ListingRule, listing) + in_terms
 
 

@@ -24,16 +24,16 @@ from tollcheck.seller.public_url import as_deployed
 class CheckOutcome(NamedTuple):
     entries: list[Any]
     """The result as each report wants it."""
-    fails: bool
-    is_excused: bool
-    """By the baseline."""
-    ignores: list[Ignore]
-    """Those that matched."""
-    warning: str | None
     baseline_entry: dict[str, Any] | None
-    obstacles: list[Finding]
+    fails: bool = False
+    is_excused: bool = False
+    """By the baseline."""
+    ignores: Sequence[Ignore] = ()
+    """Those that matched."""
+    warning: str | None = None
+    obstacles: Sequence[Finding] = ()
     """Why a route that was asked cannot be paid as its seller meant, but for what is ignored."""
-    is_unpayable: bool
+    is_unpayable: bool = False
     """It would be so under any baseline."""
 
 
@@ -52,13 +52,18 @@ class Checker:
         return read_listing(as_deployed(item, public_url, None) if public_url else item)
 
     def findings(self, listing: Listing) -> list[Finding]:
-        expected = Expectation(listing, self.options.expect_pay_to, self.options.expect_networks)
-        return findings_in(listing) + run_rules(ExpectationRule, expected)
+        expected = self.options.expect_pay_to, self.options.expect_networks
+        found = findings_in(listing)
+        return found + run_rules(ExpectationRule, Expectation(listing, *expected)) if any(expected) else found
 
     def finish(
         self, result: Result, listing: Listing, item: RawItem, *, asked_url: str = "", former_id: str | None = None
     ) -> CheckOutcome:
         """`asked_url` is that of a route that answered. A baseline may also know the result under `former_id`."""
+        entries = [render(result, item) for render in self.renderers]
+        entry = baseline_entry(result, listing, is_live=bool(asked_url)) if self.options.write_baseline else None
+        if not result.findings:
+            return CheckOutcome(entries, entry)
         ignores = self._ignores_for(result)
         ignored = [finding for finding in result.findings if any(finding.rule == one.rule for one in ignores)]
         standing = [finding for finding in result.findings if finding not in ignored] if ignored else result.findings
@@ -70,11 +75,8 @@ class Checker:
 
         unread = next((finding for finding in result.findings if finding.rule == UNREAD_CONTENT.id), None)
         warning = f"{place_of(item) or result.name[:100]}: not fully read: {unread.evidence}" if unread else None
-        wants_entry = self.options.write_baseline
-        entry = baseline_entry(result, listing, is_live=bool(asked_url)) if wants_entry else None
-        entries = [render(result, item) for render in self.renderers]
         is_unpayable = bool(in_the_way and obstacles(listing, standing, standing, self.options, asked_url))
-        return CheckOutcome(entries, fails, is_excused, ignores, warning, entry, in_the_way, is_unpayable)
+        return CheckOutcome(entries, entry, fails, is_excused, ignores, warning, in_the_way, is_unpayable)
 
     def _ignores_for(self, result: Result) -> list[Ignore]:
         if not self.options.ignore:
@@ -85,7 +87,7 @@ class Checker:
 
     def _fails(self, result: Result, accepted: list[Finding], in_the_way: list[Finding]) -> bool:
         fail_on = self.options.fail_on
-        if fail_on is FailOn.NEVER or not result.findings:
+        if fail_on is FailOn.NEVER:
             return False
         if fail_on is not FailOn.DO_NOT_CONNECT and in_the_way:
             return True

@@ -10,10 +10,10 @@ from tollcheck.catalog.records import Field
 from tollcheck.catalog.rows.answer import recipients_of
 from tollcheck.catalog.rows.content import USAGE_TIME, without_usage
 from tollcheck.catalog.rows.row import RowSnapshot
+from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding
-from tollcheck.rules.changes.live_402 import jumped
 
 _MAX_VALUE_CHARS = 8000
 _MAX_PATH_CHARS = 200

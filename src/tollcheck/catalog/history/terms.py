@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.shapes import Option
-from tollcheck.rules.changes.live_402 import jumped
 
 # The order of options means nothing, so each is paired with the most similar that is left.
 _LIKENESSES: list[Callable[[Option], Hashable]] = [

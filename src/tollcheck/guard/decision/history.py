@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from tollcheck.chains.dollars import PRICE_JUMP_FACTOR, jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.cost import NOTHING
 from tollcheck.guard.decision.objections import Code, Objection
@@ -14,7 +15,7 @@ from tollcheck.guard.policy import Policy
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
 from tollcheck.messages.escaping import quoted
-from tollcheck.rules.changes.live_402 import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED, PRICE_JUMP_FACTOR, jumped
+from tollcheck.rules.changes.live_402 import LIVE_PRICE_JUMP, LIVE_RECIPIENT_CHANGED
 
 # An undelivered payment is five strikes, so that one which the seller turned down can count a fifth.
 STRIKES_PER_FAILURE = 5

@@ -1,8 +1,10 @@
 """Mistakes in one payment option, for which a client cannot sign."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from tollcheck.chains.networks import PYTHON_V1_NETWORKS
+from tollcheck.chains.tokens import Token
 from tollcheck.listing.options import object_at
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
@@ -15,6 +17,7 @@ _OTHER_SIGNING_DOMAINS = ("GatewayWalletBatched",)
 _SCHEMES_SIGNED_FOR_THE_TOKEN = ("exact", "batch-settlement", "auth-capture")
 
 _MEMO = FieldType("at most 256 bytes", lambda memo: TEXT.holds(memo) and len(memo.encode(errors="replace")) <= 256)
+_ANY_DOMAIN = {"name": SOME_TEXT, "version": SOME_TEXT}
 _ANY_EXTRA = {"paymentFlow": one_of("authorization", "upfront", "escrow").optional}
 _EXTRA_BY_FAMILY_AND_SCHEME: dict[tuple[str, str], dict[str, FieldType]] = {
     ("evm", "upto"): {"facilitatorAddress": SOME_TEXT},
@@ -40,10 +43,13 @@ def _signing_name(terms: Terms) -> Iterator[Flaw]:
         uses_permit2 = extra.get("assetTransferMethod") == "permit2" and option.scheme != "auth-capture"
         if option.network.family != "evm" or option.scheme not in _SCHEMES_SIGNED_FOR_THE_TOKEN or uses_permit2:
             continue
-        types = {"name": SOME_TEXT, "version": SOME_TEXT}
-        if token and token.signing_name and extra.get("name") not in _OTHER_SIGNING_DOMAINS:
-            types = {"name": one_of(token.signing_name), "version": one_of(token.signing_version)}
-        yield from _wrong_extra(option, types)
+        is_known = token and token.signing_name and extra.get("name") not in _OTHER_SIGNING_DOMAINS
+        yield from _wrong_extra(option, _domain_of(token) if is_known else _ANY_DOMAIN)
+
+
+@cache
+def _domain_of(token: Token) -> dict[str, FieldType]:
+    return {"name": one_of(token.signing_name), "version": one_of(token.signing_version)}
 
 
 def _missing_extra(terms: Terms) -> Iterator[Flaw]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
-from fractions import Fraction
 from operator import attrgetter
 
+from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option
@@ -12,7 +12,6 @@ from tollcheck.messages.escaping import quoted
 from tollcheck.rules.payment.recipients import options_by_recipient
 from tollcheck.rules.rule import LivePair, LiveRule
 
-PRICE_JUMP_FACTOR = 10
 _READINGS_THAT_SHOW_ROTATION = 3
 
 
@@ -53,10 +52,6 @@ def _price_jumps(pair: LivePair) -> Iterator[Flaw]:
     for before, after, option in _cheapest_pairs(listed, live, attrgetter("network.id", "asset"), _unpriced_amount):
         if jumped(before, after):
             yield Flaw(option.amount_pointer, f"the live 402 asks {after} units of a token; the listing says {before}")
-
-
-def jumped(before: Decimal, after: Decimal) -> bool:
-    return Fraction(after) > Fraction(before) * PRICE_JUMP_FACTOR
 
 
 def _cheapest_pairs(

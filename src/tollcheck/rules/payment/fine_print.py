@@ -84,9 +84,9 @@ def _long_lock(option: Option) -> Iterator[Flaw]:
 
 
 def _number(value: object) -> Decimal:
+    """As the most lenient client would read it: with spaces, underscores or an exponent, in any script. Else 0."""
     if value is None or type(value) is int:
         return Decimal(value or 0)
-    """As the most lenient client would read it: with spaces, underscores or an exponent, in any script. Else 0."""
     with suppress(ArithmeticError):
         if isinstance(value, int | float | str) and not (number := Decimal(value)).is_nan():
             return number

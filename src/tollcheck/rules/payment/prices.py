@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from fractions import Fraction
 
+from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.options import object_at, parse_amount
 from tollcheck.listing.severity import Severity
@@ -13,7 +13,6 @@ from tollcheck.rules.rule import TermsRule
 
 PRICE_LIMIT_USD = 1
 EXTREME_PRICE_USD = 1000
-EXPENSIVE_OPTION_TIMES = 10
 
 
 def _price_over_limit(terms: Terms) -> Iterator[Flaw]:
@@ -46,7 +45,7 @@ def _expensive_option(terms: Terms) -> Iterator[Flaw]:
         return
     for option in terms.options:
         price = option.price_usd
-        if price and option.network.kind == "main" and Fraction(price) > Fraction(lowest) * EXPENSIVE_OPTION_TIMES:
+        if price and option.network.kind == "main" and jumped(lowest, price):
             detail = f"this option costs ${format_usd(price)}, and the cheapest ${format_usd(lowest)}"
             yield Flaw(option.amount_pointer, detail)
 
