@@ -7,7 +7,7 @@ import typer
 
 from tests.support.command import ROOT, tollcheck
 from tests.support.docs import code_blocks
-from tollcheck.cli.app import app
+from tollcheck.cli.app import commands
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -21,7 +21,7 @@ def test_the_readme_shows_real_output():
 
 def test_every_command_and_flag_is_listed_as_public():
     rows = (ROOT / "docs/public-surface.md").read_text("utf-8").partition("| Command | Flags |")[2].splitlines()
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(commands()).commands.items():
         (row,) = [row for row in rows if f"`{name}`" in row]
         flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")}
         assert flags == set(re.findall(r"`(--[a-z-]+)`", row)), name

@@ -28,6 +28,10 @@ class DiffFormat(StrEnum):
     JSONL = "jsonl"
 
 
+def register(app: typer.Typer) -> None:
+    app.command()(diff)
+
+
 def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier source: a file, a discovery URL or -.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="The later source.")],

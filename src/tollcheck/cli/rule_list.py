@@ -19,6 +19,10 @@ class RulesFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
+def register(app: typer.Typer) -> None:
+    app.command()(rules)
+
+
 def rules(
     output_format: Annotated[RulesFormat, typer.Option("--format", help="How to print them.")] = RulesFormat.TEXT,
 ) -> None:

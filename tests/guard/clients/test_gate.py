@@ -19,7 +19,7 @@ from tests.guard.routes import send, sign, terms_in, write_policy
 from tests.guard.sellers import RECOVERY_PHRASE, sellers_for
 from tests.support.command import COMMAND
 from tests.support.listings import POISON, STRANGER, THEFT, URL, option, payment_required
-from tollcheck.cli.app import app
+from tollcheck.cli.app import commands
 from tollcheck.guard import Guard
 from tollcheck.guard.clients.stdio.server import StdioServer
 from tollcheck.guard.clients.stdio.wallets import Wallets
@@ -36,7 +36,7 @@ def _own_folder(tmp_path, monkeypatch, certificates):
 
 
 def gate(*arguments, stdin=None):
-    run = CliRunner().invoke(app, ["gate", *arguments], input=stdin, catch_exceptions=False)
+    run = CliRunner().invoke(commands("gate"), ["gate", *arguments], input=stdin, catch_exceptions=False)
     return run.exit_code, run.output
 
 

@@ -16,6 +16,10 @@ from tollcheck.seller.public_url import origin_of
 from tollcheck.sources.source import BAZAAR_URL, Source
 
 
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
 def check(
     sources: Annotated[
         list[str] | None,
