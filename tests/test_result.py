@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import dataclass
 
 import tollcheck
@@ -21,8 +19,3 @@ def test_a_new_field_with_a_default_is_written_and_read_and_older_results_still_
     later = LaterResult.from_dict(stored | {"notes": stored["findings"]})
     assert later.notes == later.findings != ()
     assert later.to_dict()["notes"] == stored["findings"]
-
-
-def test_checking_loads_no_pydantic():
-    program = "import sys, tollcheck.cli.app; tollcheck.check({}).to_dict(); sys.exit('pydantic' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

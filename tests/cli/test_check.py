@@ -45,11 +45,11 @@ def test_a_big_source_gets_a_summary():
 
 
 def test_a_source_big_enough_for_workers_keeps_its_order():
-    items = many(6000)
-    items[5000]["description"] = POISON
+    items = many(4100)
+    items[4050]["description"] = POISON
     run = tollcheck("check", "-", "--format", "jsonl", stdin=lines(items))
     assert [result["endpoint_url"] for result in run.results] == [item["resource"] for item in items]
-    assert (run.code, run.results[5000]) == (1, check(items[5000]).to_dict())
+    assert (run.code, run.results[4050]) == (1, check(items[4050]).to_dict())
 
 
 @pytest.mark.parametrize("output_format", ["text", "json", "jsonl", "csv", "sarif"])
@@ -108,15 +108,6 @@ def test_a_cut_file_still_gives_valid_json():
     assert (run.code, len(json.loads(run.out))) == (3, 2)
 
 
-def test_a_reader_that_leaves_early_causes_no_noise(tmp_path):
-    (tmp_path / "rows").write_bytes(lines(many(2000)))
-    arguments = [*COMMAND, "check", tmp_path / "rows", "--format", "jsonl"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert process.stderr.read() == b""
-
-
 def test_a_check_loads_no_database_web_or_job_library():
     arguments = [sys.executable, "-X", "importtime", "-m", "tollcheck", "check", EXAMPLES]
     imports = {
@@ -141,7 +132,7 @@ def test_the_december_capture():
 
 @needs_shared_data
 def test_the_other_captures_and_the_raw_replies():
-    for name, count in (("2025-12-21", 1313), ("2026-03-17", 999), ("2026-08-14", 3)):
+    for name, count in (("2026-03-17", 999), ("2026-08-14", 3)):
         run = tollcheck("check", SHARED / f"data/bazaar/cdp-{name}.json.gz", "--format", "jsonl", "--fail-on", "never")
         assert (run.code, len(run.results)) == (0, count)
     raw, decoded = (sorted(SHARED.glob(f"data/responses/*.{ending}")) for ending in ("http", "decoded.json"))

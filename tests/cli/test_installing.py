@@ -105,7 +105,8 @@ def test_the_github_action(tmp_path, project, clone):
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 
 
-def test_the_pre_commit_hook(tmp_path, project):
+def test_the_pre_commit_hook(tmp_path, project, clone):
+    """pre-commit installs Tollcheck, and finds its dependencies in the clone."""
     commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     config = {"repos": [{"repo": str(ROOT), "rev": commit, "hooks": [{"id": "tollcheck"}]}]}
     (project / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
@@ -114,6 +115,6 @@ def test_the_pre_commit_hook(tmp_path, project):
     run("git", "init", cwd=project)
     run("git", "add", ".", cwd=project)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}
-    env["PIP_COMPILE"] = "0"
+    env["PYTHONPATH"] = str(next(clone.glob(".venv/lib/*/site-packages")))
     out = run(sys.executable, "-m", "pre_commit", "run", cwd=project, env=env, code=1)
     assert "Checked 1 listing: 0 Do not connect, 1 Review" in out
