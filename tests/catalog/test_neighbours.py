@@ -8,12 +8,14 @@ from sqlalchemy import text
 
 from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import SHARED, needs_shared_data
-from tests.support.listings import SELLER, STRANGER, listing, option, payment_required, rules_of
+from tests.support.listings import POISON, SELLER, STRANGER, listing, many, option, payment_required, rules_of
 from tollcheck.catalog.moderation import overrule_finding, set_withheld
 from tollcheck.catalog.neighbours import marking
 from tollcheck.catalog.neighbours.sightings import wallet_sightings
 from tollcheck.catalog.records import Query
+from tollcheck.catalog.rows.editing import ROWS_PER_EDIT
 from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
+from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.migrations.first_sightings import add_first_sightings
 from tollcheck.guard import Guard
 from tollcheck.rules.neighbours import RULES
@@ -88,6 +90,34 @@ def test_a_look_alike_domain_and_wallet_is_a_review_from_its_first_entry(operato
         None,
         (),
     )
+
+
+@pytest.mark.parametrize("source", ["listings.json", "another.json"])
+def test_an_impostor_is_marked_as_it_is_stored_and_an_honest_second_domain_never_is(catalog, monkeypatch, source):
+    def at_own_wallet(host):
+        return offer(host, THIRD, "/new")
+
+    impostor, between = offer("weathr.example", TWIN), many(ROWS_PER_EDIT)
+    catalog.sync(ORIGINAL, BYSTANDER)
+    # The original names the second domain's wallet only after that has been stored.
+    items = [impostor, at_own_wallet("weather.test"), *between, at_own_wallet("weather.example")]
+    monkeypatch.setattr(SyncWriter, "count_absences", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        catalog.sync(*items, source=source)
+    assert marks(catalog) == {"weathr.example": {IMITATES: "high", LOOK_ALIKE: "medium", COPIED: "low"}}
+    [worse] = catalog.catalog.changes(worsened_only=True)
+    assert (worse.result.decision, worse.change.field) == ("review", "status")
+
+
+def test_a_hijack_by_a_look_alike_is_told_as_one_change_for_the_worse(catalog):
+    marks_after(catalog, [ORIGINAL], [offer("weather.example", TWIN)])
+    [worse] = catalog.catalog.changes(worsened_only=True)
+    assert {finding.rule for finding in worse.change.findings} == {LOOK_ALIKE, "recipient-recently-changed"}
+
+
+def test_a_first_sync_tells_no_arrival_of_a_bulk_that_needs_review(catalog):
+    catalog.sync(*(offer("farm.example", path=f"/{n}", description=f"Fact {n}. {POISON}") for n in range(101)))
+    assert (marks(catalog), catalog.catalog.changes()) == ({"farm.example": {BULK: "info"}}, [])
 
 
 def test_a_mark_is_a_change_only_to_a_row_that_was_there(catalog):

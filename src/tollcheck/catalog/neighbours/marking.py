@@ -5,7 +5,7 @@ Each step can be done again, and only the last one moves the point up to which r
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import false, func, select
@@ -35,6 +35,9 @@ from tollcheck.rules.neighbours.traits import Traits
 from tollcheck.rules.registry import run_rules
 
 _NOTHING_SEEN = -1
+
+Arriving = Callable[[Collection[str]], Iterable[tuple[str, str, str]]]
+"""Gives the seller, key and address of each trait with one of these keys."""
 
 
 class _ListedRow(NamedTuple):
@@ -77,21 +80,34 @@ def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
         connection.execute(neighbour_state.update().values(revision=revision, last_number=last_number))
 
 
-def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterator[tuple[str, list[Mark]]]:
-    """A delisted row keeps its marks, since the guard still asks for it."""
+def neighbourhood(store: Store, sync: int, arriving: Arriving = lambda keys: ()) -> Neighbourhood:
+    """The stored sightings, and those that a sync is about to add."""
+    now = store.now()
 
-    def fetch(keys: Collection[str]) -> list[Sighting]:
+    def fetch(keys: Collection[str]) -> Iterable[Sighting]:
+        found = {one: Sighting(sync, *one, now, listed=True) for one in arriving(keys)}
         with store.read() as connection:
-            return list(sightings_with(connection, keys))
+            for stored in sightings_with(connection, keys):
+                one = stored.seller, stored.key, stored.address
+                found[one] = stored._replace(listed=True) if one in found else stored
+        return found.values()
 
     with store.read() as connection:
-        around = Neighbourhood(fetch, has_past=has_other_sync(connection, sync))
-    if around.has_past:
-        around.prepare_sellers(sellers)
+        return Neighbourhood(fetch, has_past=has_other_sync(connection, sync))
+
+
+def marks_on_arrival(around: Neighbourhood, arrivals: Mapping[str, tuple[str, Traits]]) -> dict[str, list[Mark]]:
+    """By id, from each one's seller and traits. Whether it is one of a bulk is known only once all are stored."""
+    around.prepare({seller for seller, _ in arrivals.values()}, (traits for _, traits in arrivals.values()))
+    return {key: list(_marks(Neighbours(*one, around, is_stamped=False))) for key, one in arrivals.items()}
+
+
+def _outdated_marks(store: Store, sellers: Collection[str], sync: int) -> Iterator[tuple[str, list[Mark]]]:
+    """A delisted row keeps its marks, since the guard still asks for it."""
+    around = neighbourhood(store, sync)
     for batch in in_batches(sorted(sellers)):
         by_seller = _listed_rows(store, batch)
-        if around.has_past:
-            around.prepare({trait.key for rows in by_seller.values() for row in rows for trait in row.traits.all()})
+        around.prepare(batch, (row.traits for rows in by_seller.values() for row in rows))
         for seller, rows in by_seller.items():
             stamped = stamped_wordings([row.traits.wording for row in rows])
             for row in rows:

@@ -19,7 +19,6 @@ from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import Listing
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.result import Result
-from tollcheck.rules.neighbours.traits import traits_of
 
 _MAX_HOST_CHARS = 253
 # Each value is a row and a key, so a listing may not have any number or length of them.
@@ -61,7 +60,7 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
         "new_recipients": json.dumps(row.new_recipients),
         "recipients": json.dumps(row.recipients),
         "settled_recipients": json.dumps(row.settled_recipients),
-        "traits": traits_of(listing).to_json() if listing.surface == "x402" else None,
+        "traits": shown.entry.traits and shown.entry.traits.to_json(),
         "marks": json.dumps(row.marks),
         "url": listing.url,
         "description": "" if row.withheld else listing.description[:_MAX_LIST_DESCRIPTION_CHARS],

@@ -34,6 +34,7 @@ from tollcheck.db.tables import (
     sources,
 )
 from tollcheck.result import Result
+from tollcheck.rules.neighbours import IMPOSTOR_RULE_IDS
 from tollcheck.scoring.version import rules_version
 
 # Enough to spread the cost of a commit, and few enough that other writers hardly wait.
@@ -70,7 +71,8 @@ class Edit:
         self._stored_entries: dict[tuple[str, int], Entry] = {}
         self._searched: dict[str, tuple[str, bool]] = {}
         """The listing that a row's stored words came from, and whether it was withheld."""
-        self._amended_arrivals: set[str] = set()
+        self._amended_arrivals: dict[str, bool | None] = {}
+        """Whether history tells each as one for the worse, or None where it does not tell it."""
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
         connection.execute(next_revision)
         self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
@@ -103,8 +105,11 @@ class Edit:
     def amend_arrivals(self, *, after_number: int) -> None:
         """For the rows that came after this one and have not changed since, the edit is part of their arrival."""
         new = {row.id for row in self.rows.values() if row.number is not None and row.number > after_number}
-        changed_since = select(changes.c.listing_id).where(changes.c.listing_id.in_(new), ~_IS_ARRIVAL)
-        self._amended_arrivals = new.difference(self.connection.scalars(changed_since))
+        told = select(*changes.c["listing_id", "worsened"], _IS_ARRIVAL.label("is_arrival"))
+        history = self.connection.execute(told.where(changes.c.listing_id.in_(new))).all()
+        new -= {one.listing_id for one in history if not one.is_arrival}
+        worsened = {one.listing_id: one.worsened for one in history}
+        self._amended_arrivals = {listing_id: worsened.get(listing_id) for listing_id in new}
 
     def save(self) -> None:
         names = {source.id: source.name for source in self.connection.execute(select(*sources.c["id", "name"]))}
@@ -194,14 +199,16 @@ class Edit:
             self.rows[listing_id].withheld = not traces.isdisjoint(traces_of(listing))
 
     def _news(self, row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:
+        is_impostor = any(mark.rule in IMPOSTOR_RULE_IDS for mark in row.marks)
         if row.id in self._amended_arrivals:
             [arrival] = with_worsening([ARRIVAL], None, shown)
-            if not arrival.worsened:
+            was_worse = self._amended_arrivals[row.id]
+            if not (is_impostor if was_worse is None else was_worse or arrival.worsened):
                 return []
             self.connection.execute(changes.delete().where(changes.c.listing_id == row.id))
             return [arrival]
         if row.past is None:
-            return with_worsening([ARRIVAL] if row.is_news else [], None, shown)
+            return with_worsening([ARRIVAL] if row.is_news or is_impostor else [], None, shown)
         news = list(differences(row.past, shown, source_names))
         return with_worsening(news, row.past, shown, is_restored=row.recipients == row.settled_recipients)
 

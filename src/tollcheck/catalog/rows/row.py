@@ -8,6 +8,7 @@ from tollcheck.db.packing import unpack
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding, Result
+from tollcheck.rules.neighbours.traits import Traits, traits_of
 
 
 @dataclass
@@ -24,6 +25,10 @@ class Entry:
     @cached_property
     def listing(self) -> Listing:
         return read_listing(unpack(self.packed))
+
+    @cached_property
+    def traits(self) -> Traits | None:
+        return traits_of(self.listing) if self.listing.surface == "x402" else None
 
 
 class LiveReading(NamedTuple):

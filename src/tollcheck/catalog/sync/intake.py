@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from tollcheck.catalog.rows.columns import seller_of
 from tollcheck.catalog.rows.content import content_digest, last_updated
 from tollcheck.catalog.rows.endpoints import has_identity, place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
@@ -13,6 +14,8 @@ from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import tool_named_by
 from tollcheck.messages.escaping import quoted
+from tollcheck.rules.neighbours.neighbourhood import NO_SELLER
+from tollcheck.rules.neighbours.traits import traits_of
 from tollcheck.scoring.score import score
 from tollcheck.scoring.workers import map_items
 from tollcheck.sources.source import Source
@@ -80,7 +83,15 @@ def _score(item: RawItem) -> ScoredItem | str:
     if not has_identity(listing):
         return listing.unread[0].detail if listing.unread else "it is no listing and no tool's definition"
     result = score(listing)
-    rank = Rank(result.trust_score, 0, 0)
     return ScoredItem(
-        listing.id, listing.url, listing.method, place_key(listing), "", pack(item), list(result.findings), rank
+        id=listing.id,
+        url=listing.url,
+        method=listing.method,
+        url_key=place_key(listing),
+        digest="",
+        packed=pack(item),
+        findings=list(result.findings),
+        seller=seller_of(listing) or NO_SELLER,
+        traits=traits_of(listing) if listing.surface == "x402" else None,
+        rank=Rank(result.trust_score, 0, 0),
     )

@@ -154,7 +154,7 @@ def _reread(
 ) -> list[SyncTally]:
     given = {location_of(name): name for name in names}
     tallies = []
-    with _turn_to_sync(store, watcher):
+    with _turn_to_sync(store, watcher) as number:
         # Another sync may have had its turn since they were chosen.
         for record in (one for one in sources_in_use(store) if one.id in {chosen.id for chosen in records}):
             source = source_named(given.get(record.location, record.location))
@@ -162,7 +162,7 @@ def _reread(
                 with watcher.progress(source.name) as progress:
                     tally = read_source(source, scratch, progress)
                 scratch.keep_only(listing_ids, {one.url_key for one in scratch.changed() if is_wanted(one.url or "")})
-                SyncWriter(store, record, scratch, tally).store_listings(lambda done, total: None)
+                SyncWriter(store, record, scratch, tally, number).store_listings(lambda done, total: None)
                 if tally.error or not scratch.count_changed():
                     outcome = "the listing is unchanged" if scratch.met_any() else "it is not listed there"
                     watcher.tell(f"{source.name}: {tally.error or outcome}")
@@ -192,7 +192,7 @@ def _sync(
             tally = read_source(source, scratch, progress)
         if record:
             shrunk_since = None if accept_shrink else _refuse_shrink(store, record, scratch, tally)
-            writer = SyncWriter(store, record, scratch, tally)
+            writer = SyncWriter(store, record, scratch, tally, number)
             with stage(SyncState.STORING, "Storing") as progress:
                 writer.store_listings(progress)
             if tally.error is None:

@@ -4,6 +4,7 @@ Nothing is stored in the catalog until the read has ended: only then is it known
 stands, and whether a new listing took the place of an old one.
 """
 
+import json
 import os
 import pickle
 import sqlite3
@@ -15,6 +16,8 @@ from typing import Any, NamedTuple
 from tollcheck.catalog.sync.moves import MAX_PER_PLACE, Vacancy
 from tollcheck.messages.errors import UserError
 from tollcheck.result import Finding
+from tollcheck.rules.neighbours.neighbourhood import traits_held
+from tollcheck.rules.neighbours.traits import Traits
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -22,6 +25,7 @@ PRAGMA cache_size = -32000;
 CREATE TABLE stored (id TEXT, url_key TEXT, digest TEXT, added_round, missing_round, gone, updated, position);
 CREATE TABLE changed (id TEXT PRIMARY KEY, url_key TEXT, score, updated, position, scored BLOB, has_twin);
 CREATE INDEX changed_url_key ON changed (url_key);
+CREATE TABLE traits (key, address, seller, PRIMARY KEY (key, address, seller)) WITHOUT ROWID;
 """
 _INDEXES = """
 CREATE INDEX stored_id ON stored (id);
@@ -50,6 +54,8 @@ class ScoredItem(NamedTuple):
     digest: str
     packed: bytes
     findings: list[Finding]
+    seller: str
+    traits: Traits | None
     rank: Rank
 
 
@@ -106,6 +112,20 @@ class Scratch:
 
     def changed_item(self, listing_id: str) -> ScoredItem | None:
         return next(self._items("WHERE id = ?", listing_id), None)
+
+    def index_traits(self) -> None:
+        held = (
+            (*trait, one.seller)
+            for one in self.changed()
+            if one.traits
+            for trait in traits_held(one.seller, [one.traits])
+        )
+        self._db.executemany("INSERT OR IGNORE INTO traits VALUES (?, ?, ?)", held)
+
+    def traits_with(self, keys: Collection[str]) -> Iterable[tuple[str, str, str]]:
+        """The seller, key and address of each that a changed listing has, once they are indexed."""
+        found = "SELECT seller, key, address FROM traits WHERE key IN (SELECT value FROM json_each(?))"
+        return self._db.execute(found, (json.dumps(list(keys)),))
 
     def twins(self) -> Iterator[ScoredItem]:
         """One of each set of items that share an identity."""

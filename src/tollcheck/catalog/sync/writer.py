@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tollcheck.catalog.neighbours.marking import marks_on_arrival, neighbourhood
 from tollcheck.catalog.query.details import stored_listing
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.content import says_the_same
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches, mark_gone
 from tollcheck.catalog.rows.overrules import keep_overrules
-from tollcheck.catalog.rows.row import Entry
+from tollcheck.catalog.rows.row import Entry, Mark
 from tollcheck.catalog.sync.intake import Progress, SyncTally
 from tollcheck.catalog.sync.moves import old_ids_by_new
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
@@ -25,19 +26,25 @@ class SyncWriter:
     source: SourceRecord
     scratch: Scratch
     tally: SyncTally
+    sync: int
+    """Its number, by which the rules across listings tell what came earlier."""
 
     def store_listings(self, progress: Progress) -> None:
         vacancies = () if self.tally.error else self.scratch.vacancies(self.source.round)
         old_ids = old_ids_by_new(vacancies, self._method_of)
         moved = list(old_ids.values())
         done, total = 0, self.scratch.count_changed()
+        around = neighbourhood(self.store, self.sync, self.scratch.traits_with)
+        if around.has_past:
+            self.scratch.index_traits()
         for batch in self._batches():
             pairs = {scored.id: old_ids.pop(scored.id) for scored, _ in batch if scored.id in old_ids}
-            self._store_batch(batch, pairs)
+            arrivals = {scored.id: (scored.seller, scored.traits) for scored, _ in batch if scored.traits}
+            self._store_batch(batch, pairs, marks_on_arrival(around, arrivals))
             done += len(batch)
             progress(done, total)
         for leftover in in_batches(old_ids.items()):  # Their new rows came with a partial sync.
-            self._store_batch([], dict(leftover))
+            self._store_batch([], dict(leftover), {})
         self.scratch.forget(moved)
         set_missing_round(self.store, self.source, self.scratch.returned(), None)
 
@@ -56,6 +63,7 @@ class SyncWriter:
         chars = 0
         for scored in self.scratch.changed():
             entry = Entry(scored.url_key, scored.digest, self.source.round, scored.packed)
+            entry.traits = scored.traits
             # This parses the listing outside the transaction, which gives other writers their turn.
             chars += sum(map(len, entry.listing.strings))
             batch.append((scored, entry))
@@ -65,7 +73,9 @@ class SyncWriter:
         if batch:
             yield batch
 
-    def _store_batch(self, batch: list[tuple[ScoredItem, Entry]], old_ids: dict[str, str]) -> None:
+    def _store_batch(
+        self, batch: list[tuple[ScoredItem, Entry]], old_ids: dict[str, str], marks: dict[str, list[Mark]]
+    ) -> None:
         siblings = {scored.id: self.scratch.older_siblings(scored, self.source.round) for scored, _ in batch}
         listing_ids = [*siblings, *old_ids, *old_ids.values(), *(one for ids in siblings.values() for one in ids)]
         with edit_rows(self.store, listing_ids, Cause.LISTING) as edit:
@@ -73,6 +83,11 @@ class SyncWriter:
                 self._put(edit, scored, entry, siblings[scored.id], has_moved=scored.id in old_ids)
             for new_id, old_id in old_ids.items():
                 edit.move(edit.rows[old_id], edit.rows[new_id], self.source.id)
+            # An impostor must not be served as Safe while the rest of its source is stored, or if that is cut off.
+            for scored, entry in batch:
+                row, new = edit.rows[scored.id], marks.get(scored.id)
+                if new and row.entry is entry:
+                    row.marks = new + [old for old in row.marks if all(old.rule != mark.rule for mark in new)]
 
     def _put(self, edit: Edit, scored: ScoredItem, entry: Entry, siblings: list[str], *, has_moved: bool) -> None:
         row = edit.rows[scored.id]

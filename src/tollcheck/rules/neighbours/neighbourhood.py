@@ -88,14 +88,12 @@ class Neighbourhood:
         self._unshared: dict[str, Holders] = {}
         self._domains: dict[str, Sighting] = {}
 
-    def prepare(self, keys: Set[str]) -> None:
-        """Fetches these at one go, and forgets the earlier ones that only one seller has."""
-        self._unshared.clear()
-        self._load([key for key in keys if key not in self._shared])
-
-    def prepare_sellers(self, sellers: Iterable[str]) -> None:
-        """Fetches at one go when each was first seen."""
-        self._domains |= {one.seller: one for one in self._fetch([domain_trait(seller).key for seller in sellers])}
+    def prepare(self, sellers: Iterable[str], listings: Iterable[Traits]) -> None:
+        """Fetches at one go what these will ask for, and forgets the earlier sightings that only one seller has."""
+        if self.has_past:
+            self._unshared.clear()
+            keys = {trait.key for traits in listings for trait in traits.all()}
+            self._load(keys.union(domain_trait(seller).key for seller in sellers).difference(self._shared))
 
     def holders(self, key: str) -> Holders:
         if key not in self._shared and key not in self._unshared:
