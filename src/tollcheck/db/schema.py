@@ -18,10 +18,10 @@ def stored_version(connection: Connection) -> str | None:
     return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, migrations: Path = _MIGRATIONS) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
     command.upgrade(config, "head")
