@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NoReturn
 from tollcheck.guard.catalogs.client import CatalogClient
 from tollcheck.guard.decision import Code, Objection, PaymentDecision, refusal, unjudged
 from tollcheck.guard.ledger.charge import Charge, charge_for, domain_of
+from tollcheck.guard.ledger.store import Ledger
+from tollcheck.guard.ledger.transaction import LedgerTransaction
 from tollcheck.guard.log import log, log_decision
 from tollcheck.guard.outgoing.secrets import Secrets
 from tollcheck.guard.policy import Policy
@@ -17,15 +19,13 @@ from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.messages.errors import UserError
 
 if TYPE_CHECKING:
-    from tollcheck.guard.ledger.store import Ledger
-    from tollcheck.guard.ledger.transaction import LedgerTransaction
     from tollcheck.guard.payment.signed import SignedPayment
 
 
 @dataclass(frozen=True, slots=True)
 class GuardContext:
     policy: Policy
-    ledger: "Ledger"
+    ledger: Ledger
     catalog: CatalogClient | None
     secrets: Secrets
     allows_loopback: bool = False
@@ -36,9 +36,6 @@ class GuardContext:
 
     @classmethod
     def open(cls, policy: Policy, *, allows_loopback: bool = False) -> "GuardContext":
-        # The database library takes a while to import.
-        from tollcheck.guard.ledger.store import Ledger
-
         policy.require_task()
         catalog = None if policy.catalog is None else CatalogClient(policy.catalog)
         ledger = Ledger(policy.ledger)
@@ -60,7 +57,7 @@ class GuardContext:
     def refuse(self, charge: Charge, decision: PaymentDecision, cause: Exception | None = None) -> NoReturn:
         """Records the refusal, and raises it."""
 
-        def record(ledger: "LedgerTransaction") -> None:
+        def record(ledger: LedgerTransaction) -> None:
             nonlocal decision
             decision = replace(decision, id=ledger.add_refusal(charge, self.policy.task, decision))
 
@@ -86,7 +83,7 @@ class GuardContext:
             remedy += f" --ledger {shlex.quote(str(ledger)) if isinstance(ledger, Path) else 'URL'}"
         return replace(decision, remedy=remedy)
 
-    def note(self, write: "Callable[[LedgerTransaction], None]") -> None:
+    def note(self, write: Callable[[LedgerTransaction], None]) -> None:
         """If it fails, money stays counted or an outcome unknown. Neither is a reason to stop the agent."""
         try:
             with self.ledger.write() as ledger:

@@ -63,6 +63,29 @@ def test_a_clock_that_goes_back_for_one_call_frees_nothing(market, ledger, wall_
     assert len(market.signatures(url)) == 3
 
 
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("database", ["ledger", "postgresql_url"])
+def test_a_clock_that_was_far_ahead_leaves_each_day_its_budget(request, wall_clock, database, restarts):
+    def payments_at(hours):
+        wall_clock.passed, paid = hours * HOUR_SECONDS, 0
+        now = Guard(**options) if restarts else guard
+        while code_for(now) == "safe":
+            book(now)
+            paid += 1
+        return paid
+
+    options = {"ledger": request.getfixturevalue(database), "daily_usd": "0.02"}
+    guard = Guard(**options)
+    wall_clock.error = 24 * 4000 * HOUR_SECONDS
+    assert payments_at(0) == 2
+    wall_clock.error = 0
+    assert [payments_at(hours) for hours in (1, 24, 26, 49, 51)] == [0, 0, 2, 0, 2]
+    # A jump that leaves it behind is no time that has passed, and one that catches up frees nothing either.
+    for days in (400, 5000):
+        wall_clock.error = 24 * days * HOUR_SECONDS
+        assert payments_at(52) == 0
+
+
 def deleted(ledger, other):
     for part in ledger.parent.glob("ledger.db*"):
         part.unlink()

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.guard import fill_ledger
 from tests.guard.ledger.rows import book
+from tests.support.listings import option, payment_required
 from tollcheck.guard import Guard
 
 
@@ -18,9 +19,13 @@ def steps_of_a_payment(file, rows, is_reversed):
         for name, making in sorted(indexes, reverse=is_reversed):
             database.executescript(f"DROP INDEX {name}; {making}")
     guard, steps = Guard(ledger=file, host_daily_usd="5", monthly_usd="10"), []
-    with guard.context.ledger.read() as connection:
-        connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 10)
+    with guard.context.ledger.read() as database:
+        database.connection.set_progress_handler(lambda: steps.append(1), 10)
     book(guard, "https://weather.example/")
+    with guard.payment(
+        "https://weather.example/", payment_required(url="https://weather.example/"), option()
+    ) as payment:
+        payment.cancel()
     return len(steps)
 
 

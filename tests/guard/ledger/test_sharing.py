@@ -6,9 +6,9 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import product
 
 import pytest
-from sqlalchemy import select, update
 from starlette.responses import RedirectResponse, Response
 
 from tests.guard.ledger.rows import book, code_for, rows
@@ -16,7 +16,7 @@ from tests.guard.market import Buyer, v2_402
 from tests.support.listings import URL, option, payment_required
 from tollcheck.guard import Guard, PaymentRefused
 from tollcheck.guard.ledger import databases
-from tollcheck.guard.ledger.tables import payments, version
+from tollcheck.guard.ledger.reports import summarise
 
 FORK = multiprocessing.get_context("fork")
 
@@ -27,8 +27,8 @@ def shared(request, ledger):
 
 
 def outcomes(guard):
-    with guard.context.ledger.read() as connection:
-        return connection.scalars(select(payments.c.outcome).order_by(payments.c.id)).all()
+    with guard.context.ledger.read() as database:
+        return [outcome for (outcome,) in database.run("SELECT outcome FROM ledger_payments ORDER BY id")]
 
 
 def test_eight_processes_keep_to_one_budget_though_one_is_killed(market, shared):
@@ -157,8 +157,27 @@ def test_a_guard_outlives_a_restart_of_postgresql(postgresql_server, postgresql_
 def test_a_ledger_that_a_newer_release_has_migrated_is_refused(shared):
     running = Guard(ledger=shared)
     with Guard(ledger=shared).context.ledger.write() as transaction:
-        transaction.connection.execute(update(version).values(version_num="9999"))
+        transaction.run("UPDATE ledger_version SET version_num = '9999'")
     assert "newer release" in running.decide(URL, payment_required()).reason
+
+
+def test_a_ledger_of_the_schema_before_gets_its_sums(shared):
+    def sums(guard):
+        return [summarise(guard.context.ledger, by, None, None, is_test=False) for by in ("host", "task")]
+
+    for task, url in product(("trip", None), (URL, URL, "https://tides.example/")):
+        book(guard := Guard(ledger=shared, task=task), url, settlement={"success": True})
+    before = sums(guard)
+    with guard.context.ledger.write() as transaction:
+        for name in ("ledger_time", "wall", "uptime"):
+            transaction.run(f"ALTER TABLE ledger_state DROP COLUMN behind_{name}")
+        for table in ("ledger_hosts", "ledger_tasks"):
+            transaction.run(f"DROP TABLE {table}")
+        transaction.run("UPDATE ledger_version SET version_num = '0002'")
+    guard = Guard(ledger=shared, budget_usd="0.07")
+    assert sums(guard) == before
+    book(guard)
+    assert (before[0].groups["weather.example"].settled, code_for(guard)) == (4, "over_budget")
 
 
 def test_a_task_cancelled_while_it_is_judged_books_nothing(ledger):

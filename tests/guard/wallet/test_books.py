@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -79,6 +80,9 @@ def test_spend_gives_the_same_figures_in_every_form(run):
     expected = {"signed_usd": "0.58", "settled_usd": "0.2825", "delivered_usd": "0.08", "undelivered_usd": "0.5"}
     assert expected.items() <= report["total"].items()
     assert (expected | {"day": str(today), "refusals": "1 over_cap"}).items() <= row.items()
+    for dates in ([], ["--since", today]):
+        top = run("spend", "--limit", 2, *dates)
+        assert (top.out.split(), "more hosts" in top.err) == (re.sub("gold.*", "", SPENDING).split(), True)
     assert "Nothing was signed" in run("spend", "--until", today - timedelta(1)).out
     assert "api.test.example  $0.01 (1)" in run("spend", "--testnet").out
 
@@ -103,6 +107,7 @@ def test_a_long_list_misses_no_row(ledger, monkeypatch):
     guard = Guard(ledger=ledger)
     for _ in range(5):
         book(guard)
+    monkeypatch.setattr(reports, "_FIRST_ROWS", 1)
     monkeypatch.setattr(reports, "_ROWS_AT_ONCE", 2)
     assert [row[0] for row in reports.list_payments(guard.context.ledger, reports.PaymentFilter())] == [5, 4, 3, 2, 1]
 

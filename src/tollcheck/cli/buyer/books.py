@@ -17,6 +17,7 @@ import typer
 from tollcheck.chains.tokens import format_usd
 from tollcheck.cli.buyer.policy_file import LedgerOption, PolicyOption, open_ledger, read_host
 from tollcheck.cli.console import tell
+from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import visible
 from tollcheck.report.csv_report import csv_cell
 
@@ -43,6 +44,9 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, max=10**9, metavar="N", help=f"Default: {_TEXT_ROWS} as text, else all.")
+]
 Since = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="D", help="The first day, in UTC.")]
 Until = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="D", help="The last day, in UTC.")]
 
@@ -58,9 +62,7 @@ def payments(
     until: Until = None,
     host: Annotated[str | None, typer.Option(metavar="H", help="A host, or a domain with all its hosts.")] = None,
     task: Annotated[str | None, typer.Option(metavar="T")] = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help=f"Default: {_TEXT_ROWS} as text, else all.")
-    ] = None,
+    limit: Limit = None,
     output_format: FormatOption = Format.TEXT,
     ledger: LedgerOption = None,
     policy: PolicyOption = None,
@@ -95,6 +97,7 @@ def spend(
     since: Since = None,
     until: Until = None,
     testnet: Annotated[bool, typer.Option("--testnet", help="Test networks in place of real ones.")] = False,
+    limit: Limit = None,
     output_format: FormatOption = Format.TEXT,
     ledger: LedgerOption = None,
     policy: PolicyOption = None,
@@ -104,7 +107,11 @@ def spend(
     from tollcheck.guard.ledger.reports import summarise
 
     book, limits = open_ledger(ledger, policy)
-    summary = summarise(book, by, since and since.date(), until and until.date(), is_test=testnet)
+    if limit and by is Grouping.DAY:
+        raise UserError("--limit keeps the most expensive hosts or tasks; for fewer days, give --since")
+    if output_format is Format.TEXT and by is not Grouping.DAY:
+        limit = limit or _TEXT_ROWS
+    summary = summarise(book, by, since and since.date(), until and until.date(), is_test=testnet, limit=limit)
     # On the default ledger, budget_usd is each guard's own.
     budgets = [
         one
@@ -126,6 +133,8 @@ def spend(
         _print_spending(by, summary, budgets, is_test=testnet)
         if is_paused(book):
             print("Payments are paused.")
+        if summary.has_more:
+            tell(f"the total counts more {by}s than are shown; for those, give --limit N or --format csv")
 
 
 def _print_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,26 +1,21 @@
 """`Guard.decide` and `Guard.payment`, for a wallet that does its own signing and sending."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import PaymentDecision, unjudged
 from tollcheck.guard.given import as_json, terms_given
 from tollcheck.guard.outgoing.digest import request_digest
+from tollcheck.guard.payment import Purchase, QuotedPayment, ReservedPayment, SignedPayment
 from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.replies import NO_REPLY, ReplyReading, screen_reply
 from tollcheck.guard.settlement import Outcome, lacks_funds
 
-if TYPE_CHECKING:
-    from tollcheck.guard.payment import QuotedPayment, ReservedPayment, SignedPayment
-
 
 def quote(
     context: GuardContext, url: str, payment_required: object, body: str | bytes, method: str, request_body: str | bytes
-) -> "QuotedPayment":
-    # It loads the database library, which importing the guard does not.
-    from tollcheck.guard.payment import Purchase, QuotedPayment
-
+) -> QuotedPayment:
     sent = request_body.encode(errors="replace") if isinstance(request_body, str) else request_body
     purchase = Purchase(str(url), method, request_digest(method, str(url), [sent]))
     return QuotedPayment(context, terms_given(payment_required, body), purchase)
@@ -30,9 +25,9 @@ class WalletPayment:
     """The booking stays counted when the block ends, even by an error, unless `cancel` was called."""
 
     decision: PaymentDecision
-    _reserved: "ReservedPayment"
+    _reserved: ReservedPayment
 
-    def __init__(self, quoted: "QuotedPayment", selected: Mapping[str, Any] | None) -> None:
+    def __init__(self, quoted: QuotedPayment, selected: Mapping[str, Any] | None) -> None:
         self._quoted = quoted
         self._selected = selected
         self._signed: SignedPayment | None = None
@@ -89,11 +84,11 @@ class WalletPayment:
     async def __aexit__(self, error_type: object, *_: object) -> None:
         self.__exit__(error_type)
 
-    def _with(self, reserved: "ReservedPayment") -> Self:
+    def _with(self, reserved: ReservedPayment) -> Self:
         self._reserved, self.decision = reserved, reserved.decision
         return self
 
-    def _sent(self) -> "SignedPayment":
+    def _sent(self) -> SignedPayment:
         self._signed = self._signed or self._reserved.assume_signed()
         return self._signed
 

@@ -1,13 +1,11 @@
 """What the wallet's owner can do to a ledger. Each takes effect at the next payment of every guard that shares it."""
 
-from sqlalchemy import delete, update
-
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.decision.limits import Budget, budgets_of
-from tollcheck.guard.ledger.snapshot import DAY_SECONDS, Scopes, read_spent
+from tollcheck.guard.ledger.clock import DAY_SECONDS
+from tollcheck.guard.ledger.snapshot import Scopes, read_spent
 from tollcheck.guard.ledger.store import Ledger
-from tollcheck.guard.ledger.tables import payments, pins, prices, state
 from tollcheck.guard.ledger.transaction import Row
 from tollcheck.guard.policy import Policy
 from tollcheck.messages.escaping import visible
@@ -18,7 +16,7 @@ _MAX_ID = 2**63 - 1
 def set_paused(ledger: Ledger, is_paused: bool) -> None:
     with ledger.write() as transaction:
         transaction.must_last = True
-        transaction.connection.execute(update(state).values(is_paused=is_paused))
+        transaction.run("UPDATE ledger_state SET is_paused = :is_paused", {"is_paused": is_paused})
 
 
 def is_paused(ledger: Ledger) -> bool:
@@ -56,12 +54,12 @@ def forget(ledger: Ledger, domain: str) -> bool:
     """Clears a registrable domain's pins and its undelivered count. False if it had none."""
     with ledger.write() as transaction:
         transaction.must_last = True
-        struck = (payments.c.first_domain == domain) & (payments.c.strikes > 0)
-        statements = [
-            update(payments).where(struck).values(strikes=None),
-            *(delete(table).where(table.c.first_domain == domain) for table in (pins, prices)),
-        ]
-        return sum(transaction.connection.execute(statement).rowcount for statement in statements) > 0
+        statements = (
+            "UPDATE ledger_payments SET strikes = NULL WHERE first_domain = :domain AND strikes > 0",
+            "DELETE FROM ledger_pins WHERE first_domain = :domain",
+            "DELETE FROM ledger_prices WHERE first_domain = :domain",
+        )
+        return sum(int(transaction.run(statement, {"domain": domain}).rowcount) for statement in statements) > 0
 
 
 def read_budgets(ledger: Ledger, policy: Policy, guard_id: str = "", *, is_test: bool = False) -> list[Budget]:

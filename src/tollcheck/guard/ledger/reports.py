@@ -7,29 +7,23 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
-
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.cost import EXACT, NOTHING
 from tollcheck.guard.decision.objections import PAYING_CODES
+from tollcheck.guard.ledger.databases import Database, Parameters
 from tollcheck.guard.ledger.store import Ledger
-from tollcheck.guard.ledger.tables import days, payments
+from tollcheck.guard.ledger.sums import Kind
 
-_ROWS_AT_ONCE = 2000
-_LISTED = (
-    "id",
-    "at",
-    "task",
-    "url",
-    "usd",
-    "network",
-    "payer",
-    "recipient",
-    "nonce",
-    "transaction_id",
-    "outcome",
-    "code",
-)
+# Few rows may match, and then a long batch reads far past the first screen.
+_FIRST_ROWS, _ROWS_AT_ONCE = 64, 2000
+_LISTED = "id, at, task, url, usd, network, payer, recipient, nonce, transaction_id, outcome, code, reason"
+_CONDITIONS = {
+    "since": "at >= :since",
+    "before": "at < :before",
+    "host": "(host = :host OR domain = :host)",
+    "task": "task = :task",
+    "below_id": "id < :below_id",
+}
 
 
 class PaymentFilter(NamedTuple):
@@ -65,7 +59,7 @@ class Spending:
     would_refuse: Counter[str] = field(default_factory=Counter)
     """Paid under `mode="observe"`, by code."""
 
-    def add(self, kind: "_Kind", count: int, usd: Decimal, settled_usd: Decimal) -> None:
+    def add(self, kind: Kind, count: int, usd: Decimal, settled_usd: Decimal) -> None:
         if kind.outcome == "refused":
             self._count("refused", count, usd)
             self.refusals[kind.code] += count
@@ -99,58 +93,51 @@ class Summary(NamedTuple):
     """Days in order, and hosts or tasks with the most expensive first."""
     elsewhere: Spending
     """On test networks if the rest is on real ones, and the reverse."""
-
-
-class _Kind(NamedTuple):
-    is_test: bool
-    outcome: str
-    code: str
-    is_settled: bool
-    is_unread: bool
-    is_unpriced: bool
-    approved_token: bool
+    has_more: bool
+    """The limit left some groups out. They count in the total."""
 
 
 def list_payments(ledger: Ledger, wanted: PaymentFilter) -> Iterator[Sequence[Any]]:
     """Newest first. They are read in batches, so that a slow reader holds nothing open in the ledger."""
-    columns = payments.c
-    query = select(*(columns[name] for name in _LISTED), columns.reason).order_by(columns.id.desc())
-    query = query.where(columns.outcome == "refused" if wanted.only_refused else columns.outcome != "dropped")
-    if wanted.since is not None:
-        query = query.where(columns.at >= wanted.since)
-    if wanted.before is not None:
-        query = query.where(columns.at < wanted.before)
-    if wanted.host is not None:
-        query = query.where((columns.host == wanted.host) | (columns.domain == wanted.host))
-    if wanted.task is not None:
-        query = query.where(columns.task == wanted.task)
-    rest = query
+    given, count = wanted._asdict(), _FIRST_ROWS
     while True:
-        with ledger.read() as connection:
-            rows = connection.execute(rest.limit(_ROWS_AT_ONCE)).all()
+        conditions = [condition for name, condition in _CONDITIONS.items() if given.get(name) is not None]
+        conditions.append("outcome = 'refused'" if wanted.only_refused else "outcome != 'dropped'")
+        query = f"SELECT {_LISTED} FROM ledger_payments WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT {count}"
+        with ledger.read() as database:
+            rows = database.run(query, given).fetchall()
         yield from rows
-        if len(rows) < _ROWS_AT_ONCE:
+        if len(rows) < count:
             return
-        rest = query.where(columns.id < rows[-1].id)
+        given["below_id"], count = rows[-1][0], _ROWS_AT_ONCE
 
 
-def summarise(ledger: Ledger, by: str, since: date | None, until: date | None, *, is_test: bool) -> Summary:
-    """`by` is "host", "day" or "task"."""
-    query = select(
-        days.c.payments, days.c.usd, days.c.settled_usd, days.c[by], *(days.c[name] for name in _Kind._fields)
-    )
-    query = query.where(days.c.payments > 0, days.c.outcome != "dropped")
-    query = query.where(days.c.day.between(str(since or date.min), str(until or date.max)))
-    sums: dict[tuple[Any, ...], list[Any]] = defaultdict(lambda: [0, NOTHING, NOTHING])
-    with ledger.read() as connection:
-        for row in connection.execute(query):
-            so_far = sums[row[3:]]
-            so_far[:] = so_far[0] + row[0], EXACT.add(so_far[1], Decimal(row[1])), EXACT.add(so_far[2], Decimal(row[2]))
-
-    total, elsewhere, groups = Spending(), Spending(), defaultdict[str, Spending](Spending)
-    for (name, *columns), amounts in sums.items():
-        kind = _Kind(*columns)
-        for spending in (total, groups[name]) if kind.is_test == is_test else (elsewhere,):
-            spending.add(kind, *amounts)
+def summarise(
+    ledger: Ledger, by: str, since: date | None, until: date | None, *, is_test: bool, limit: int | None = None
+) -> Summary:
+    """`by` is "host", "day" or "task". `limit` keeps only the most expensive groups."""
+    given = {"since": str(since or date.min), "until": str(until or date.max), "is_test": is_test}
+    counted = "payments > 0 AND outcome != 'dropped'"
+    rows = every_row = f"ledger_tasks WHERE {counted} AND day BETWEEN :since AND :until"
+    if by == "host":
+        rows = rows.replace("ledger_tasks", "ledger_days") if since or until else f"ledger_hosts WHERE {counted}"
+    rows += " AND is_test = :is_test"
+    if limit:
+        # A float is good enough to choose by. The sums that are shown are exact.
+        signed_usd = "sum(CASE outcome WHEN 'refused' THEN 0 ELSE CAST(usd AS double precision) END)"
+        rows += (
+            f" AND {by} IN (SELECT {by} FROM {rows} GROUP BY {by} ORDER BY {signed_usd} DESC, {by} LIMIT {limit + 1})"
+        )
+    with ledger.read() as database:
+        totals, groups = _spending(database, "is_test", every_row, given), _spending(database, by, rows, given)
     order = sorted(groups, key=lambda name: (0 if by == "day" else -groups[name].signed_usd, name))
-    return Summary(total, {name: groups[name] for name in order}, elsewhere)
+    shown = {name: groups[name] for name in order[:limit]}
+    return Summary(totals[is_test], shown, totals[not is_test], len(shown) < len(order))
+
+
+def _spending(database: Database, by: str, rows: str, given: Parameters) -> defaultdict[Any, Spending]:
+    groups = defaultdict[Any, Spending](Spending)
+    query = f"SELECT {by}, payments, usd, settled_usd, {', '.join(Kind._fields)} FROM {rows}"
+    for name, count, usd, settled_usd, *kind in database.run(query, given):
+        groups[name].add(Kind._make(kind), count, Decimal(usd), Decimal(settled_usd))
+    return groups

@@ -3,46 +3,51 @@
 import uuid
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, inspect, select
-
 from tollcheck.guard.ledger.databases import Database, LedgerError, SQLite
-from tollcheck.guard.ledger.tables import REVISION, metadata, state, version
+
+REVISION = "0003"
+"""Of the newest migration, which must give the very tables of tables.py."""
+NEWER_RELEASE = "it was written by a newer release, so upgrade Tollcheck"
 
 
-def bring_up_to_date(database: Database, connection: Connection) -> None:
-    revision = _revision_of(database, connection)
-    if revision == REVISION:
-        return
+def bring_up_to_date(database: Database) -> None:
+    revision = _revision_of(database)
     if revision and revision > REVISION:
-        raise LedgerError("it was written by a newer release, so upgrade Tollcheck")
-    database.begin_changing_schema(connection)
-    # Another process may have done it while this one waited for the lock.
-    revision = _revision_of(database, connection)
-    if revision is None:
-        metadata.create_all(connection)
-        connection.execute(insert(version).values(version_num=REVISION))
-        connection.execute(insert(state).values(identity=uuid.uuid4().hex, is_paused=False, lasting_writes=0))
-    elif revision != REVISION:
-        _migrate(connection)
-    connection.exec_driver_sql("COMMIT")
-    database.flush(connection)
+        raise LedgerError(NEWER_RELEASE)
+    if revision != REVISION:
+        _change_schema(database)
 
 
-def _revision_of(database: Database, connection: Connection) -> str | None:
+def _revision_of(database: Database) -> str | None:
     """None for an empty database."""
-    tables = inspect(connection).get_table_names()
-    if version.name in tables:
-        return connection.scalar(select(version))
+    tables = {name for (name,) in database.run(database.tables_query)}
+    if "ledger_version" in tables:
+        return max((number for (number,) in database.run("SELECT version_num FROM ledger_version")), default=None)
     # The first ledger had no table for its version.
     return "0001" if isinstance(database, SQLite) and "payments" in tables else None
 
 
-def _migrate(connection: Connection) -> None:
-    # Alembic takes a while to import, and is seldom needed.
-    from alembic import command
-    from alembic.config import Config
+def _change_schema(database: Database) -> None:
+    from sqlalchemy import StaticPool, create_engine, insert
+    from sqlalchemy.exc import DBAPIError
 
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    version.create(connection, checkfirst=True)
-    command.upgrade(config, REVISION)
+    from tollcheck.db.schema import upgrade
+    from tollcheck.guard.ledger.tables import metadata, state, version
+
+    options = {"poolclass": StaticPool, "isolation_level": "AUTOCOMMIT"}
+    try:
+        with create_engine(database.dialect, creator=lambda: database.connection, **options).connect() as connection:
+            database.begin_changing_schema()
+            # Another process may have done it while this one waited for the lock.
+            revision = _revision_of(database)
+            if revision is None:
+                metadata.create_all(connection, checkfirst=False)
+                connection.execute(insert(version).values(version_num=REVISION))
+                connection.execute(insert(state).values(identity=uuid.uuid4().hex, is_paused=False, lasting_writes=0))
+            elif revision < REVISION:
+                version.create(connection, checkfirst=True)
+                upgrade(connection, Path(__file__).with_name("migrations"))
+            database.run("COMMIT")
+    except DBAPIError as error:
+        raise error.orig or error from None
+    database.flush()

@@ -9,26 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select, update
-from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
-
+from tollcheck.guard.ledger.clock import Behind, Clocks, is_behind, ledger_time
 from tollcheck.guard.ledger.databases import Database, LedgerError, PostgreSQL, SQLite, WrongLedger
-from tollcheck.guard.ledger.schema import bring_up_to_date
-from tollcheck.guard.ledger.tables import REVISION, payments, state, version
+from tollcheck.guard.ledger.schema import NEWER_RELEASE, REVISION, bring_up_to_date
 from tollcheck.guard.ledger.transaction import LedgerTransaction
 from tollcheck.guard.log import log
 from tollcheck.guard.policy import IN_MEMORY
 
 _CHOICES = f'set ledger, or TOLLCHECK_LEDGER, to a file that can be written, a postgresql:// URL or "{IN_MEMORY}"'
-# Machines that share a ledger never agree on the time exactly.
-_CLOCK_SLACK_SECONDS = 60
-_STATE = select(
-    state,
-    select(version).scalar_subquery().label("revision"),
-    select(func.coalesce(func.max(payments.c.id), 0)).scalar_subquery().label("last_id"),
-    select(payments.c.counted_at).order_by(payments.c.id.desc()).limit(1).scalar_subquery().label("last_at"),
-)
-_COUNT_LASTING_WRITE = update(state).values(lasting_writes=state.c.lasting_writes + 1)
+_STATE = """
+SELECT (SELECT version_num FROM ledger_version), identity, lasting_writes, is_paused,
+    (SELECT coalesce(max(id), 0) FROM ledger_payments),
+    coalesce((SELECT counted_at FROM ledger_payments ORDER BY id DESC LIMIT 1), 0),
+    behind_from_id, behind_ledger_time, behind_wall, behind_uptime
+FROM ledger_state"""
 
 
 class Ledger:
@@ -38,7 +32,6 @@ class Ledger:
         self._database: Database = (
             SQLite(place) if isinstance(place, Path) else SQLite(None) if self.is_in_memory else PostgreSQL(place)
         )
-        self._connection: Connection | None = None
         self._identity: str | None = None
         self._lasting_writes = 0
         self._clock_offset = time.time() - time.monotonic()
@@ -64,26 +57,22 @@ class Ledger:
     @contextmanager
     def write(self) -> Iterator[LedgerTransaction]:
         """Only one is open at a time, anywhere. Raises LedgerError, and then has changed nothing."""
-        with self._connected() as connection:
-            with self._database.within_time_limit(connection):
-                self._database.begin_writing(connection)
-                transaction = self._checked(connection)
+        with self.read() as database:
+            with database.within_time_limit():
+                database.begin_writing()
+                transaction = self._checked(database)
                 yield transaction
                 if transaction.must_last:
-                    connection.execute(_COUNT_LASTING_WRITE)
-                connection.exec_driver_sql("COMMIT")
+                    database.run("UPDATE ledger_state SET lasting_writes = lasting_writes + 1")
+                database.run("COMMIT")
             if transaction.must_last:
                 self._lasting_writes += 1
-                self._database.flush(connection)
+                database.flush()
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        """For reports. It keeps no payment waiting."""
-        with self._connected() as connection:
-            yield connection
-
-    @contextmanager
-    def _connected(self) -> Iterator[Connection]:
+    def read(self) -> Iterator[Database]:
+        """It keeps no other process's payment waiting."""
+        database = self._database
         asked_at = time.monotonic()
         with self._lock:
             failed_at, complaint = self._failure
@@ -91,66 +80,61 @@ class Ledger:
             if asked_at < failed_at:
                 raise LedgerError(complaint)
             try:
-                yield self._open()
-            except (SQLAlchemyError, OSError, ArithmeticError, LedgerError) as error:
-                is_mistake = isinstance(error, WrongLedger) or self._database.is_mistake(error)
+                self._open()
+                yield database
+            except (database.driver.Error, OSError, ArithmeticError, LedgerError) as error:
+                is_mistake = isinstance(error, WrongLedger) or database.is_mistake(error)
                 remedy = _CHOICES if is_mistake else "mend it, or set ledger to another"
-                complaint = f"cannot use the ledger {self._database.name}: {_cause(error)}; {remedy}"
-                if isinstance(error, OperationalError):
+                complaint = f"cannot use the ledger {database.name}: {_cause(error)}; {remedy}"
+                if isinstance(error, database.driver.OperationalError):
                     self._failure = time.monotonic(), complaint
                 raise (WrongLedger if is_mistake else LedgerError)(complaint) from None
             finally:
-                if self._connection:
-                    with suppress(Exception):
-                        self._connection.connection.rollback()
+                if database.connection:
+                    with suppress(database.driver.Error):
+                        database.connection.rollback()
 
-    def _open(self) -> Connection:
-        if not self._database.is_usable(self._connection):
+    def _open(self) -> None:
+        if self._database.is_usable():
+            return
+        self._close()
+        try:
+            self._database.connect(may_create=self._identity is None)
+            if self._identity is None:
+                bring_up_to_date(self._database)
+        except BaseException:
             self._close()
-        if self._connection is None:
-            is_first = self._identity is None
-            connection = self._database.connect(may_create=is_first)
-            try:
-                if is_first:
-                    bring_up_to_date(self._database, connection)
-            except BaseException:
-                connection.close()
-                raise
-            self._connection = connection
-        return self._connection
+            raise
 
-    def _checked(self, connection: Connection) -> LedgerTransaction:
-        found = connection.execute(_STATE).one()
-        if found.revision != REVISION:
-            raise LedgerError("it was written by a newer release, so upgrade Tollcheck")
+    def _checked(self, database: Database) -> LedgerTransaction:
+        found = database.run(_STATE).fetchone()
+        if found is None:
+            raise LedgerError("its table ledger_state is empty")
+        revision, identity, lasting_writes, is_paused, last_id, last_at, *behind = found
+        if revision != REVISION:
+            raise LedgerError(NEWER_RELEASE)
         # Another ledger, or an older copy of this one, would hand out the budgets again.
-        self._identity = self._identity or found.identity
-        if found.identity != self._identity or found.lasting_writes < self._lasting_writes:
+        self._identity = self._identity or identity
+        if identity != self._identity or lasting_writes < self._lasting_writes:
             raise LedgerError("another has taken its place since this guard started")
-        self._lasting_writes = found.lasting_writes
+        self._lasting_writes = lasting_writes
 
-        clock = max(time.time(), self._clock_offset + time.monotonic())
-        is_behind = clock + _CLOCK_SLACK_SECONDS < (found.last_at or 0)
-        now = max(clock, found.last_at or 0)
-        if is_behind and found.behind_from_id is None:
-            connection.execute(update(state).values(behind_from_id=found.last_id + 1))
-        elif not is_behind and found.behind_from_id is not None:
-            # Nobody knows when those were really paid, so they count from now.
-            connection.execute(update(payments).where(payments.c.id >= found.behind_from_id).values(counted_at=now))
-            connection.execute(update(state).values(behind_from_id=None))
-        return LedgerTransaction(connection, now, found.last_id, is_paused=found.is_paused, is_clock_behind=is_behind)
+        clocks = Clocks(max(time.time(), self._clock_offset + time.monotonic()), time.monotonic())
+        now = ledger_time(database, clocks, last_id, last_at, Behind(*behind) if behind[0] else None)
+        return LedgerTransaction(
+            database, now, last_id, is_paused=bool(is_paused), is_clock_behind=is_behind(clocks, now)
+        )
 
     def _close(self) -> None:
-        connection, self._connection = self._connection, None
+        connection, self._database.connection = self._database.connection, None
         if connection:
-            connection.invalidate()
+            connection.close()
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, ArithmeticError):
         return "it holds an amount that is not a number"
-    cause = error.orig if isinstance(error, DBAPIError) else getattr(error, "strerror", None) or error
-    return str(cause).partition("\n")[0].rstrip(".")
+    return str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
 
 
 _ledgers: weakref.WeakSet[Ledger] = weakref.WeakSet()

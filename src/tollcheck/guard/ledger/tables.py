@@ -2,8 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
 
-REVISION = "0002"
-"""Of the newest migration, which must give these very tables."""
+from tollcheck.guard.ledger.sums import SUM_TABLES, Kind
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
@@ -23,10 +22,14 @@ state = Table(
     # Tells this ledger from another that has taken its place.
     Column("identity", Text, primary_key=True),
     Column("is_paused", Boolean, nullable=False),
-    # The first row that was written while the clock was behind, until the clock has caught up.
+    # The first row that was written while the clock was behind, until the clock has caught up. See clock.py.
     Column("behind_from_id", _Id),
     # Tells an older copy of this ledger. Other tables cannot: SQLite's log may hold newer pages of theirs.
     Column("lasting_writes", BigInteger, nullable=False),
+    *(
+        Column(f"behind_{name}", Double, nullable=False, server_default="0")
+        for name in ("ledger_time", "wall", "uptime")
+    ),
 )
 
 payments = Table(
@@ -81,28 +84,20 @@ payments = Table(
     _index_where_set("ledger_approved", "approval_key", "approved_until"),
 )
 
-# Rows of `payments` that are alike, summed as they are written, so that a report need not read them.
-DAY_KEY = (
-    "day",
-    "host",
-    "task",
-    "is_test",
-    "outcome",
-    "code",
-    "is_settled",
-    "is_unread",
-    "is_unpriced",
-    "approved_token",
-)
-days = Table(
-    "ledger_days",
-    metadata,
-    *(Column(name, Boolean if name.startswith(("is_", "approved")) else Text, primary_key=True) for name in DAY_KEY),
-    Column("payments", BigInteger, nullable=False),
-    Column("usd", Text, nullable=False),
-    Column("settled_usd", Text, nullable=False),
-    sqlite_with_rowid=False,
-)
+for _table, _names in SUM_TABLES.items():
+    Table(
+        _table,
+        metadata,
+        *(Column(name, Text, primary_key=True) for name in _names),
+        *(
+            Column(name, Boolean if kind is bool else Text, primary_key=True)
+            for name, kind in Kind.__annotations__.items()
+        ),
+        Column("payments", BigInteger, nullable=False),
+        Column("usd", Text, nullable=False),
+        Column("settled_usd", Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
 
 # The sum for each task, and for each guard that has a budget of its own.
 totals = Table(

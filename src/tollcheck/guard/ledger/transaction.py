@@ -3,60 +3,63 @@
 import os
 import socket
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
+from itertools import product
 from typing import Any
-
-from sqlalchemy import Connection, Table, TextClause, bindparam, case, func, insert, select, text, update
 
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.cost import EXACT, NOTHING
 from tollcheck.guard.decision import PaymentDecision
 from tollcheck.guard.ledger.charge import Charge
-from tollcheck.guard.ledger.tables import DAY_KEY, channels, days, payments, pins, prices, totals
+from tollcheck.guard.ledger.databases import Database
+from tollcheck.guard.ledger.sums import SUM_TABLES, SUMMED_COLUMNS, Kind, sum_entry
 
 Row = Mapping[str, Any]
-_CHARGE_COLUMNS = [name for name in Charge._fields if name in payments.c and name != "approval_key"]
-_BLANK_ROW = dict.fromkeys(payments.c.keys()) | {"approved_token": False}
+_CHARGE_COLUMNS = Charge._fields[: Charge._fields.index("usd") + 1]
 
 
-def _upsert(table: Table, **changes: str) -> TextClause:
-    """Both databases take the same words. In `changes`, `old` is the row that is there and `excluded` the new one."""
-    names, key = table.c.keys(), [column.name for column in table.primary_key]
-    return text(
-        f"INSERT INTO {table.name} AS old ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)}) "
-        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(f'{name} = {to}' for name, to in changes.items())}"
-    )
+def _insert(table: str, names: Collection[str]) -> str:
+    return f"INSERT INTO {table} AS old ({', '.join(names)}) VALUES (:{', :'.join(names)})"
 
 
-def total_until(column: str, moment: str | None = None) -> Any:
-    """The running total at the moment of this name, or now."""
-    query = select(payments.c[column]).where(payments.c.is_test == bindparam("is_test"))
+def _upsert(table: str, key: Sequence[str], **changes: str) -> str:
+    """`changes` says what becomes of each other column, from `old` and `excluded`, if a row is there."""
+    assignments = ", ".join(f"{name} = {to.format(name)}" for name, to in changes.items())
+    return f"{_insert(table, [*key, *changes])} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {assignments}"
+
+
+def total_until(column: str, moment: str | None = None) -> str:
+    """SQL for the running total at the moment of this name, or now."""
+    conditions = ["is_test = :is_test"]
     if column == "domain_total_usd":
-        query = query.where(payments.c.domain == bindparam("domain"))
+        conditions.append("domain = :domain")
     if moment:
-        query = query.where(payments.c.counted_at <= bindparam(moment))
-    latest = query.order_by(payments.c.counted_at.desc(), payments.c.id.desc()).limit(1)
-    return func.coalesce(latest.scalar_subquery(), "0")
+        conditions.append(f"counted_at <= :{moment}")
+    rows = f"ledger_payments WHERE {' AND '.join(conditions)}"
+    return f"coalesce((SELECT {column} FROM {rows} ORDER BY counted_at DESC, id DESC LIMIT 1), '0')"
 
 
-_PLUS_USD, _PLUS_PAYMENTS = "usd_add(old.usd, excluded.usd)", "old.payments + excluded.payments"
-_ADD_TO_DAY = _upsert(
-    days, payments=_PLUS_PAYMENTS, usd=_PLUS_USD, settled_usd="usd_add(old.settled_usd, excluded.settled_usd)"
-)
-_ADD_TO_TOTAL = _upsert(totals, usd=_PLUS_USD)
-_ADD_TO_PIN = _upsert(pins, payments=_PLUS_PAYMENTS)
-_SAVE_PRICE = _upsert(prices, paid_at="excluded.paid_at")
-_SAVE_CHANNEL = _upsert(channels, covered_usd="excluded.covered_usd", claimed_usd="excluded.claimed_usd")
-_TOTALS = select(total_until("total_usd"), total_until("domain_total_usd"))
-_INSERT = insert(payments)
-_ROW = select(payments).where(payments.c.id == bindparam("row_id"))
-_UPDATE = update(payments).where(payments.c.id == bindparam("row_id"))
+_NEW, _PLUS, _PLUS_USD = "excluded.{0}", "old.{0} + excluded.{0}", "usd_add(old.{0}, excluded.{0})"
+_ADD_TO_SUMS = [
+    _upsert(table, (*names, *Kind._fields), payments=_PLUS, usd=_PLUS_USD, settled_usd=_PLUS_USD)
+    for table, names in SUM_TABLES.items()
+]
+_ADD_TO_TOTAL = _upsert("ledger_totals", ["scope"], usd=_PLUS_USD)
+_ADD_TO_PIN = _upsert("ledger_pins", ["scope", "recipient"], first_domain=_NEW, payments=_PLUS)
+_SAVE_PRICE = _upsert("ledger_prices", ["scope", "usd"], first_domain=_NEW, paid_at=_NEW)
+_SAVE_CHANNEL = _upsert("ledger_channels", ["network", "recipient", "id"], covered_usd=_NEW, claimed_usd=_NEW)
+_TOTALS = f"SELECT {total_until('total_usd')}, {total_until('domain_total_usd')}"
+# The cast keeps SQLite from taking the index by time, in which it would read every row.
+_CHANGE_LATER_TOTALS = """
+UPDATE ledger_payments SET total_usd = usd_add(total_usd, :change),
+    domain_total_usd = usd_add(domain_total_usd, CASE domain WHEN :domain THEN :change ELSE '0' END)
+WHERE id >= :id AND CAST(is_test AS integer) = :is_test"""
 
 
 class LedgerTransaction:
-    def __init__(self, connection: Connection, now: float, last_id: int, *, is_paused: bool, is_clock_behind: bool):
-        self.connection = connection
+    def __init__(self, database: Database, now: float, last_id: int, *, is_paused: bool, is_clock_behind: bool):
+        self.run = database.run
         self.now = now
         """By the ledger's clock, which never goes back."""
         self.last_id = last_id
@@ -65,9 +68,10 @@ class LedgerTransaction:
         self.must_last = False
         """Whether the commit waits for the disk. A power cut may lose the note of an outcome, but never spent money."""
 
-    def row(self, row_id: int) -> Row | None:
-        found = self.connection.execute(_ROW, {"row_id": row_id}).first()
-        return found._asdict() if found else None
+    def row(self, row_id: int, columns: Sequence[str] = ("*",)) -> Row | None:
+        cursor = self.run(f"SELECT {', '.join(columns)} FROM ledger_payments WHERE id = :id", {"id": row_id})
+        found = cursor.fetchone()
+        return found and dict(zip((column[0] for column in cursor.description), found, strict=True))
 
     def add_refusal(self, charge: Charge, task: str | None, decision: PaymentDecision) -> int:
         return self._add(charge, task, NOTHING, **refusal_columns(charge, decision))
@@ -80,8 +84,11 @@ class LedgerTransaction:
         if decision.approval_id is not None:
             self.amend(decision.approval_id, approved_until=None, approval_key=None)
         if "maybe_paid" in decision.concerns:
-            lost = (payments.c.request_digest == charge.request_digest) & payments.c.maybe_paid_until.is_not(None)
-            self.connection.execute(update(payments).where(lost).values(maybe_paid_until=None))
+            self.run(
+                "UPDATE ledger_payments SET maybe_paid_until = NULL "
+                "WHERE request_digest = :digest AND maybe_paid_until IS NOT NULL",
+                {"digest": charge.request_digest},
+            )
         self.count_pins(charge, 1)
         self._add_to_totals(scopes, usd)
         reason = None if decision.code == "safe" else decision.reason
@@ -89,13 +96,8 @@ class LedgerTransaction:
         return self._add(charge, task, usd, **columns)
 
     def amend(self, row_id: int, **columns: object) -> None:
-        changes = {name: _stored(value) for name, value in columns.items()}
-        old = self.row(row_id)
-        if old is None:
-            return
-        self.connection.execute(_UPDATE, {"row_id": row_id, **changes})
-        if day_entry(old, 1) != (entry := day_entry({**old, **changes}, 1)):
-            self.connection.execute(_ADD_TO_DAY, [day_entry(old, -1), entry])
+        is_summed = not columns.keys().isdisjoint(SUMMED_COLUMNS)
+        self._amend(row_id, self.row(row_id, SUMMED_COLUMNS) if is_summed else None, columns)
 
     def recount(self, row_id: int, counted_usd: Decimal, scopes: Sequence[str], **columns: object) -> None:
         """A booking changes moments after it was made, so few rows follow it."""
@@ -104,53 +106,54 @@ class LedgerTransaction:
         if row is None:
             return
         change = EXACT.subtract(counted_usd, Decimal(row["counted_usd"]))
-        self.amend(row_id, counted_usd=counted_usd, **columns)
+        self._amend(row_id, row, columns | {"counted_usd": counted_usd})
         self._add_to_totals(scopes, change)
-        in_domain = case((payments.c.domain == row["domain"], format_usd(change)), else_="0")
-        self.connection.execute(
-            update(payments)
-            .where(payments.c.id >= row_id, payments.c.is_test.is_not(not row["is_test"]))
-            .values(
-                total_usd=func.usd_add(payments.c.total_usd, format_usd(change)),
-                domain_total_usd=func.usd_add(payments.c.domain_total_usd, in_domain),
-            )
-        )
+        later = {"id": row_id, "is_test": int(row["is_test"]), "domain": row["domain"]}
+        self.run(_CHANGE_LATER_TOTALS, later | {"change": format_usd(change)})
 
     def count_pins(self, charge: Charge, count: int) -> None:
         """Both kinds are kept, so that a change of `pin_recipients` finds its own."""
-        entries = [
-            {"scope": scope, "recipient": recipient, "first_domain": charge.first_domain, "payments": count}
-            for scope in (charge.endpoint_scope, charge.domain_scope)
-            for recipient in charge.offered_recipients
-        ]
-        if entries:
-            self.connection.execute(_ADD_TO_PIN, entries)
+        for scope, recipient in product((charge.endpoint_scope, charge.domain_scope), charge.offered_recipients):
+            pin = {"scope": scope, "recipient": recipient, "first_domain": charge.first_domain}
+            self.run(_ADD_TO_PIN, pin | {"payments": count})
 
     def save_price(self, charge: Charge) -> None:
         if charge.price_usd:
             price = {"scope": charge.price_scope, "usd": format_usd(charge.price_usd), "paid_at": self.now}
-            self.connection.execute(_SAVE_PRICE, price | {"first_domain": charge.first_domain})
+            self.run(_SAVE_PRICE, price | {"first_domain": charge.first_domain})
 
     def save_channel(self, charge: Charge, channel_id: str, covered_usd: Decimal, claimed_usd: Decimal) -> None:
         sums = {"covered_usd": format_usd(covered_usd), "claimed_usd": format_usd(claimed_usd)}
         key = {"network": charge.network, "recipient": charge.recipient, "id": channel_id}
-        self.connection.execute(_SAVE_CHANNEL, key | sums)
+        self.run(_SAVE_CHANNEL, key | sums)
 
     def _add(self, charge: Charge, task: str | None, usd: Decimal, **columns: object) -> int:
-        before = self.connection.execute(_TOTALS, {"is_test": charge.is_test, "domain": charge.domain}).one()
+        before = self.run(_TOTALS, {"is_test": charge.is_test, "domain": charge.domain}).fetchone()
         total, domain_total = (EXACT.add(Decimal(each), usd) for each in before)
         self.last_id += 1
         values = {name: getattr(charge, name) for name in _CHARGE_COLUMNS} | columns
         values |= {"id": self.last_id, "at": time.time(), "task": task, "counted_at": self.now, "counted_usd": usd}
-        values |= {"total_usd": total, "domain_total_usd": domain_total}
-        row = _BLANK_ROW | {name: _stored(value) for name, value in values.items()}
-        self.connection.execute(_INSERT, row)
-        self.connection.execute(_ADD_TO_DAY, day_entry(row, 1))
+        row = _stored(values | {"total_usd": total, "domain_total_usd": domain_total, "approved_token": False})
+        self.run(_insert("ledger_payments", row), row)
+        self._add_to_sums(dict.fromkeys(SUMMED_COLUMNS) | row, 1)
         return self.last_id
 
+    def _amend(self, row_id: int, old: Row | None, columns: Row) -> None:
+        changes = _stored(columns)
+        assignments = ", ".join(f"{name} = :{name}" for name in changes)
+        self.run(f"UPDATE ledger_payments SET {assignments} WHERE id = :id", changes | {"id": row_id})
+        if old:
+            self._add_to_sums(old, -1)
+            self._add_to_sums({**old, **changes}, 1)
+
+    def _add_to_sums(self, row: Row, count: int) -> None:
+        entry = sum_entry(row, count)
+        for statement in _ADD_TO_SUMS:
+            self.run(statement, entry)
+
     def _add_to_totals(self, scopes: Sequence[str], usd: Decimal) -> None:
-        if scopes:
-            self.connection.execute(_ADD_TO_TOTAL, [{"scope": scope, "usd": format_usd(usd)} for scope in scopes])
+        for scope in scopes:
+            self.run(_ADD_TO_TOTAL, {"scope": scope, "usd": format_usd(usd)})
 
 
 def refusal_columns(charge: Charge, decision: PaymentDecision) -> dict[str, object]:
@@ -164,28 +167,9 @@ def refusal_columns(charge: Charge, decision: PaymentDecision) -> dict[str, obje
     }
 
 
-def day_entry(row: Row, count: int) -> dict[str, Any]:
-    """What so many rows like this one add to `days`. A refusal is told by the sum that it asked for."""
-    usd = Decimal((row["usd"] if row["outcome"] == "refused" else row["counted_usd"]) or 0)
-    settled_usd = Decimal(row["settled_usd"] or usd) if row["settled"] else NOTHING
-    key = {
-        **row,
-        "day": time.strftime("%Y-%m-%d", time.gmtime(row["at"])),
-        "task": row["task"] or "",
-        "is_settled": bool(row["settled"]),
-        "is_unread": row["reply"] == "unread",
-        "is_unpriced": row["usd"] is None,
-    }
-    sums = {
-        "usd": format_usd(EXACT.multiply(usd, count)),
-        "settled_usd": format_usd(EXACT.multiply(settled_usd, count)),
-    }
-    return {name: key[name] for name in DAY_KEY} | {"payments": count, **sums}
-
-
 def this_process() -> str:
     return f"{os.getpid()}@{socket.gethostname()}"
 
 
-def _stored(value: object) -> object:
-    return format_usd(value) if isinstance(value, Decimal) else value
+def _stored(values: Row) -> dict[str, object]:
+    return {name: format_usd(value) if isinstance(value, Decimal) else value for name, value in values.items()}

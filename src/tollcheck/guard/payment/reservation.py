@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.cost import DEPOSIT_SCHEME, EXACT, NOTHING
@@ -11,10 +10,8 @@ from tollcheck.guard.decision.history import forgetting, must_wait
 from tollcheck.guard.decision.limits import counted_usd
 from tollcheck.guard.ledger.charge import Charge
 from tollcheck.guard.ledger.snapshot import Scopes, read_channels, read_history, read_spent
+from tollcheck.guard.ledger.transaction import LedgerTransaction
 from tollcheck.guard.signed.terms import Voucher
-
-if TYPE_CHECKING:
-    from tollcheck.guard.ledger.transaction import LedgerTransaction
 
 
 class Reservation:
@@ -82,7 +79,7 @@ class Reservation:
     def give_back(self, **columns: object) -> None:
         """No signature left, so the money goes back to the budgets."""
 
-        def release(ledger: "LedgerTransaction") -> None:
+        def release(ledger: LedgerTransaction) -> None:
             ledger.count_pins(self.charge, -1)
             ledger.recount(self.row_id, NOTHING, self._scopes.used, process=None, **columns)
 
@@ -95,7 +92,7 @@ class Reservation:
         cause, remedy = "Earlier payments to this seller are still in flight.", forgetting(self.charge.first_domain)
         return PaymentDecision(Code.UNDELIVERED, cause, self.assessment.result, remedy=remedy)
 
-    def _history(self, ledger: "LedgerTransaction") -> History:
+    def _history(self, ledger: LedgerTransaction) -> History:
         history = read_history(ledger, self.context.policy, self.charge, self._scopes)
         channels = read_channels(ledger, self.charge) if self._may_be_voucher else ()
         has_deposit = any(EXACT.add(one.claimed_usd, self.charge.price_usd or 0) <= one.covered_usd for one in channels)

@@ -45,14 +45,16 @@ class SignedPayment:
         self._held_until = 0.0
         self._is_lost = self._leads_on = False
         known = {"payer": signature.payer, "nonce": signature.nonce, "approved_token": signature.approves_more}
-        observed = {"code": decision.code.value, "reason": decision.reason} if decision.observed else {}
+        known = {name: value for name, value in known.items() if value}
+        if decision.observed:
+            known |= {"code": decision.code.value, "reason": decision.reason}
 
         def record(ledger: LedgerTransaction) -> None:
-            ledger.amend(self.id, **known, **observed)
+            ledger.amend(self.id, **known, process=this_process())
             self._amend_earlier(ledger, process=this_process())
 
         # Written now, since the nonce is all that ties the row to the chain if this process dies.
-        if any(known.values()) or earlier:
+        if known or earlier:
             self._context.note(record)
 
     def finish(self, outcome: Outcome) -> Receipt:
