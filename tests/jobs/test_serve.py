@@ -160,6 +160,14 @@ def test_servers_that_come_and_go_read_no_source_again_and_apply_new_rules(opera
     wait_until(lambda: len(source.requests) == 2)
 
 
+@pytest.mark.parametrize(("believed", "scheme"), [("", "https"), ("127.0.0.1", "http")])
+def test_a_proxy_at_another_private_address_is_believed_by_default(operator, believed, scheme):
+    server = serve(operator, "--no-sync", TOLLCHECK_PUBLIC_URL="", FORWARDED_ALLOW_IPS=believed)
+    feed = ready(server)("/changes.atom").url
+    with httpx.Client(transport=httpx.HTTPTransport(local_address="127.0.0.2")) as proxy:
+        assert f'"{scheme}://127.0.0.1' in proxy.get(feed, headers={"X-Forwarded-Proto": "https"}).text
+
+
 def test_what_keeps_it_from_starting_is_named(operator):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         done = operator.command("serve", "--no-sync", "--port", busy.getsockname()[1])

@@ -20,6 +20,8 @@ _SHUTDOWN_SECONDS = 5
 _MAX_CONNECTIONS = 1000
 _QUERY_SECONDS = 5
 _BACKGROUND_NICENESS = 10
+# uvicorn believes only this machine, so behind a proxy on another all visitors would share one rate limit.
+_PROXY_NETWORKS = "127.0.0.0/8,::1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10,fc00::/7"
 
 
 def register(app: typer.Typer) -> None:
@@ -57,6 +59,7 @@ def serve(
             log_config=None,
             access_log=False,
             server_header=False,
+            forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS") or _PROXY_NETWORKS,
             limit_concurrency=_MAX_CONNECTIONS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
