@@ -3,8 +3,7 @@
 import json
 import sys
 from collections import Counter
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -23,11 +22,6 @@ _MAX_LINES_CHARS = 8000
 _FIELDS_OF_LINES = ("terms", "text", "recipient")
 
 
-class DiffFormat(StrEnum):
-    TEXT = "text"
-    JSONL = "jsonl"
-
-
 def register(app: typer.Typer) -> None:
     app.command()(diff)
 
@@ -35,7 +29,7 @@ def register(app: typer.Typer) -> None:
 def diff(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier source: a file, a discovery URL or -.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="The later source.")],
-    output_format: Annotated[DiffFormat, typer.Option("--format", help="How to print it.")] = DiffFormat.TEXT,
+    output_format: Annotated[Literal["text", "jsonl"], typer.Option("--format", help="How to print it.")] = "text",
 ) -> None:
     """Print what changed between two sources, recipients and prices first. Nothing is stored."""
     from tollcheck.catalog.history.source_diff import compare, read_crawl
@@ -54,7 +48,7 @@ def diff(
     found = compare(*crawls)
     terminal = Terminal(sys.stdout)
     for one in found:
-        if output_format is DiffFormat.JSONL:
+        if output_format == "jsonl":
             terminal.line(_as_json(one))
         else:
             _print(terminal, one)

@@ -2,8 +2,7 @@
 
 import json
 import sys
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,23 +12,17 @@ from tollcheck.rules.registry import GROUPS, RULES
 from tollcheck.scoring.version import rules_version
 
 
-class RulesFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    MARKDOWN = "markdown"
-
-
 def register(app: typer.Typer) -> None:
     app.command()(rules)
 
 
 def rules(
-    output_format: Annotated[RulesFormat, typer.Option("--format", help="How to print them.")] = RulesFormat.TEXT,
+    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="How to print them.")] = "text",
 ) -> None:
     """List the rules."""
-    if output_format is RulesFormat.MARKDOWN:
+    if format == "markdown":
         sys.stdout.write(rules_page())
-    elif output_format is RulesFormat.JSON:
+    elif format == "json":
         fields = ("name", "severity", "fires_on", "risk", "remedy")
         print(json.dumps([{"rule": r.id} | {f: getattr(r, f) for f in fields} for r in RULES.values()], indent=2))
     else:

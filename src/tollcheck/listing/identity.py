@@ -3,12 +3,14 @@
 import hashlib
 import json
 
+_canonical = json.JSONEncoder(sort_keys=True).encode
+
 
 def identify(*identity: str | None) -> str:
     """Stored catalogs, baselines and links hold these ids, so the recipe may never change."""
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+    return key_of(*identity)
 
 
 def key_of(*parts: object) -> str:
     """32 characters that stand for any JSON values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:32]

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from tollcheck.listing.envelopes import offers_in
-from tollcheck.listing.identity import identify
+from tollcheck.listing.identity import identify, key_of
 from tollcheck.listing.mcp_entries import is_mcp_entry, name_of_result, read_mcp_entry
 from tollcheck.listing.options import MAX_OPTIONS, object_at, read_flat_terms, read_terms, states_an_option, text_at
 from tollcheck.listing.parsing import ParsedJson, parse, to_json
@@ -102,7 +102,7 @@ def _read_item(raw: RawItem, url: str | None) -> Listing:
         return entry or _unreadable(raw._replace(surface="mcp"), parsed, f"the {raw.kind or 'tool'} has no name")
     offers = [Offer("", item)] if raw.kind == "route" else offers_in(parsed)
     if raw.surface is None and url is None and "accepts" not in offers[0].fields and (name := name_of_result(item)):
-        return Listing(identify("text", raw.text), "text", name, item, parsed.strings, [], reply=raw.text)
+        return Listing(key_of("text", item), "text", name, item, parsed.strings, [], reply=raw.text)
     return _read_x402(raw, parsed, offers, url)
 
 

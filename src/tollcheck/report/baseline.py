@@ -5,7 +5,6 @@ results serve as one too. `--write-baseline` adds digests of each listing's text
 asked, and a last entry with the rules of the day.
 """
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -99,13 +98,6 @@ class Baseline:
             for (rule, evidence), deduction in known.deductions.items()
             if rule in TEXT_RULE_IDS
         )
-
-
-def fingerprint(result_id: str, finding: Finding) -> str:
-    """Code scanning follows an alert by it."""
-    return hashlib.sha256(
-        json.dumps((result_id, finding.rule, finding.severity, finding.evidence)).encode()
-    ).hexdigest()[:32]
 
 
 def read_baseline(path: Path) -> Baseline:

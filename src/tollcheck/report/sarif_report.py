@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TextIO
 from urllib.parse import quote
 
 from tollcheck import __version__
+from tollcheck.listing.identity import key_of
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import path_of, site_of
 from tollcheck.messages.escaping import visible
 from tollcheck.report.base import Report
-from tollcheck.report.baseline import fingerprint
 from tollcheck.report.line_finder import LineFinder
 from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import RULES
@@ -54,7 +54,8 @@ class SarifReport(Report[list[_Alert]]):
         occurrences: Counter[str] = Counter()
         alerts = []
         for finding in result.findings:
-            digest = fingerprint(result.id, finding)
+            # Code scanning follows an alert by it.
+            digest = key_of(result.id, finding.rule, finding.severity, finding.evidence)
             occurrences[digest] += 1
             # GitHub reads only the first.
             fingerprints = {"primaryLocationLineHash": f"{digest}:{occurrences[digest]}", "tollcheck/v1": digest}

@@ -1,6 +1,7 @@
 """Reads the `[check]` table of `tollcheck.toml`."""
 
 import json
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,14 +14,14 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    create_model,
 )
 
 from tollcheck.config.file import read_table
 from tollcheck.messages.errors import UserError
 from tollcheck.net.endpoint import known_method
-from tollcheck.report.formats import Format
 from tollcheck.rules.registry import RULES
-from tollcheck.seller.options import FailOn, Ignore, ListedRoute
+from tollcheck.seller.options import CheckOptions, Ignore, ListedRoute
 from tollcheck.sources.source import STANDARD_INPUT, is_url
 
 # The first two would pay, and the rest would point the request at another site or cut it wrongly.
@@ -80,23 +81,11 @@ class _IgnoreTable(_ConfigTable):
     reason: str = Field(pattern=r"\S")
 
 
-class _CheckTable(_ConfigTable):
-    sources: _Strings = []
-    site: str | None = None
-    live: bool = False
-    method: _Method | None = None
-    all_methods: bool = False
-    allow_loopback: bool = False
-    format: Format = Format.TEXT
-    all: bool = False
-    fail_on: FailOn = FailOn.REVIEW
-    baseline: Path | None = None
-    sarif_file: Path | None = None
-    expect_pay_to: _Strings = []
-    expect_networks: _Strings = []
-    public_url: str | None = None
-    route: list[_RouteTable] = []
-    ignore: list[_IgnoreTable] = []
+_IN_THE_FILE: dict[str, Any] = {one.name: (one.type, one.default) for one in fields(CheckOptions)}
+del _IN_THE_FILE["write_baseline"]
+_IN_THE_FILE |= dict.fromkeys(("sources", "expect_pay_to", "expect_networks"), (_Strings, []))
+_IN_THE_FILE |= {"method": (_Method, None), "route": (list[_RouteTable], []), "ignore": (list[_IgnoreTable], [])}
+_CheckTable: Any = create_model("_CheckTable", __base__=_ConfigTable, **_IN_THE_FILE)
 
 
 def read_check_table(path: Path) -> dict[str, Any]:

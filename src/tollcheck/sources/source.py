@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from tollcheck.listing.shapes import RawItem
 from tollcheck.net.inflation import CHUNK_BYTES
@@ -12,6 +12,9 @@ from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLim
 from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
 from tollcheck.sources.names import public_name
+
+if TYPE_CHECKING:
+    from tollcheck.sources.paged_api import PagedApi
 
 BAZAAR_URL = "https://api.cdp.coinbase.com/platform/v2/x402/discovery/resources"
 STANDARD_INPUT = "-"
@@ -23,16 +26,6 @@ def is_url(name: str) -> bool:
 
 def is_file(location: str) -> bool:
     return not is_url(location) and location != STANDARD_INPUT
-
-
-class Reader(Protocol):
-    """A kind of place that listings come from."""
-
-    total: int | None
-    """How many rows it says that it has, once it has said."""
-
-    def items(self) -> Iterator[RawItem]:
-        """Raises SourceError after the last item that could be read."""
 
 
 class _File:
@@ -57,14 +50,6 @@ class _File:
             raise SourceError((error.strerror or str(error)).lower()) from None
 
 
-def _reader_for(name: str) -> Reader:
-    if not is_url(name):
-        return _File(name)
-    from tollcheck.sources.paged_api import PagedApi  # Checking a file should not pay for an HTTP client.
-
-    return PagedApi(name)
-
-
 class Source:
     """One read of a source. Iterating never raises: when it ends, `error` says whether it ended early."""
 
@@ -73,7 +58,7 @@ class Source:
         self.count = 0
         self.error: str | None = None
         self._location = name
-        self._reader: Reader | None = None
+        self._reader: _File | PagedApi | None = None
 
     @property
     def total(self) -> int | None:
@@ -81,7 +66,12 @@ class Source:
 
     def __iter__(self) -> Iterator[RawItem]:
         try:
-            self._reader = _reader_for(self._location)
+            if is_url(self._location):
+                from tollcheck.sources import paged_api  # Checking a file should not pay for an HTTP client.
+
+                self._reader = paged_api.PagedApi(self._location)
+            else:
+                self._reader = _File(self._location)
             for item in self._reader.items():
                 if self.count == MAX_SOURCE_ITEMS:
                     raise OverLimit(f"it has more than the limit of {MAX_SOURCE_ITEMS:,} items")

@@ -48,15 +48,15 @@ def check(
     expect_pay_to: Annotated[
         list[str] | None, typer.Option(metavar="ADDRESS", help="Your own wallet. Give it again for more.")
     ] = None,
-    expect_network: Annotated[
+    expect_networks: Annotated[
         list[str] | None,
-        typer.Option(metavar="NETWORK", help="One that you mean to be paid on. Give it again for more."),
+        typer.Option("--expect-network", metavar="NETWORK", help="One to be paid on. Give it again for more."),
     ] = None,
-    output_format: Annotated[Format | None, typer.Option("--format", help="How to print. The default is text.")] = None,
+    format: Annotated[Format | None, typer.Option("--format", help="How to print. The default is text.")] = None,
     fail_on: Annotated[
         FailOn | None, typer.Option(help="Exit 1 on this answer or severity, or worse. The default is review.")
     ] = None,
-    show_all: Annotated[bool, typer.Option("--all", help="In text, show every result of a big source.")] = False,
+    all: Annotated[bool, typer.Option("--all", help="In text, show every result of a big source.")] = False,
     baseline: Annotated[Path | None, typer.Option(help="Do not fail on the findings in this file.")] = None,
     write_baseline: Annotated[
         Path | None, typer.Option(help="Accept today's findings, and save them in this file.")
@@ -65,24 +65,9 @@ def check(
     config: Annotated[Path | None, typer.Option(help="In place of tollcheck.toml in the working folder.")] = None,
 ) -> None:
     """Score listings. Nothing is stored, and without --site or --live nothing is sent to the endpoints."""
-    flags = {
-        "sources": sources,
-        "site": site,
-        "all_methods": all_methods,
-        "live": live,
-        "method": method,
-        "allow_loopback": allow_loopback,
-        "public_url": public_url,
-        "expect_pay_to": expect_pay_to,
-        "expect_networks": expect_network,
-        "format": output_format,
-        "fail_on": fail_on,
-        "all": show_all,
-        "sarif_file": sarif_file,
-        "baseline": baseline,
-        "write_baseline": write_baseline,
-    }
-    options = _options({name: value for name, value in flags.items() if value not in (None, False)}, config)
+    # Each parameter has the name of its option.
+    flags = {name: value for name, value in locals().items() if value not in (None, False) and name != "config"}
+    options = _options(flags, config)
     run = CheckRun(options)
     if options.site:
         run.ask_site()

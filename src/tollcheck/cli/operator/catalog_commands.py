@@ -2,9 +2,8 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,26 +12,16 @@ from tollcheck.chains.dollars import parse_usd
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.cli.operator.catalog_output import Layout, print_changes, print_details, print_rows
 from tollcheck.cli.operator.store_access import SourceOption, Target, chosen_sources, opened_store, rows_for
+from tollcheck.listing.shapes import Surface
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 from tollcheck.report.formats import Format, open_report
 from tollcheck.result import Decision
 from tollcheck.rules.registry import RULES
 
-
-class Kind(StrEnum):
-    X402 = "x402"
-    MCP = "mcp"
-
-
-class ExportFormat(StrEnum):
-    JSONL = "jsonl"
-    JSON = "json"
-    CSV = "csv"
-
-
-LayoutOption = Annotated[Layout, typer.Option("--format", help="How to print it.")]
-_Surface = Annotated[Kind, typer.Option(help="x402 endpoints, or imported MCP tool definitions.")]
+_FORMAT = typer.Option("--format", help="How to print it.")
+LayoutOption = Annotated[Layout, _FORMAT]
+_Surface = Annotated[Surface, typer.Option(help="x402 endpoints, or imported MCP tool definitions.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -71,7 +60,7 @@ def search(
     seller: Annotated[str | None, typer.Option(metavar="DOMAIN", help="Only this seller's.")] = None,
     pay_to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only those that pay this address.")] = None,
     rule: Annotated[str | None, typer.Option(help="With a finding of this rule.")] = None,
-    surface: _Surface = Kind.X402,
+    surface: _Surface = "x402",
     decision: Annotated[Decision | None, typer.Option(help="Only this answer.")] = None,
     severity: Annotated[SeverityFilter | None, typer.Option(help="With such a finding; clean has neither.")] = None,
     network: Annotated[str | None, typer.Option(help="Payable on this network, such as base.")] = None,
@@ -81,7 +70,7 @@ def search(
     sort: Annotated[Sort, typer.Option(help="The default is the order of arrival, or of best match.")] = Sort.DEFAULT,
     limit: Annotated[int, typer.Option(min=1, help="How many to print.")] = 50,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
-    layout: LayoutOption = Layout.TEXT,
+    layout: LayoutOption = "text",
 ) -> None:
     """Find listings in the catalog."""
     from tollcheck.catalog.query.catalog import Catalog
@@ -90,7 +79,7 @@ def search(
         raise UserError(f"there is no rule {quoted(rule)}; `tollcheck rules` lists them")
     asked = " ".join(text or ())
     query = Query(
-        surface=surface.value,
+        surface=surface,
         q="" if words else asked,
         search=asked if words else "",
         seller=seller,
@@ -115,7 +104,7 @@ def search(
         tell("no listing matches" + ("; --words finds words in any order, a host or a wallet" if query.q else ""))
 
 
-def show(target: Target, layout: LayoutOption = Layout.TEXT) -> None:
+def show(target: Target, layout: LayoutOption = "text") -> None:
     """Print one listing's whole result and its history."""
     with opened_store(must_exist=True) as (store, _):
         print_details(rows_for(store, target), layout)
@@ -124,16 +113,16 @@ def show(target: Target, layout: LayoutOption = Layout.TEXT) -> None:
 def changes(
     field: Annotated[list[Field] | None, typer.Option(help="Only changes of this. Give it again for more.")] = None,
     worse: Annotated[bool, typer.Option("--worse", help="Only changes for the worse.")] = False,
-    surface: _Surface = Kind.X402,
+    surface: _Surface = "x402",
     limit: Annotated[int | None, typer.Option(min=1, help="How many to print: 50 as text, else all.")] = None,
-    layout: LayoutOption = Layout.TEXT,
+    layout: LayoutOption = "text",
 ) -> None:
     """Print what changed in the catalog, the newest first. Test networks are included."""
     from tollcheck.catalog.query.catalog import Catalog
 
     with opened_store(must_exist=True) as (store, _):
-        feed = Catalog(store).all_changes(surface=surface.value, fields=field or (), worsened_only=worse)
-        limit = limit or (50 if layout is Layout.TEXT else sys.maxsize)
+        feed = Catalog(store).all_changes(surface=surface, fields=field or (), worsened_only=worse)
+        limit = limit or (50 if layout == "text" else sys.maxsize)
         if not print_changes((item for _, item in zip(range(limit), feed, strict=False)), layout):
             tell("no such change is recorded; a source's first sync records none")
         elif next(feed, None):
@@ -141,7 +130,7 @@ def changes(
 
 
 def export(
-    output_format: Annotated[ExportFormat, typer.Option("--format", help="How to print it.")] = ExportFormat.JSONL,
+    output_format: Annotated[Literal["jsonl", "json", "csv"], _FORMAT] = "jsonl",
 ) -> None:
     """Print every whole result, with those that are delisted or on test networks."""
     from tollcheck.catalog.query.catalog import Catalog
@@ -149,8 +138,7 @@ def export(
     with opened_store(must_exist=True) as (store, _):
         report = open_report(Format(output_format), sys.stdout)
         for detail in Catalog(store).everything():
-            is_csv = output_format is ExportFormat.CSV
-            report.add(report.render(detail.result) if is_csv else json.dumps(detail.to_dict()))
+            report.add(report.render(detail.result) if output_format == "csv" else json.dumps(detail.to_dict()))
         report.close()
 
 

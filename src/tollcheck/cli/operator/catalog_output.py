@@ -3,8 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
-from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from tollcheck.catalog.records import Change, Detail, FeedItem, Field, ListRow
 from tollcheck.messages.escaping import visible
@@ -17,15 +16,11 @@ _MAX_VALUE_CHARS = 200
 _MAX_LINES_CHARS = 1000
 _LABEL_COLUMNS = 12
 
-
-class Layout(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    JSONL = "jsonl"
+Layout = Literal["text", "json", "jsonl"]
 
 
 def print_rows(rows: list[ListRow], layout: Layout) -> None:
-    if layout is not Layout.TEXT:
+    if layout != "text":
         print_json((row.result.to_dict() for row in rows), layout)
         return
     terminal = Terminal(sys.stdout)
@@ -44,7 +39,7 @@ def print_rows(rows: list[ListRow], layout: Layout) -> None:
 
 
 def print_details(details: list[Detail], layout: Layout) -> None:
-    if layout is not Layout.TEXT:
+    if layout != "text":
         print_json((detail.to_dict() for detail in details), layout)
         return
     terminal = Terminal(sys.stdout)
@@ -59,7 +54,7 @@ def print_details(details: list[Detail], layout: Layout) -> None:
 
 def print_changes(feed: Iterable[FeedItem], layout: Layout) -> int:
     """Gives how many it printed."""
-    if layout is not Layout.TEXT:
+    if layout != "text":
         return print_json((_listing_of(item) | item.change.to_dict() for item in feed), layout)
     count = 0
     for item in feed:

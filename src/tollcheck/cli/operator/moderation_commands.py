@@ -7,7 +7,7 @@ import typer
 
 from tollcheck.catalog.records import Detail, Query, Sort
 from tollcheck.cli.console import ExitCode, progress_bar, tell
-from tollcheck.cli.operator.catalog_output import Layout, print_details, print_rows
+from tollcheck.cli.operator.catalog_output import print_details, print_rows
 from tollcheck.cli.operator.store_access import Target, opened_store, rows_for
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
@@ -47,11 +47,11 @@ def rescore(
             read_again(prober, _rows_of(catalog, seller) if seller else rows_for(store, target))
         if seller:
             page = catalog.search(Query(surface="x402", seller=seller, sort=Sort.SCORE_ASC))
-            print_rows(page.rows, Layout.TEXT)
+            print_rows(page.rows, "text")
             new, changed = sum(one.new for one in tallies), sum(one.changed for one in tallies)
             tell(f"{seller}: {new:,} new, {changed:,} changed; {len(page.rows):,} of {page.total:,} shown, worst first")
         else:
-            print_details(rows_for(store, target), Layout.TEXT)
+            print_details(rows_for(store, target), "text")
     if any(tally.error for tally in tallies):
         raise typer.Exit(ExitCode.PARTIAL)
 
@@ -89,7 +89,7 @@ def overrule(
             undo_overrule(store, results[0].id, rule, pointer or ())
         else:
             overrule_finding(store, results[0].id, rule, reason, pointer or ())
-        print_details(rows_for(store, results[0].id), Layout.TEXT)
+        print_details(rows_for(store, results[0].id), "text")
 
 
 def withhold(

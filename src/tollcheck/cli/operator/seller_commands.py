@@ -31,7 +31,7 @@ def sellers(
     sort: Annotated[SellerSort, typer.Option(help="flagged: the most that are not Safe.")] = SellerSort.LISTINGS,
     limit: Annotated[int, typer.Option(min=1, help="How many to print.")] = 50,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
-    layout: LayoutOption = Layout.TEXT,
+    layout: LayoutOption = "text",
 ) -> None:
     """List the catalog's sellers, or print what is known of one."""
     from tollcheck.catalog.query.catalog import Catalog
@@ -52,7 +52,7 @@ def sellers(
 
 def wallet(
     address: Annotated[str, typer.Argument(help="A recipient's address, in any letter case.")],
-    layout: LayoutOption = Layout.TEXT,
+    layout: LayoutOption = "text",
 ) -> None:
     """Print which sellers name an address as their recipient."""
     from tollcheck.catalog.query.catalog import Catalog
@@ -65,7 +65,7 @@ def wallet(
 
 
 def _print_sellers(rows: list[Seller], layout: Layout) -> None:
-    if layout is not Layout.TEXT:
+    if layout != "text":
         print_json((seller.to_dict() for seller in rows), layout)
         return
     if rows:
@@ -78,7 +78,7 @@ def _print_sellers(rows: list[Seller], layout: Layout) -> None:
 
 
 def _print_one(record: Seller | Wallet, title: str, facts: Iterable[tuple[str, str]], layout: Layout) -> None:
-    if layout is not Layout.TEXT:
+    if layout != "text":
         print_json([record.to_dict()], layout)
         return
     terminal = Terminal(sys.stdout)
