@@ -1,4 +1,4 @@
-"""`pay` beside a script with the bare SDK, and the reports on a long ledger: python -m benchmarks.wallet [LEDGER_ROWS]
+"""`pay` beside a script with the bare SDK, and the reports on a long ledger: python -m benchmarks.wallet [ROWS [HOSTS]]
 
 The seller is the demonstration's, on loopback. Each figure is the median of whole runs, start-up included.
 """
@@ -16,7 +16,7 @@ from benchmarks.measuring import TOLLCHECK, cost_of, print_table
 from examples.guard.demo import Seller
 
 _RUNS = 5
-_SELLERS = 1000
+_SELLERS = 100_000
 _BARE_SDK = """
 import os, sys
 from eth_account import Account
@@ -28,10 +28,18 @@ from x402.mechanisms.evm.exact import register_exact_evm_client
 signer = EthAccountSigner(Account.from_key(os.environ["EVM_PRIVATE_KEY"]))
 x402_requests(register_exact_evm_client(x402ClientSync(), signer)).get(sys.argv[1]).raise_for_status()
 """
-_REPORTS = ("payments", "payments --refused", "payments --host seller7.example --format csv", "spend", "spend --by day")
+_REPORTS = (
+    "payments",
+    "payments --refused",
+    "payments --host seller7.example --format csv",
+    "spend",
+    "spend --by day",
+    "spend --since 2000-01-01",
+    "spend --format csv",
+)
 
 
-def main(ledger_rows: int = LEDGER_ROWS) -> None:
+def main(ledger_rows: int = LEDGER_ROWS, sellers: int = _SELLERS) -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Seller)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}/forecast"
@@ -42,7 +50,7 @@ def main(ledger_rows: int = LEDGER_ROWS) -> None:
     commands |= {report: [*TOLLCHECK, *report.split()] for report in _REPORTS}
     with tempfile.TemporaryDirectory() as folder:
         ledger = Path(folder, "ledger.db")
-        fill_ledger(ledger, ledger_rows, [f"seller{number}.example" for number in range(_SELLERS)])
+        fill_ledger(ledger, ledger_rows, [f"seller{number}.example" for number in range(sellers)])
         env = {"TOLLCHECK_LEDGER": str(ledger), "EVM_PRIVATE_KEY": secrets.token_hex(32), "SVM_PRIVATE_KEY": ""}
         # In turns, so that a slow spell of the machine falls on all alike.
         rounds = [[cost_of(*command, env=env) for command in commands.values()] for _ in range(_RUNS)]
@@ -50,7 +58,7 @@ def main(ledger_rows: int = LEDGER_ROWS) -> None:
         [name, *(f"{statistics.median(cost[figure] for cost in costs):.2f}" for figure in (0, 1))]
         for name, costs in zip(commands, zip(*rounds, strict=True), strict=True)
     ]
-    print(f"Seconds, with {ledger_rows:,} ledger rows of {_SELLERS:,} sellers over 40 days\n")
+    print(f"Seconds, with {ledger_rows:,} ledger rows of {sellers:,} sellers over 40 days\n")
     print_table(["Command", "Wall", "CPU"], rows)
 
 

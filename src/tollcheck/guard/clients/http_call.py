@@ -120,13 +120,13 @@ class HttpCall:
             return send(payer.http.encode_payment_signature_header(payload))
 
         payer = self._payer
-        terms, required = await payer.off_the_loop(self._read_402, request, demand)
+        # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
+        bought = request if self._after else first
+        terms, required, digest = await payer.off_the_loop(lambda: (*self._read_402(request, demand), bought.digest()))
         if sign_in := await payer.call_sdk(payer.http.handle_payment_required, required, request.url):
             reply = await send(sign_in)
             if reply.status != 402:
                 return reply
-        # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
-        digest = await payer.off_the_loop((request if self._after else first).digest)
         purchase = Purchase(request.url, request.method, digest, first.url, self._after)
         reply = await payer.pay(terms, required, purchase, self.payments, send_paid)
         self._after = self.payments.last.payment if self.payments.last else None

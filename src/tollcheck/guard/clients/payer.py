@@ -9,6 +9,7 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar
 
 from x402 import x402Client, x402ClientSync
@@ -137,8 +138,9 @@ class Payer:
     ) -> Reply[_Response]:
         """Gives the reply to the payment, which the caller reads before it finishes `payments`."""
 
-        def quote() -> QuotedPayment:
-            payments.make_way(is_redirected=purchase.after is not None)
+        async def quote() -> QuotedPayment:
+            if payments.last:
+                await self.off_the_loop(partial(payments.make_way, is_redirected=purchase.after is not None))
             return QuotedPayment(self.context, terms, purchase, shows_payload=True, by_python_sdk=True)
 
         async def deliver(payment: SignedPayment) -> Reply[_Response]:
@@ -147,8 +149,8 @@ class Payer:
             sent.note(reply, self._error_in(reply))
             return reply
 
-        quoted = await self.off_the_loop(quote)
-        if held := await self.off_the_loop(quoted.take_held):
+        quoted = await quote()
+        if purchase.digest in self.context.held and (held := await self.off_the_loop(quoted.take_held)):
             reply = await deliver(held)
             if not 400 <= reply.status < 500:
                 await self._report(held, reply)
@@ -161,7 +163,7 @@ class Payer:
         reply = await deliver(payment)
         # As in the SDK's own sessions, a hook may repair the client's state and ask for one more try.
         if await self._report(payment, reply) and reply.status == 402:
-            payment = await self._sign(await self.off_the_loop(quote), required, purchase.url)
+            payment = await self._sign(await quote(), required, purchase.url)
             reply = await deliver(payment)
             await self._report(payment, reply)
         return reply
