@@ -37,7 +37,7 @@ def ready(server):
     line = server.stderr.readline()
     assert "serving" in line, line + server.stderr.read()
     address = re.search(r"http://[^;]+/", line)[0].rstrip("/")
-    return lambda path: httpx.get(address + path, timeout=120, trust_env=False)
+    return lambda path: httpx.get(address + path, timeout=120, trust_env=False, verify=False)
 
 
 def serve(operator, *arguments, **environment):

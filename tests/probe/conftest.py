@@ -9,7 +9,7 @@ __all__ = ["internet"]
 
 @pytest.fixture(autouse=True)
 def _quick_polling(monkeypatch):
-    monkeypatch.setattr(engine, "_POLL_SECONDS", 0.05)
+    monkeypatch.setattr(engine, "_POLL_SECONDS", 0.1)
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@
 import json
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from tests.support import hurried
@@ -63,9 +62,29 @@ class Operator:
         run = start_weekly_run(self.store, prober.limits, force=force)
         if run is None:
             return {}
-        with working_on(self.store, [VisitQueue(prober)]) if on_queue else _visiting(prober):
-            wait_until(lambda: not (keep_going() and self.is_open(run)))
+        if on_queue:
+            with working_on(self.store, [VisitQueue(prober)]):
+                wait_until(lambda: not (keep_going() and self.is_open(run)))
+        else:
+            self._visit_in_turn(prober, run, keep_going)
         return +outcomes_of(self.store, run.id)
+
+    def _visit_in_turn(self, prober, run, keep_going):
+        stop = threading.Event()
+
+        def visit():
+            while not stop.wait(0.005) and self.is_open(run):
+                for domain in domains_to_visit(prober, None, (), 1):
+                    visit_domain(prober, domain, None, stop)
+
+        with ThreadPoolExecutor(1) as thread:
+            visits = thread.submit(visit)
+            try:
+                while keep_going() and not wait([visits], 0.02).done:
+                    pass
+            finally:
+                stop.set()
+            visits.result()
 
     def is_open(self, run):
         with self.store.read() as connection:
@@ -87,31 +106,14 @@ class Operator:
         return self._processes[-1]
 
 
-@contextmanager
-def _visiting(prober):
-    """One domain after another, on a thread."""
-    stop = threading.Event()
-
-    def visit():
-        while not stop.wait(0.005):
-            for domain in domains_to_visit(prober, None, (), 1):
-                visit_domain(prober, domain, None, stop)
-
-    with ThreadPoolExecutor(1) as thread:
-        visits = thread.submit(visit)
-        try:
-            yield
-        finally:
-            stop.set()
-            visits.result()
-
-
 def urls(site, count):
     return [site.url(f"/{number}") for number in range(count)]
 
 
 def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    """It asks less often as time passes, since asking takes the processor from what it waits for."""
+    started = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < seconds, "it never happened"
+        time.sleep(min(0.01 + waited / 10, 0.25))

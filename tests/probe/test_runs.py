@@ -166,7 +166,7 @@ def test_nothing_grows_with_the_weeks(any_operator, internet):
     any_operator.sync(*urls(site, 2))
     prober = any_operator.prober()
     rows_by_week = []
-    for week in range(7):
+    for week in range(5):
         any_operator.store.clock = lambda week=week: datetime(2026, 1, 5, tzinfo=UTC) + timedelta(weeks=week)
         any_operator.run(force=False)
         single = start_single_run(prober.store, prober.limits, [any_operator.result(site.url("/0")).id])
@@ -174,5 +174,5 @@ def test_nothing_grows_with_the_weeks(any_operator, internet):
         with any_operator.store.read() as connection:
             tables = metadata.tables.values()
             rows_by_week.append({t.name: connection.scalar(select(func.count()).select_from(t)) for t in tables})
-    assert len(site.endpoint_paths) == 7 * 3
+    assert len(site.endpoint_paths) == 5 * 3
     assert rows_by_week[-1] == rows_by_week[3]

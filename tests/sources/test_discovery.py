@@ -76,7 +76,7 @@ def test_rounding_snapping_throttling_and_breaking_lose_and_double_nothing(serve
             return 429, {"Retry-After": 1}, b""
         if nth == 4:
             return 200, {"Content-Length": 99999}, b'{"items": ['
-        return (500, {}, b"") if int(query["offset"]) >= 160 else bazaar_page(query)
+        return (500, {"Retry-After": 0}, b"") if int(query["offset"]) >= 160 else bazaar_page(query)
 
     url, log = serve(answer)
     run = tollcheck("check", url + "?limit=37&type=http", "--format", "jsonl")

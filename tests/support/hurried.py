@@ -15,5 +15,5 @@ if __name__ == "__main__":
     object.__setattr__(PROMISED, "pace_seconds", PACE_SECONDS)
     object.__setattr__(PROMISED, "request_seconds", 3)
     presence.DEAD_AFTER_SECONDS, presence._ANNOUNCE_SECONDS = 3.5, 0.3
-    engine._POLL_SECONDS, engine._RETRY_SECONDS, engine._SHUTDOWN_SECONDS = 0.1, 0.3, 5
+    engine._POLL_SECONDS, engine._RETRY_SECONDS, engine._SHUTDOWN_SECONDS = 0.2, 0.3, 2
     main()
