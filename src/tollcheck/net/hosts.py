@@ -23,7 +23,7 @@ def host_named(text: str) -> str:
 
 def registrable_domain(host: str) -> str:
     """An IP address, or a name that is itself a public suffix, stands for itself."""
-    return host if _is_address(host) else _suffix_list().privatesuffix(host) or host
+    return host if _is_address(host) else _suffix_list("xn--" in host.lower()).privatesuffix(host) or host
 
 
 def host_and_parents(host: str) -> list[str]:
@@ -41,5 +41,6 @@ def _is_address(host: str) -> bool:
 
 
 @cache
-def _suffix_list() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffix_list(with_punycode: bool) -> PublicSuffixList:
+    """Encoding every suffix takes most of the time to load the list, and few hosts need it."""
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
