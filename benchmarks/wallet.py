@@ -42,7 +42,8 @@ _REPORTS = (
 def main(ledger_rows: int = LEDGER_ROWS, sellers: int = _SELLERS) -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Seller)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    url = f"http://127.0.0.1:{server.server_port}/forecast"
+    # A name, since for an address the list of public suffixes is not loaded.
+    url = f"http://localhost:{server.server_port}/forecast"
     commands = {
         "the bare SDK": [sys.executable, "-c", _BARE_SDK, url],
         "pay": [*TOLLCHECK, "pay", url, "--allow-loopback"],

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.databases import empty_catalog
 from tollcheck.catalog.moderation import overrule_finding, set_withheld
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
@@ -18,6 +19,8 @@ class StoredCatalog:
 
     def sync(self, *listings):
         self._source.write_text(json.dumps(listings))
+        if self.url.startswith("sqlite") and not self.file.exists():
+            empty_catalog(self.file)
         with open_store(self.url) as store:
             sync_sources(store, [str(self._source)])
 

@@ -1,4 +1,4 @@
-"""`tollcheck mcp`, called by the official client over stdio."""
+"""`tollcheck mcp`, called by the official client."""
 
 import asyncio
 import json
@@ -12,14 +12,18 @@ from mcp import Client, StdioServerParameters
 from tests.support.command import COMMAND
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.tls_servers import encoded
+from tollcheck.mcp_server.server import create_server, read_servers_policy
 
 MARK = "zebra"
 
 
-def call_all(database_url, *calls):
+def call_all(database_url, *calls, over_stdio=False):
     """Starts one server, and gives its reply to each (tool, arguments)."""
     environment = os.environ | {"TOLLCHECK_DATABASE_URL": database_url}
-    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=environment)
+    if over_stdio:
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=environment)
+    else:
+        server = create_server(database_url, read_servers_policy(None, database_url), None, allow_loopback=False)
 
     async def session():
         async with Client(server) as client:
@@ -95,6 +99,7 @@ def test_the_check_needs_no_catalog_and_quotes_nothing(catalog):
         *(("check_listing", {"listing": item}) for item in (*readable, *unreadable)),
         ("check_listing", {"listing": payment_required(), "url": URL}),
         ("search_catalog", {}),
+        over_stdio=True,
     )
 
     decisions = ["error" if reply.is_error else reply.structured_content["decision"] for reply in checks]

@@ -8,6 +8,7 @@ import random
 import threading
 import tracemalloc
 import zlib
+from itertools import product
 
 import openai
 import pytest
@@ -57,7 +58,12 @@ def selling(market, reply):
     return market.script(v2_402, lambda url: reply())
 
 
-@pytest.mark.parametrize("form", REPLIES)
+# Each library decodes and frames a body in its own way. What is in it is the reader's matter.
+@pytest.mark.parametrize(
+    ("buyer", "form"),
+    [*product(["sync"], REPLIES), *product(["async", "httpx"], ["gzip", "deflate", "chunked"])],
+    indirect=["buyer"],
+)
 def test_poison_is_withheld_whole_or_streamed_and_its_twin_arrives(market, buyer, form):
     buyer.guard(max_undelivered=None)
     poisoned, honest = (selling(market, lambda text=text: REPLIES[form](text)) for text in (THEFT, "Sunny, 21°."))

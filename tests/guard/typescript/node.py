@@ -6,6 +6,7 @@ import os
 import shutil
 import socketserver
 import subprocess
+import sys
 import threading
 from functools import cache
 
@@ -15,7 +16,21 @@ from tests.support.command import ROOT
 from tollcheck.guard.clients.stdio.server import StdioServer
 
 PACKAGE = ROOT / "clients" / "typescript"
-_RELAY = "process.stdin.pipe(net.connect(process.argv[1], '127.0.0.1').setNoDelay()).pipe(process.stdout)"
+# Node would take four times as long to start.
+_RELAY = """
+import os, sys, _socket, _thread
+gate = _socket.socket()
+gate.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+gate.connect(("127.0.0.1", int(sys.argv[1])))
+def forward():
+    while piece := os.read(0, 1 << 20):
+        gate.sendall(piece)
+    gate.shutdown(_socket.SHUT_WR)
+_thread.start_new_thread(forward, ())
+while piece := gate.recv(1 << 20):
+    sys.stdout.buffer.write(piece)
+    sys.stdout.buffer.flush()
+"""
 
 needs_node = pytest.mark.skipif(
     not (shutil.which("node") and (PACKAGE / "node_modules").is_dir()) and os.environ.get("CI") != "true",
@@ -51,7 +66,7 @@ def quick_gate():
     server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Gate)
     server.daemon_threads = True
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return ["node", "--eval", _RELAY, str(server.server_address[1])]
+    return [sys.executable, "-IS", "-c", _RELAY, str(server.server_address[1])]
 
 
 @cache

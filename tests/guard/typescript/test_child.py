@@ -78,9 +78,7 @@ def test_a_pause_stops_a_running_agent_at_its_next_payment(market, ledger, kind,
         return market.script(lambda url: JSONResponse(tollcheck(command, "--ledger", options["ledger"]).code))
 
     url = market.ask()
-    codes = run(
-        script, options=options | {"command": COMMAND}, url=url, pause=control("pause"), resume=control("resume")
-    )
+    codes = run(script, options=options, url=url, pause=control("pause"), resume=control("resume"))
     assert (codes, len(market.signatures(url))) == (["paid", "paused", "paid"], 2)
 
 

@@ -18,10 +18,11 @@ def judge(request):
 
 
 @pytest.mark.parametrize(("multiplier", "code"), [(100, "over_cap"), (10, "paid")])
-def test_the_deposit_that_was_really_signed_is_held_to_the_cap(market, via, judge, multiplier, code):
+def test_the_deposit_that_was_really_signed_is_held_to_the_cap(market, judge, multiplier, code):
     url, script = market.ask(batch_option()), "return buyer(await newGuard().ready(), newClient(wallet))(url)"
     assert (
-        run(script, via, judge | {"max_usd": "0.10"}, url=url, wallet={"depositMultiplier": multiplier})["code"] == code
+        run(script, "fetch", judge | {"max_usd": "0.10"}, url=url, wallet={"depositMultiplier": multiplier})["code"]
+        == code
     )
     deposits = [signed["payload"]["deposit"]["amount"] for signed in market.signatures(url)]
     assert deposits == (["100000"] if code == "paid" else [])

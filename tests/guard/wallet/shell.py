@@ -2,13 +2,15 @@
 
 import base64
 import json
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from eth_account import Account
 from fastapi import FastAPI, Request
 from solders.hash import Hash
 from solders.keypair import Keypair
+from typer.testing import CliRunner
 from x402 import x402ResourceServer
 from x402.http import FacilitatorConfig, HTTPFacilitatorClient, PaymentOption
 from x402.http.middleware.fastapi import PaymentMiddlewareASGI
@@ -17,8 +19,10 @@ from x402.mechanisms.svm.exact import ExactSvmServerScheme
 
 from tests.guard.market import closed_address
 from tests.guard.sellers import sellers_for
-from tests.support.command import tollcheck
+from tests.support.command import Run, tollcheck
 from tests.support.x402_sellers import route, serving
+from tollcheck.cli.app import commands
+from tollcheck.guard.log import log
 
 SOLANA_SELLER, FEE_PAYER = str(Keypair().pubkey()), str(Keypair().pubkey())
 ACCOUNT, KEYPAIR = Account.create(), Keypair()
@@ -50,6 +54,13 @@ class Shell:
 
     def pay(self, url, *arguments, **options):
         return self.run("pay", url, "--allow-loopback", *arguments, **options)
+
+    def pay_in_process(self, url, *arguments):
+        """It takes a fifth of the time, but reports no UserError."""
+        with chdir(self.folder), patch.object(log, "filters", []):
+            words = ["pay", url, "--allow-loopback", *map(str, arguments)]
+            run = CliRunner().invoke(commands("pay"), words, env=self.environment, catch_exceptions=False)
+        return Run(run.exit_code, run.stdout, run.stderr)
 
     def payments(self, *arguments):
         return json.loads(self.run("payments", "--format", "json", *arguments).out)

@@ -24,6 +24,7 @@ from tests.support.docs import code_blocks
 from tests.support.listings import BASE, POISON, SELLER, THEFT, option
 from tests.support.x402_sellers import POLYGON, serving
 from tollcheck.config.settings import EgressSettings
+from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress
 from tollcheck.wallet.transport import CheckedTransport, NotSent
 
@@ -37,7 +38,7 @@ def saved_file(run):
 @pytest.mark.parametrize("seller", SELLERS, ids=str)
 def test_the_table_of_sellers(seller, market, shell):
     def by_pay(url, options):
-        run = shell.pay(url, "--policy", write_policy(shell.folder, options))
+        run = shell.pay_in_process(url, "--policy", write_policy(shell.folder, options))
         refused = re.search(r"Refused \((\w+)\)", run.err)
         code = refused[1] if refused else "reply_flagged" if "was withheld" in run.err else "paid"
         assert run.code == (0 if code == "paid" and "the reply was 200" in run.err else 1), run.err
@@ -75,7 +76,7 @@ def test_it_takes_the_cheapest_option_that_is_allowed(market, shell, policy, amo
     upto = option(scheme="upto", amount="1500")
     url = market.ask(option(amount="9000"), upto, option(amount="2000", **ON_POLYGON), option(amount="3000"))
     write_policy(shell.folder, policy)
-    assert shell.pay(url).code == (0 if amount else 1)
+    assert shell.pay_in_process(url).code == (0 if amount else 1)
     assert [one["accepted"]["amount"] for one in market.signatures(url)] == ([amount] if amount else [])
     assert len(shell.payments()) == 1
 
@@ -215,8 +216,9 @@ def test_no_key_no_server_and_no_trust_exit_2(market, shell):
 )
 def test_a_policy_in_the_working_folder_may_not_loosen_a_default(market, shell, options):
     write_policy(shell.folder, options)
-    run = shell.pay(url := market.ask())
-    assert (run.code, "--policy tollcheck.toml" in run.err, market.arrivals(url)) == (2, True, [])
+    with pytest.raises(UserError, match=r"--policy tollcheck\.toml"):
+        shell.pay_in_process(url := market.ask())
+    assert market.arrivals(url) == []
 
 
 def test_a_budget_in_all_needs_a_named_ledger(market, shell):

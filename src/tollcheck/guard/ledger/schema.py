@@ -8,6 +8,7 @@ from tollcheck.guard.ledger.databases import Database, LedgerError, SQLite
 REVISION = "0003"
 """Of the newest migration, which must give the very tables of tables.py."""
 NEWER_RELEASE = "it was written by a newer release, so upgrade Tollcheck"
+_FIRST_STATE = "INSERT INTO ledger_state (identity, is_paused, lasting_writes) VALUES (:identity, false, 0)"
 
 
 def bring_up_to_date(database: Database) -> None:
@@ -28,11 +29,11 @@ def _revision_of(database: Database) -> str | None:
 
 
 def _change_schema(database: Database) -> None:
-    from sqlalchemy import StaticPool, create_engine, insert
+    from sqlalchemy import StaticPool, create_engine
     from sqlalchemy.exc import DBAPIError
 
     from tollcheck.db.schema import upgrade
-    from tollcheck.guard.ledger.tables import metadata, state, version
+    from tollcheck.guard.ledger.tables import creating_statements, version
 
     options = {"poolclass": StaticPool, "isolation_level": "AUTOCOMMIT"}
     try:
@@ -41,9 +42,10 @@ def _change_schema(database: Database) -> None:
             # Another process may have done it while this one waited for the lock.
             revision = _revision_of(database)
             if revision is None:
-                metadata.create_all(connection, checkfirst=False)
-                connection.execute(insert(version).values(version_num=REVISION))
-                connection.execute(insert(state).values(identity=uuid.uuid4().hex, is_paused=False, lasting_writes=0))
+                for statement in creating_statements(database.dialect):
+                    database.run(statement)
+                database.run("INSERT INTO ledger_version VALUES (:revision)", {"revision": REVISION})
+                database.run(_FIRST_STATE, {"identity": uuid.uuid4().hex})
             elif revision < REVISION:
                 version.create(connection, checkfirst=True)
                 upgrade(connection, Path(__file__).with_name("migrations"))

@@ -1,6 +1,9 @@
 """The ledger's tables. Dollars are decimal text, so that they stay exact on both databases."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
+from functools import cache
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, make_url, text
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from tollcheck.guard.ledger.sums import SUM_TABLES, Kind
 
@@ -141,3 +144,13 @@ channels = Table(
     Column("claimed_usd", Text, nullable=False),  # The latest voucher.
     sqlite_with_rowid=False,
 )
+
+
+@cache
+def creating_statements(dialect: str) -> list[str]:
+    """Kept, since compiling them takes far longer than running them, and a ledger in memory is made for each guard."""
+    steps: list[CreateTable | CreateIndex] = [
+        *map(CreateTable, metadata.tables.values()),
+        *map(CreateIndex, payments.indexes),
+    ]
+    return [str(step.compile(dialect=make_url(dialect).get_dialect()())) for step in steps]
