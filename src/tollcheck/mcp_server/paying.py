@@ -1,10 +1,14 @@
 """The tools `pay` and `budget`. The key and the limits stay in this process, out of the model's reach."""
 
+import os
 import re
+import secrets
+import tempfile
 import time
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -130,6 +134,17 @@ def _within_limits(response: Response) -> Callable[[bytes], None]:
     return take
 
 
+def _for_the_host(file: Path) -> Path:
+    """Under sudo the host is another user. It can read the reply by its name, which nobody can list or guess."""
+    if "SUDO_UID" not in os.environ:
+        return file
+    folder = Path(tempfile.mkdtemp(prefix="tollcheck-reply-"))
+    shared = file.rename(folder / secrets.token_hex(16))
+    shared.chmod(0o644)
+    folder.chmod(0o711)
+    return shared
+
+
 def _result(fetched: Fetched) -> CallToolResult:
     receipts = list(map(in_words, fetched.receipts))
     if fetched.problem:
@@ -138,7 +153,7 @@ def _result(fetched: Fetched) -> CallToolResult:
     text = fetched.file.read_bytes().decode(errors="replace") if size <= _MAX_SHOWN_BYTES else None
     facts: dict[str, Any] = {"status": fetched.status, "receipt": "; ".join(receipts) or "nothing was paid"}
     if text is None or _NOT_TEXT.search(text):
-        facts |= {"saved_to": str(fetched.file), "bytes": size}
+        facts |= {"saved_to": str(_for_the_host(fetched.file)), "bytes": size}
         shown = [to_json(facts)]
     else:
         fetched.file.unlink()

@@ -9,6 +9,7 @@ import json
 import lzma
 import random
 import tracemalloc
+import unicodedata
 import zipfile
 import zlib
 from urllib.parse import quote, quote_plus
@@ -179,6 +180,8 @@ def test_what_only_looks_like_a_secret_is_sent():
         "hello world " * 500,
         "\n".join(BIP39.wordlist),
         json.dumps([{"name": word, "color": "brown", "price": 1} for word in BIP39.wordlist[:200]]),
+        " ".join("今天的天气很好我们一起去公园看花然后回家做作业和看书"),
+        "Guarda la llave debajo del portal del jardín, porque vas a necesitar abrir esa puerta otra vez este invierno.",
         "Please keep the spare key safe under the garden gate, because you will need it again next winter.",
     ]
     for text in honest:
@@ -199,6 +202,15 @@ def test_a_phrase_is_found_however_it_is_laid_out(length):
         "\n".join([" ".join(words)] * 20),
     ]
     assert [layout for layout in layouts if not in_body(layout)] == []
+
+
+@pytest.mark.parametrize("language", Language, ids=lambda language: language.value)
+def test_a_phrase_is_found_in_each_language(language):
+    for length in (12, 24):
+        words = Mnemonic(language).to_mnemonic(random.Random(length).randbytes(length * 4 // 3))
+        composed = unicodedata.normalize("NFC", words).replace(" ", "\u3000" if language.value == "japanese" else " ")
+        spellings = [words, composed.upper(), json.dumps({"note": composed}), quote(composed)]
+        assert [text for text in spellings if not in_body(text)] == []
 
 
 def test_the_checksum_is_the_standards():

@@ -4,7 +4,9 @@ from tests.guard.wallet.shell import Shell, solana_market
 
 
 @pytest.fixture
-def shell(market, certificates, tmp_path):
+def shell(market, certificates, tmp_path, monkeypatch):
+    # Loading the public authorities would be a fifth of each payment in this process.
+    monkeypatch.setattr("certifi.where", lambda: str(certificates / "authority.pem"))
     return Shell(tmp_path, certificates / "authority.pem")
 
 

@@ -4,6 +4,8 @@ import asyncio
 import json
 import os
 import re
+import stat
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -127,7 +129,14 @@ def test_max_usd_can_only_lower_the_cap(market, server_with):
     assert (len(market.signatures(cheap)), market.signatures(expensive)) == (2, [])
 
 
-def test_a_json_body_is_sent_and_a_binary_or_long_reply_is_saved(market, server_with):
+@pytest.mark.parametrize("under_sudo", [False, True])
+def test_a_json_body_is_sent_and_a_binary_or_long_reply_is_saved(
+    market, server_with, monkeypatch, tmp_path, under_sudo
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("SUDO_UID", "1000")
+    if not under_sudo:
+        monkeypatch.delenv("SUDO_UID")
     bodies = b"\x89PNG\0\0\xff" * 9, json.dumps(list(range(20_000))).encode()
     urls = [market.script(v2_402, lambda url, body=body: Response(body)) for body in bodies]
     results = call_all(server_with(), *(("pay", {"url": url, "body": {"city": "Oslo"}}) for url in urls))
@@ -135,8 +144,8 @@ def test_a_json_body_is_sent_and_a_binary_or_long_reply_is_saved(market, server_
     assert tuple(file.read_bytes() for file in files) == bodies
     paid = market.arrivals(urls[0])[-1]
     assert (paid.method, json.loads(paid.body)) == ("POST", {"city": "Oslo"})
-    for file in files:
-        file.unlink()
+    may_read, may_list = (bool(path.stat().st_mode & stat.S_IROTH) for path in (files[0], files[0].parent))
+    assert (may_read, may_list) == (under_sudo, False)
 
 
 def test_a_lost_reply_is_fetched_again_with_the_same_signature(market, server_with):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tollcheck.cli.buyer.policy_file import PolicyOption
+from tollcheck.cli.buyer.policy_file import LoopbackOption, PolicyOption
 from tollcheck.cli.console import ExitCode
 from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import site_of
@@ -39,7 +39,7 @@ def gate(
     method: Annotated[str, typer.Option(metavar="M", help="The method of the wallet's request.")] = "GET",
     policy: PolicyOption = None,
     book: Annotated[bool, typer.Option("--book", help="Count a yes in the ledger.")] = False,
-    allow_loopback: Annotated[bool, typer.Option("--allow-loopback", help="Let URL be on this machine.")] = False,
+    allow_loopback: LoopbackOption = False,
     output_format: Annotated[GateFormat, typer.Option("--format")] = GateFormat.TEXT,
     stdio: Annotated[bool, typer.Option("--stdio", help="Serve the guard to a parent process, as JSON lines.")] = False,
 ) -> None:

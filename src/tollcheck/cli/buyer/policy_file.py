@@ -25,7 +25,7 @@ KeyFileOption = Annotated[
     Path | None,
     typer.Option("--key-file", metavar="FILE", readable=False, help="Default: EVM_PRIVATE_KEY and SVM_PRIVATE_KEY."),
 ]
-LoopbackOption = Annotated[bool, typer.Option("--allow-loopback", help="Let URLs be on this machine, and plain http.")]
+LoopbackOption = Annotated[bool, typer.Option("--allow-loopback", help="Let URLs be on this machine.")]
 
 
 def open_ledger(ledger: str | None, policy_file: Path | None, *, may_create: bool = False) -> "tuple[Ledger, Policy]":

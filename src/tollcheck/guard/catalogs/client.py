@@ -1,11 +1,11 @@
 """One way to ask either kind of catalog, with a bound on the wait."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
-from tollcheck.guard.catalogs.threads import run_aside
 from tollcheck.guard.policy import PolicyError
 from tollcheck.messages.errors import UserError
 from tollcheck.scoring.catalog_match import CatalogMatch
@@ -48,7 +48,7 @@ class CatalogClient:
             raise CatalogError(silence)
         # A lock, a silent server and a slow drip each escape some driver's own timeout. A thread can be left behind.
         answer: Future[Sequence[CatalogMatch]] = Future()
-        run_aside(lambda: self._look_up(url, answer))
+        threading.Thread(target=self._look_up, args=(url, answer), name="tollcheck-catalog", daemon=True).start()
         try:
             return answer.result(CATALOG_WAIT_SECONDS)
         except TimeoutError:

@@ -4,14 +4,13 @@ import json
 import os
 import time
 from functools import lru_cache
-from ipaddress import ip_address
 
 import httpx
 
 from tollcheck import __version__
 from tollcheck.guard.catalogs.client import CATALOG_WAIT_SECONDS, CatalogError
 from tollcheck.guard.policy import PolicyError
-from tollcheck.listing.urls import port_and_path, site_of
+from tollcheck.listing.urls import is_loopback, port_and_path, site_of
 from tollcheck.scoring.catalog_match import CatalogMatch
 
 CACHE_SECONDS = 30
@@ -24,7 +23,8 @@ class HostedCatalog:
         site = site_of(address)
         if site is None or any(mark in address for mark in "?#@"):
             raise PolicyError("catalog must be a site's plain address, such as https://tollcheck.example")
-        if site.scheme != "https" and not _is_loopback(site.host):
+        # Not every resolver keeps a name under localhost on this machine.
+        if site.scheme != "https" and (not is_loopback(address) or site.host.endswith(".localhost")):
             raise PolicyError("catalog must be an https:// address; http:// is only for a site on this machine")
         self._address = address.rstrip("/")
         self._cached = lru_cache(_MAX_CACHED_URLS)(lambda url, period: self._ask(url))
@@ -51,13 +51,6 @@ class HostedCatalog:
             raise CatalogError(f"{self._address} cannot be reached ({type(error).__name__})") from error
         except (ValueError, LookupError, TypeError) as error:
             raise CatalogError(f"{self._address} did not answer as a Tollcheck site does") from error
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _without_secrets(url: str) -> str:

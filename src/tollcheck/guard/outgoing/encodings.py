@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 _WINDOW_BYTES = 256 * 1024
 _JSON_ESCAPES = {rb"\n": b"\n", rb"\r": b"\r", rb"\t": b"\t", rb"\/": b"/"}
-_ESCAPED_ASCII = re.compile(rb"\\u00([0-7][0-9a-fA-F])")
+_ESCAPED_CHARACTERS = re.compile(rb"\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+")
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -60,7 +60,11 @@ def _without_json_escapes(data: bytes) -> bytes:
         return data
     for escape, character in _JSON_ESCAPES.items():
         data = data.replace(escape, character)
-    return _ESCAPED_ASCII.sub(lambda found: binascii.a2b_hex(found[1]), data)
+    return _ESCAPED_CHARACTERS.sub(_unescaped, data)
+
+
+def _unescaped(escapes: re.Match[bytes]) -> bytes:
+    return binascii.a2b_hex(escapes[0].replace(rb"\u", b"")).decode("utf-16-be", "replace").encode()
 
 
 def _from_base64(text: bytes) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from tollcheck.listing.urls import site_of
+from tollcheck.net.hosts import host_and_parents
 
 
 def host_objection(
@@ -24,7 +25,4 @@ def host_objection(
 def entries_covering(url: str) -> set[str]:
     """The URL's host, and `*.domain` for each domain above it."""
     site = site_of(url)
-    if site is None:
-        return set()
-    labels = site.host.split(".")
-    return {site.host, *(".".join(["*", *labels[start:]]) for start in range(1, len(labels)))}
+    return {site.host, *(f"*.{parent}" for parent in host_and_parents(site.host)[1:])} if site else set()

@@ -1,15 +1,16 @@
-"""Finds a wallet's recovery phrase: 12 to 24 words of BIP-39's English list, with a valid checksum.
+"""Finds a wallet's recovery phrase: 12 to 24 words of one of BIP-39's lists, with a valid checksum.
 
-bip39_english.txt is that list, from the BIP-39 standard by Marek Palatinus and others (MIT licence).
+bip39_words.txt has a line for each list, from the BIP-39 standard by Marek Palatinus and others (MIT licence).
 """
 
 import hashlib
 import re
 import string
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
+from itertools import count, groupby
 
 import re2
 
@@ -20,24 +21,50 @@ _BITS_PER_WORD = 11
 # One run of 12 words in 16 has a valid checksum by chance, so any long list of words would hold a "phrase".
 _MAX_RUN_WORDS = 48
 
-# Twelve words of the right length in a row. This keeps Python away from most prose, and from all decoded noise.
-_CANDIDATE = re2.compile(rb"(?:[A-Za-z]{3,8}[\t\n\r -@\\_`|]+){11,}[A-Za-z]{3,8}", re2_options())
-_ONLY_LETTERS = bytes(byte if chr(byte) in string.ascii_lowercase else ord(" ") for byte in range(256))
-_WORD = re.compile(rb"[a-z]+")
+# In UTF-8: a Latin word with its accents, composed or not, and one in Hangul, Chinese characters or hiragana.
+_LATIN_WORD = rb"(?:(?:[A-Za-z]|\xc3[\x80-\xbf])(?:\xcc[\x80-\x83])?){3,9}"
+_ASIAN_WORD = rb"(?:[\xe1\xe4-\xed][\x80-\xbf]{2}|\xe3[\x81\x82][\x80-\xbf])+"
+_GAP = rb"(?:[\t\n\r -@\\_`|]|\xe3\x80\x80)+"
+# Twelve such words in a row. This keeps Python away from most prose, and from all decoded noise.
+_CANDIDATE = re2.compile(
+    b"|".join(b"(?:%s%s){11,}%s" % (word, _GAP, word) for word in (_LATIN_WORD, _ASIAN_WORD)), re2_options()
+)
+_ACCENT = re.compile("[\u0300-\u0303]")
+_WORD = re.compile(rb"[a-z\x80-\xff]+")
+_ONLY_LETTERS = bytes(byte if _WORD.match(bytes([byte])) else ord(" ") for byte in range(256))
 _NUMBERING_AND_SPACE = (string.digits + string.whitespace).encode()
 _ENOUGH_LISTED_WORDS = re.compile(rb"\x01{12,}")
 
+_Numbers = Mapping[bytes, int]
+
 
 def holds_recovery_phrase(text: bytes) -> bool:
-    # The word that joins the passages is not on the list, so no run crosses it.
-    passages = b" x ".join(text[slice(*found.span())] for found in _CANDIDATE.finditer(text))
-    return any(_is_phrase(words) for run in _runs(passages.lower()) for words in _spans(run))
+    # Several readings of a text hold the same passages. The word that joins them is on no list, so no run crosses it.
+    passages = _folded(b" x ".join(dict.fromkeys(text[slice(*found.span())] for found in _CANDIDATE.finditer(text))))
+    words = passages.translate(_ONLY_LETTERS).split()
+    if not words or not _stretches(words, _words_of_any_list()):
+        return False
+    return any(
+        _is_phrase(span, numbers)
+        for language, numbers in _word_lists().items()
+        for run in _runs(passages, words, numbers)
+        # The Chinese lists hold the commonest characters, so some part of any spaced-out sentence would pass.
+        for span in ([run] if language.startswith("chinese") else _spans(run))
+    )
 
 
-def _runs(passage: bytes) -> Iterator[Sequence[bytes]]:
+def _folded(text: bytes) -> bytes:
+    """In lower case and without accents, which wallets do not ask for."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.decode(errors="replace")).lower()).encode()
+
+
+def _stretches(words: Sequence[bytes], listed: Container[bytes]) -> list[re.Match[bytes]]:
+    return list(_ENOUGH_LISTED_WORDS.finditer(bytes(map(listed.__contains__, words))))
+
+
+def _runs(passage: bytes, words: Sequence[bytes], numbers: _Numbers) -> Iterator[Sequence[bytes]]:
     """Listed words that follow one another with the same punctuation between them, which a table's cells do not."""
-    words = passage.translate(_ONLY_LETTERS).split()
-    stretches = list(_ENOUGH_LISTED_WORDS.finditer(bytes(map(_word_numbers().__contains__, words))))
+    stretches = _stretches(words, numbers)
     gaps = _WORD.split(passage)[1:] if stretches else []
     for stretch in stretches:
         between = range(stretch.start(), stretch.end() - 1)
@@ -67,8 +94,10 @@ def _spans(run: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
             yield run[start : start + length]
 
 
-def _is_phrase(words: Sequence[bytes]) -> bool:
-    bits, numbers = 0, _word_numbers()
+def _is_phrase(words: Sequence[bytes], numbers: _Numbers) -> bool:
+    if len(words) not in _LENGTHS:
+        return False
+    bits = 0
     for word in words:
         bits = bits << _BITS_PER_WORD | numbers[word]
     checksum_bits = len(words) // 3
@@ -83,6 +112,11 @@ def _is_repetition(words: Sequence[bytes]) -> bool:
 
 
 @cache
-def _word_numbers() -> dict[bytes, int]:
-    words = files(__package__).joinpath("bip39_english.txt").read_bytes().split()
-    return {word: number for number, word in enumerate(words)}
+def _word_lists() -> dict[str, _Numbers]:
+    lines = _folded(files(__package__).joinpath("bip39_words.txt").read_bytes()).splitlines()
+    return {name.decode(): dict(zip(words, count(), strict=False)) for name, *words in map(bytes.split, lines)}
+
+
+@cache
+def _words_of_any_list() -> set[bytes]:
+    return set().union(*_word_lists().values())

@@ -4,11 +4,10 @@ import asyncio
 import inspect
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from ipaddress import ip_address
 from typing import Any, NamedTuple
 
 from tollcheck.guard.catalogs.client import CatalogError
@@ -27,7 +26,7 @@ from tollcheck.guard.selection import offered_as
 from tollcheck.listing.options import as_python_signs
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, Option, RawItem
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import is_loopback, site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.result import Decision
 from tollcheck.scoring.catalog_match import CatalogMatch
@@ -199,12 +198,11 @@ class QuotedPayment:
         return list(map(as_python_signs, options)) if self._by_python_sdk else options
 
     def _reservation(self, selected: _Selected) -> Reservation:
-        site = site_of(self.purchase.url)
         # Otherwise the URL that the 402 claims would be judged in its place.
-        if site is None:
+        if site_of(self.purchase.url) is None:
             reason = "The URL is not a whole one, such as https://api.example.com/forecast."
             self.context.raise_refusal(unjudged(reason), "")
-        matches, is_local = self._matches, self.context.allows_loopback and _is_loopback(site.host)
+        matches, is_local = self._matches, self.context.allows_loopback and is_loopback(self.purchase.url)
         assessment = assess(
             self.context.policy,
             self._live,
@@ -244,9 +242,3 @@ def _pauses() -> Iterator[float]:
     while pause < _LONGEST_PAUSE_SECONDS or time.monotonic() < deadline:
         yield pause
         pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host.strip("[]")).is_loopback
-    return host == "localhost" or host.endswith(".localhost")

@@ -6,6 +6,7 @@ from typing import Any
 
 from tollcheck.guard.signed.terms import (
     Mismatch,
+    Reading,
     UnknownForm,
     Voucher,
     hold_address,
@@ -34,9 +35,10 @@ _CONTRACTS = {
 }
 
 
-def hold_evm(option: Option, signed: dict[str, Any]) -> Voucher | None:
+def hold_evm(option: Option, signed: dict[str, Any]) -> Reading:
     if option.scheme == "batch-settlement" and "channelConfig" in signed:
-        return _hold_channel(option, signed)
+        payer, channel = object_at(signed, "channelConfig").get("payer"), object_at(signed, "voucher").get("channelId")
+        return Reading(payer, channel, _hold_channel(option, signed))
     transfer, permit = object_at(signed, "authorization"), object_at(signed, "permit2Authorization")
     if option.scheme not in _CONTRACTS or not (transfer or permit):
         raise UnknownForm
@@ -53,14 +55,7 @@ def hold_evm(option: Option, signed: dict[str, Any]) -> Voucher | None:
         if names_recipient:
             hold_address(option, object_at(permit, "witness").get("to"), option.recipient, "recipient")
         hold_amount(option, _hold_permit(option, permit))
-    return None
-
-
-def evm_payer_and_nonce(signed: dict[str, Any]) -> tuple[object, object]:
-    if channel := object_at(signed, "channelConfig"):
-        return channel.get("payer"), object_at(signed, "voucher").get("channelId")
-    authorization = object_at(signed, "authorization") or object_at(signed, "permit2Authorization")
-    return authorization.get("from"), authorization.get("nonce")
+    return Reading(*map((transfer or permit).get, ("from", "nonce")))
 
 
 def asks_for_approval(required: dict[str, Any], option: Option) -> bool:

@@ -1,10 +1,11 @@
 """A whole PaymentPayload, against the options that were judged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from tollcheck.guard.signed.evm import approves_more, evm_payer_and_nonce, hold_evm
-from tollcheck.guard.signed.solana import hold_solana, solana_payer_and_nonce
+from tollcheck.guard.signed.evm import approves_more, hold_evm
+from tollcheck.guard.signed.solana import hold_solana
 from tollcheck.guard.signed.terms import Mismatch, UnknownForm, Voucher
 from tollcheck.guard.signed.ton import hold_ton
 from tollcheck.listing.options import object_at
@@ -12,15 +13,7 @@ from tollcheck.listing.shapes import Option
 from tollcheck.messages.escaping import visible
 
 _MAX_IDENTIFIER_CHARS = 200
-_FAMILIES: dict[str, Callable[[Option, dict[str, Any]], Voucher | None]] = {
-    "evm": hold_evm,
-    "solana": hold_solana,
-    "ton": hold_ton,
-}
-_PAYER_AND_NONCE: dict[str, Callable[[dict[str, Any]], tuple[object, object]]] = {
-    "evm": evm_payer_and_nonce,
-    "solana": solana_payer_and_nonce,
-}
+_FAMILIES = {"evm": hold_evm, "solana": hold_solana, "ton": hold_ton}
 # Clients fill in the token's signing name and version where the seller left them out.
 _CLIENTS_OWN_EXTRAS = ("name", "version")
 
@@ -33,7 +26,6 @@ class Signature(NamedTuple):
     approves_more: bool
     payer: str | None = None
     nonce: str | None = None
-    """What an accountant finds it by on the chain: its nonce, its channel, or on Solana the payer's signature."""
 
 
 def hold_payload(judged: Sequence[Option], payload: dict[str, Any]) -> Signature:
@@ -54,13 +46,10 @@ def _hold(option: Option, payload: dict[str, Any]) -> Signature:
     elif any(payload.get(key) != option.given.get(key) for key in ("scheme", "network")):
         raise Mismatch("option")
     approves = approves_more(option, payload)
-    try:
+    with suppress(UnknownForm):
         if hold := _FAMILIES.get(option.network.family):
-            signed = object_at(payload, "payload")
-            voucher, identify = hold(option, signed), _PAYER_AND_NONCE.get(option.network.family)
-            return Signature(True, voucher, approves, *map(_identifier, identify(signed) if identify else ()))
-    except UnknownForm:
-        pass
+            payer, nonce, voucher = hold(option, object_at(payload, "payload"))
+            return Signature(True, voucher, approves, _identifier(payer), _identifier(nonce))
     return Signature(False, None, approves)
 
 

@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from tollcheck.guard.signed.terms import Mismatch, UnknownForm, hold_address, hold_amount
+from tollcheck.guard.signed.terms import Mismatch, Reading, UnknownForm, hold_address, hold_amount
 from tollcheck.listing.shapes import Option
 
 _TOKEN_PROGRAMS = ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -13,16 +13,16 @@ _TOKEN_ACCOUNT_PROGRAM = "ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL"
 _TRANSFER_CHECKED = b"\x0c"
 
 
-def hold_solana(option: Option, signed: dict[str, Any]) -> None:
+def hold_solana(option: Option, signed: dict[str, Any]) -> Reading:
     try:
         from solders.pubkey import Pubkey
         from solders.transaction import VersionedTransaction
 
-        message = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"])).message
+        transaction = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"]))
     except Exception as error:
         raise UnknownForm from error
-    keys = message.account_keys
-    calls = [(str(keys[call.program_id_index]), call) for call in message.instructions]
+    keys = transaction.message.account_keys
+    calls = [(str(keys[call.program_id_index]), call) for call in transaction.message.instructions]
     moves = [(program, call) for program, call in calls if program in (*_TOKEN_PROGRAMS, _SYSTEM_PROGRAM)]
     if len(moves) != 1 or moves[0][0] == _SYSTEM_PROGRAM or moves[0][1].data[:1] != _TRANSFER_CHECKED:
         raise Mismatch("kind of transfer")
@@ -33,12 +33,6 @@ def hold_solana(option: Option, signed: dict[str, Any]) -> None:
     seeds = [bytes(Pubkey.from_string(key)) for key in (option.recipient or "", program, str(mint))]
     if destination != Pubkey.find_program_address(seeds, Pubkey.from_string(_TOKEN_ACCOUNT_PROGRAM))[0]:
         raise Mismatch("recipient")
-
-
-def solana_payer_and_nonce(signed: dict[str, Any]) -> tuple[object, object]:
-    """The fee payer signs later, so the one signature so far is the buyer's. The chain shows it too."""
-    from solders.transaction import VersionedTransaction
-
-    transaction = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"]))
-    signers = zip(transaction.message.account_keys, transaction.signatures, strict=False)
-    return next(((key, signature) for key, signature in signers if any(bytes(signature))), (None, None))
+    # The fee payer signs later, so the one signature so far is the buyer's. The chain shows it too.
+    signers = zip(keys, transaction.signatures, strict=False)
+    return next((Reading(key, signature) for key, signature in signers if any(bytes(signature))), Reading())

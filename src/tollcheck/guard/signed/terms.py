@@ -30,6 +30,13 @@ class Voucher(NamedTuple):
     """All that the seller may now have claimed from the channel."""
 
 
+class Reading(NamedTuple):
+    payer: object = None
+    nonce: object = None
+    """What an accountant finds it by on the chain: its nonce, its channel, or on Solana the payer's signature."""
+    voucher: Voucher | None = None
+
+
 def whole_number(value: object, term: str) -> int:
     """Read as leniently as the SDKs read it."""
     if isinstance(value, int | float | str):

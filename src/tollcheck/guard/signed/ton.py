@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from tollcheck.guard.signed.terms import Mismatch, UnknownForm, hold_address, hold_amount, hold_expiry, whole_number
+from tollcheck.guard.signed.terms import (
+    Mismatch,
+    Reading,
+    UnknownForm,
+    hold_address,
+    hold_amount,
+    hold_expiry,
+    whole_number,
+)
 from tollcheck.listing.options import object_at
 from tollcheck.listing.shapes import Option
 
@@ -10,7 +18,7 @@ from tollcheck.listing.shapes import Option
 _MAX_FEE_NANOTONS = 200_000_000
 
 
-def hold_ton(option: Option, signed: dict[str, Any]) -> None:
+def hold_ton(option: Option, signed: dict[str, Any]) -> Reading:
     try:
         from x402.mechanisms.tvm.exact.codec import parse_exact_tvm_payload
 
@@ -25,3 +33,4 @@ def hold_ton(option: Option, signed: dict[str, Any]) -> None:
     forwarded = whole_number(object_at(option.given, "extra").get("forwardTonAmount") or 0, "amount of TON")
     if transfer.forward_ton_amount > forwarded or transfer.attached_ton_amount > forwarded + _MAX_FEE_NANOTONS:
         raise Mismatch("amount of TON")
+    return Reading()

@@ -9,8 +9,6 @@ from tollcheck.guard.policy import Policy
 from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen, screen_reply
 from tollcheck.guard.settlement import Outcome, lacks_funds
 
-MAX_REPLY_BYTES = 32 << 20
-
 
 @dataclass(frozen=True, slots=True)
 class _Stream:

@@ -13,11 +13,12 @@ from typing import Any, BinaryIO
 from tollcheck import __version__, check_reply, check_text
 from tollcheck.guard.clients.stdio.payments import Payments
 from tollcheck.guard.clients.stdio.protocol import MAX_LINE_BYTES, PROTOCOL, BadRequest, Message, check_fields, parsed
-from tollcheck.guard.clients.stdio.replies import MAX_REPLY_BYTES, Replies
+from tollcheck.guard.clients.stdio.replies import Replies
 from tollcheck.guard.clients.stdio.requests import Requests
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.policy import read_policy
 from tollcheck.messages.errors import UserError
+from tollcheck.text.replies.scanner import MAX_TEXT_BYTES
 
 _WORKERS = 4
 _KEEPALIVE_SECONDS = 1.0
@@ -146,7 +147,7 @@ class StdioServer:
             "version": __version__,
             "replies": policy.replies,
             "blocks_replies": policy.replies == "block" and policy.mode != "observe",
-            "max_reply_bytes": MAX_REPLY_BYTES,
+            "max_reply_bytes": MAX_TEXT_BYTES,
         }
 
     def _keepalive_for(self, request: Message) -> Callable[[], None]:
