@@ -34,6 +34,7 @@ BURN = "0x000000000000000000000000000000000000dEaD"
 TON_USDT = "0:b113a994b5024a16719f69139328eb759596c38a25f59028b146fecdc3621dfe"
 _V1_NAMES = {BASE: "base", POLYGON: "polygon"}
 _TIMEOUT_SECONDS = 120
+_ACCOUNT = Account.create()
 _shop_numbers = itertools.count()
 
 
@@ -179,7 +180,7 @@ class CountingSigner(EthAccountSigner):
     """A throwaway key."""
 
     def __init__(self):
-        super().__init__(Account.create())
+        super().__init__(_ACCOUNT)
         self.signed = []
 
     def get_transaction_count(self, address):

@@ -21,6 +21,9 @@ from tests.support.listings import BASE, POISON, SELLER, THEFT, option
 from tests.support.x402_sellers import serving
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
 
+# The steps of a payment are written once, so what a library does not touch needs no third client.
+on_one_client_of_each_kind = pytest.mark.parametrize("buyer", ["sync", "async"], indirect=True)
+
 
 def delivering(url):
     return JSONResponse({"paid": True}, headers=settlement())
@@ -64,6 +67,7 @@ def test_after_a_lost_reply_the_same_signature_is_sent_again(market, buyer, stal
     assert distinct(market.signatures(url)) == 2
 
 
+@on_one_client_of_each_kind
 def test_a_signature_that_the_seller_turns_down_is_not_replaced(market, buyer):
     url = market.script(v2_402, in_turn(hanging_up, v2_402, delivering))
     buyer.guard().get_all([url], "POST", json={"seats": 1})
@@ -72,6 +76,7 @@ def test_a_signature_that_the_seller_turns_down_is_not_replaced(market, buyer):
     assert buyer.post(url, json={"seats": 2}).json() == {"paid": True}
 
 
+@on_one_client_of_each_kind
 def test_a_servers_error_to_the_repeat_leaves_the_purchase_in_doubt(market, buyer):
     url = market.script(v2_402, in_turn(lambda url: Response("", 502), lambda url: Response("", 503), delivering))
     buyer.guard()
@@ -117,6 +122,7 @@ def test_a_repeat_after_any_other_reply_or_beside_one_in_flight_is_a_new_purchas
     assert distinct(market.signatures(url)) == 5
 
 
+@on_one_client_of_each_kind
 def test_twenty_calls_at_once_sign_no_more_than_could_fail(market, buyer):
     failing, honest = market.script(v2_402, lambda url: Response("Broken", 500)), market.on_localhost().ask()
     buyer.guard(max_undelivered=2).get_all([failing] * 20)
@@ -156,6 +162,7 @@ def test_after_a_chains_lost_reply_no_hop_is_paid_again(market, buyer):
 
 
 @pytest.mark.parametrize("first_replies", [[None, v2_402], [None, None, None]], ids=["first", "second"])
+@on_one_client_of_each_kind
 def test_a_chain_stays_in_doubt_whichever_hop_turns_the_repeat_down(market, buyer, first_replies):
     urls = chain(market, first_replies, hanging_up, v2_402)
     buyer.guard().get_all(urls[:1])
@@ -211,12 +218,14 @@ def test_a_host_that_is_not_allowed_gets_no_sign_in(market, buyer):
     ],
     ids=["beside a header", "with no terms", "endless"],
 )
+@on_one_client_of_each_kind
 def test_a_402s_body_is_read_and_never_quoted(market, buyer, reply, code):
     refusal = buyer.guard().refusal(market.script(reply))
     assert (refusal.code, "id_rsa" in str(refusal)) == (code, False)
 
 
 @pytest.mark.parametrize(("answer", "signatures"), [(True, 1), (False, 0)])
+@on_one_client_of_each_kind
 def test_an_expensive_payment_is_put_to_approve(market, buyer, answer, signatures):
     asked, expensive = [], market.ask(option(amount="20000"))
     buyer.guard(ask_above_usd="0.01", approve=lambda result: asked.append(result.price_usd) or answer)

@@ -148,10 +148,10 @@ def test_after_a_lost_reply_the_same_signature_is_sent_again(market, via, loss):
     assert lost == resent != next_purchase
 
 
-def test_a_redirect_to_an_ever_new_url_hides_no_repeat(market, via):
+def test_a_redirect_to_an_ever_new_url_hides_no_repeat(market):
     till, visits = Shop(market, hanging_up, OK), itertools.count()
     door = Shop(market, unpaid=lambda request: RedirectResponse(f"{till.url}?visit={next(visits)}"))
-    assert in_turn(door, door, via=via, init=TICKET) == ["thrown", 200]
+    assert in_turn(door, door, init=TICKET) == ["thrown", 200]
     assert (len(till.signatures), len(set(till.signatures))) == (2, 1)
 
 
@@ -173,12 +173,12 @@ def test_a_timeout_is_not_signed_for_twice(market, via):
 
 
 @pytest.mark.parametrize("turned_down", [v2_402("https://127.0.0.1/"), Response(status_code=409)], ids=["402", "409"])
-def test_a_signature_that_cannot_be_sent_again_is_maybe_paid(market, via, turned_down):
+def test_a_signature_that_cannot_be_sent_again_is_maybe_paid(market, turned_down):
     shop = Shop(market, hanging_up, turned_down, OK)
-    assert in_turn(shop, shop, shop, via=via, init=TICKET) == ["thrown", "maybe_paid", "maybe_paid"]
-    assert in_turn(shop, via=via, init=TICKET) == ["maybe_paid"]
+    assert in_turn(shop, shop, shop, init=TICKET) == ["thrown", "maybe_paid", "maybe_paid"]
+    assert in_turn(shop, init=TICKET) == ["maybe_paid"]
     assert len(set(shop.signatures)) == 1
-    assert in_turn(shop, via=via, init=TICKET | {"body": "Another purchase"}) == [200]
+    assert in_turn(shop, init=TICKET | {"body": "Another purchase"}) == [200]
 
 
 def test_a_person_may_approve_what_was_maybe_paid(market):

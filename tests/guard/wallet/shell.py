@@ -55,11 +55,11 @@ class Shell:
     def pay(self, url, *arguments, **options):
         return self.run("pay", url, "--allow-loopback", *arguments, **options)
 
-    def pay_in_process(self, url, *arguments):
+    def pay_in_process(self, url, *arguments, stdin=b""):
         """It takes a fifth of the time, but reports no UserError."""
         with chdir(self.folder), patch.object(log, "filters", []):
             words = ["pay", url, "--allow-loopback", *map(str, arguments)]
-            run = CliRunner().invoke(commands("pay"), words, env=self.environment, catch_exceptions=False)
+            run = CliRunner().invoke(commands("pay"), words, stdin, env=self.environment, catch_exceptions=False)
         return Run(run.exit_code, run.stdout, run.stderr)
 
     def payments(self, *arguments):

@@ -10,16 +10,18 @@ import re
 import subprocess
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import base58
 import httpx
 import pytest
 from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
 
+from examples.guard import demo
 from tests.guard.market import closed_address, hanging_up, settlement, v2_402
 from tests.guard.routes import write_policy
 from tests.guard.wallet.shell import ACCOUNT, EVM_KEY, KEYPAIR, SELLERS, SOLANA_SELLER
-from tests.support.command import COMMAND, ROOT
+from tests.support.command import COMMAND, tollcheck
 from tests.support.docs import code_blocks
 from tests.support.listings import BASE, POISON, SELLER, THEFT, option
 from tests.support.x402_sellers import POLYGON, serving
@@ -98,7 +100,7 @@ def test_the_guards_cap_replaces_the_sdks(market, shell):
 )
 def test_the_request_is_curls(market, shell, arguments, method, body, kind):
     (shell.folder / "photo").write_bytes(b"\x89\r\n\0")
-    assert shell.pay(url := market.ask(), *arguments, stdin=b"[1,\n2]").code == 0
+    assert shell.pay_in_process(url := market.ask(), *arguments, stdin=b"[1,\n2]").code == 0
     assert [(one.method, one.body, one.headers["content-type"]) for one in market.arrivals(url)] == [
         (method, body, kind)
     ] * 2
@@ -322,9 +324,17 @@ def test_the_keys_are_in_no_output_no_request_and_no_file(market, solana, shell,
         assert not any(spelling in text for text in seen for spelling in spellings)
 
 
-def test_the_demonstration_prints_what_the_guide_shows():
-    shown = subprocess.run([COMMAND[0], ROOT / "examples/guard/demo.py"], capture_output=True, text=True, check=True)
-    assert any(
-        block == re.sub(r"127\.0\.0\.1:\d+", "127.0.0.1:8000", shown.stdout)
-        for block in code_blocks("docs/pay.md", "console")
-    )
+def test_the_demonstration_prints_what_the_guide_shows(monkeypatch, capfd):
+    def run(arguments, **options):
+        """The first command starts as the demonstration has it. The others are spared Python's start."""
+        if demo.Seller.wallet == demo.OLD_WALLET:
+            return subprocess.run(arguments, **options)
+        done = tollcheck(*arguments[3:], env={name: options["env"][name] for name in own_variables}, cwd=options["cwd"])
+        return print(done.err + done.out, end="")
+
+    own_variables = ("EVM_PRIVATE_KEY", "TOLLCHECK_LEDGER")
+    monkeypatch.setattr(demo, "subprocess", SimpleNamespace(run=run, STDOUT=subprocess.STDOUT))
+    monkeypatch.setattr(demo.Seller, "wallet", demo.OLD_WALLET)
+    demo.main()
+    shown = re.sub(r"127\.0\.0\.1:\d+", "127.0.0.1:8000", capfd.readouterr().out)
+    assert shown in code_blocks("docs/pay.md", "console")

@@ -80,7 +80,7 @@ def payments(
         for row in islice(rows, limit or (_TEXT_ROWS if output_format is Format.TEXT else None))
     )
     if output_format is Format.CSV:
-        _print_csv(_FIELDS, (row[:-1] for row in shown))
+        _print_csv(_FIELDS, (map(csv_cell, row[:-1]) for row in shown))
     elif output_format is Format.JSON:
         count = 0
         for count, row in enumerate(shown, 1):
@@ -127,7 +127,10 @@ def spend(
             )
         )
     elif output_format is Format.CSV:
-        cells = ([_counts(value) if isinstance(value, Counter) else value for value in row.values()] for row in rows)
+        cells = (
+            [csv_cell(name), *figures, _counts(refusals), _counts(would_refuse)]
+            for name, *figures, refusals, would_refuse in map(dict.values, rows)
+        )
         _print_csv([by.value, *summary.total.to_dict()], cells)
     else:
         _print_spending(by, summary, budgets, is_test=testnet)
@@ -137,9 +140,9 @@ def spend(
             tell(f"the total counts more {by}s than are shown; for those, give --limit N or --format csv")
 
 
-def _print_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def _print_csv(names: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     print(",".join(names))
-    csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(map(csv_cell, row) for row in rows)
+    csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
 
 
 def _print_payments(rows: list[dict[str, Any]]) -> None:
