@@ -124,7 +124,18 @@ def test_a_row_that_moves_to_a_later_page_counts_once(serve):
         return bazaar_page(query, rows)
 
     rows, error = read(serve(answer)[0])
-    assert ([row["resource"] for row in rows], error) == ([row["resource"] for row in ROWS], None)
+    assert ([row["resource"] for row in rows], error) == ([row["resource"] for row in [*ROWS, listing()]], None)
+
+
+@pytest.mark.parametrize(
+    ("later", "requests"),
+    [([ROWS[200], *ROWS[:200], *ROWS[201:]], 7), (ROWS[:50] + ROWS[51:], 9)],
+    ids=["rose", "left"],
+)
+def test_a_row_that_moves_onto_a_page_already_read_is_not_missed(serve, later, requests):
+    url, log = serve(lambda query, nth: bazaar_page(query, ROWS if nth <= 2 else later))
+    rows, error = read(url)
+    assert (sorted(rows, key=ROWS.index), error, len(log)) == (ROWS, None, requests)
 
 
 def test_a_different_listing_of_one_url_is_not_a_repeat(serve):

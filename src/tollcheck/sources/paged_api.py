@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import httpx
@@ -17,7 +18,7 @@ from tollcheck.sources.form import Paging
 
 # The largest page of the Bazaar, of the protocol, and of the Bazaar's search. None of them gets rounded.
 _PAGE_SIZES = (1000, 100, 20)
-# Rows move while they are read, so a few are always missed.
+# Rows move while they are read, and a catalogue may count rows that it does not give.
 _COMPLETE_PERCENT = 95
 _BACKOFF_SECONDS = (0.5, 1, 2, 4)
 _MAX_WAIT_SECONDS = 120
@@ -47,6 +48,7 @@ class PagedApi:
         self._page_sizes = [self._url.params["limit"]] if "limit" in self._url.params else list(map(str, _PAGE_SIZES))
         self._seen: set[bytes] = set()
         self._chars_read = 0
+        self._offsets: list[int] = []
 
     def items(self) -> Iterator[RawItem]:
         last = yield from self._pages()
@@ -56,6 +58,15 @@ class PagedApi:
                 f"{cause}only {len(self._seen):,} of the {self.total:,} rows that it stated were distinct"
             )
         last.paging.refuse_if_unfinished()
+        yield from self._rows_that_moved()
+
+    def _rows_that_moved(self) -> Iterator[RawItem]:
+        """A row can move onto a page that has been read, so a read that falls short of the total goes round again."""
+        self._chars_read = 0
+        with suppress(SourceError), open_client() as client:  # The read is complete without them.
+            for offset in self._offsets:
+                if len(self._seen) < (self.total or 0):
+                    yield from self._page_with_retries(client, offset)
 
     def _pages(self) -> Generator[RawItem, None, _Page]:
         """The longest page may be a full one, so it is never the last, whatever the total."""
@@ -68,6 +79,7 @@ class PagedApi:
                 is_partial = paging.is_partial = paging.is_partial or is_partial
                 if not paging.is_page and offset == 0:
                     return page
+                self._offsets.append(offset)
                 # The largest counts: a catalogue that is failing says that it has fewer rows, or none.
                 self._largest_total = max(paging.total or 0, self._largest_total)
                 # Some state 0, or the count of one page.
