@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from itertools import cycle
 from pathlib import Path
 
@@ -22,18 +23,24 @@ Queries = dict[str, list[dict[str, object]]]
 
 
 def queries(size: int) -> Queries:
-    sorts = ("default", "score-asc", "score-desc", "name")
+    sorts = ("default", "score-asc", "score-desc", "name", "price")
     filters = (
         {"decision": "review"},
         {"severity": "clean"},
         {"network": "base", "max_price_usd": "0.01"},
         {"decision": "safe", "severity": "clean", "network": "base", "max_price_usd": "1"},
     )
-    words = ("e", "q", "th", "zq", "the", "https://", "Covers region", "TOKEN price", f"route{size // 2}", "无", "%_")
+    words = ("q", "th", "zq", "the", "TOKEN price", f"route{size // 2}", "无", "%_")
+    everywhere = ("e", "https://", "Covers region")
+
+    def paged(asked: Iterable[dict[str, object]], *offsets: int) -> list[dict[str, object]]:
+        return [one | {"sort": sort, "offset": offset} for one in asked for sort in sorts for offset in offsets]
+
     return {
-        "list": [{"sort": sort, "offset": offset} for sort in sorts for offset in (0, size // 2, size * 9 // 10)],
-        "filter": [one | {"sort": sort, "offset": at} for one in filters for sort in sorts for at in (0, size // 4)],
-        "search": [{"q": q, "sort": sort, "offset": at} for q in words for sort in sorts for at in (0, size // 2)],
+        "list": paged([{}], 0, size // 2, size * 8 // 10),
+        "filter": paged(filters, 0, size // 4),
+        "q": paged(({"q": q} for q in words), 0, size // 2),
+        "q in every row": paged(({"q": q} for q in everywhere), 0, size // 2),
     }
 
 

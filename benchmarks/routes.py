@@ -2,13 +2,11 @@
 
 import os
 import sys
-import time
 
 import httpx
 
-from benchmarks.load import check_of
 from benchmarks.measuring import print_table
-from benchmarks.search import resident_mb
+from benchmarks.search import cost_ms, resident_mb
 from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
 
 _REQUESTS = 20
@@ -28,15 +26,6 @@ def paths(client: httpx.Client) -> dict[str, list[str]]:
         *("/discovery/search?query=weather", "/healthz", "/openapi.json", "/static/site.css", "/api/v1/check"),
     ]
     return {route: [route.format(**one) for one in values] for route in routes}
-
-
-def cost_ms(client: httpx.Client, server: int, path: str) -> tuple[float, float]:
-    """On the clock, and of the server's processor time, which leaves out PostgreSQL's. Linux only."""
-    body = check_of("A forecast.").body if path == "/api/v1/check" else None
-    server_clock = ~server << 3 | 2  # The id that clock_getcpuclockid gives for a process.
-    started, used = time.perf_counter(), time.clock_gettime(server_clock)
-    client.request("POST" if body else "GET", path, content=body).raise_for_status()
-    return (time.perf_counter() - started) * 1000, (time.clock_gettime(server_clock) - used) * 1000
 
 
 def main(arguments: list[str]) -> None:

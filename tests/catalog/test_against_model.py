@@ -19,6 +19,7 @@ from hypothesis.stateful import (
 
 from tests.catalog.model import TEXTS, Call, Model
 from tests.catalog.operating import Operator
+from tests.support.databases import empty_catalog
 from tests.support.listings import POISON, SELLER
 from tollcheck.catalog.moderation import ModerationError, overrule_finding, set_withheld, undo_overrule
 from tollcheck.catalog.records import Query
@@ -205,8 +206,9 @@ def test_the_catalog_agrees_with_the_model(kind, runs, request, tmp_path_factory
     def new_run():
         folder = tmp_path_factory.mktemp("run")
         if kind == "sqlite":
+            empty_catalog(folder / "catalog.db")
             return CatalogRuns(f"sqlite:///{folder / 'catalog.db'}", folder)
-        return CatalogRuns(request.getfixturevalue("postgresql_server").new_database(), folder)
+        return CatalogRuns(request.getfixturevalue("postgresql_server").new_catalog(), folder)
 
     run_state_machine_as_test(
         new_run, settings=settings(max_examples=runs, stateful_step_count=20, phases=[Phase.generate])

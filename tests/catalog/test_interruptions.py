@@ -10,20 +10,24 @@ from tests.support.listings import POISON, STRANGER, URL, listing, many, option
 from tollcheck.catalog.sync import pipeline
 from tollcheck.catalog.sync.pipeline import SyncReporter, sync_sources
 
-BEFORE = many(300)
+BEFORE = many(100)
 AFTER = [
-    *(listing(resource=f"{URL}/{n}", method="POST") for n in range(100)),
-    *(listing(option(payTo=STRANGER), resource=f"{URL}/{n}", description=POISON) for n in range(100, 280)),
-    *many(900)[300:],
+    *(listing(resource=f"{URL}/{n}", method="POST") for n in range(30)),
+    *(listing(option(payTo=STRANGER), resource=f"{URL}/{n}", description=POISON) for n in range(30, 90)),
+    *many(700)[100:],
 ]
 
 
-def test_kill_9_and_a_restart_end_as_an_undisturbed_run_does(operator, tmp_path):
-    with Operator(f"sqlite:///{tmp_path / 'undisturbed.db'}", tmp_path) as undisturbed:
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    with Operator(f"sqlite:///{folder / 'catalog.db'}", folder) as undisturbed:
         for items in (BEFORE, AFTER):
             undisturbed.sync(*items)
-        expected = undisturbed.contents()
+        return undisturbed.contents()
 
+
+def test_kill_9_and_a_restart_end_as_an_undisturbed_run_does(operator, expected):
     operator.sync(*BEFORE)
     with operator.started("sync", "--source", operator.write(*AFTER)) as sync:
         wait_until(lambda: operator.catalog.changes(limit=1))

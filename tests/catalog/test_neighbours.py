@@ -37,9 +37,9 @@ IMPOSTOR_MARKS = {"weathr.example": {IMITATES: "medium", COPIED: "low"}}
 
 
 @pytest.fixture
-def catalog(sqlite_url, tmp_path):
+def catalog(sqlite_catalog_url, tmp_path):
     """For what does not depend on the database."""
-    with Operator(sqlite_url, tmp_path) as operator:
+    with Operator(sqlite_catalog_url, tmp_path) as operator:
         yield operator
 
 
@@ -128,11 +128,11 @@ def test_a_mark_is_a_change_only_to_a_row_that_was_there(catalog):
     assert catalog.history(copy["resource"])[1:] == [("score", "95", "100")]
 
 
-def test_a_mark_reaches_the_guard_through_the_stored_listing(catalog, sqlite_url):
+def test_a_mark_reaches_the_guard_through_the_stored_listing(catalog, sqlite_catalog_url):
     catalog.sync(ORIGINAL)
     catalog.after_days(15)
     catalog.sync(ORIGINAL, IMPOSTOR)
-    guard = Guard(catalog=sqlite_url)
+    guard = Guard(catalog=sqlite_catalog_url)
 
     def decide(item):
         return guard.decide(item["resource"], payment_required(*item["accepts"], url=item["resource"]))
@@ -311,7 +311,7 @@ def test_a_store_without_sightings_gains_the_same_marks_from_its_history(operato
     with operator.store.write() as connection:
         first_seen = wallet_sightings(connection, [SELLER, TWIN, "nobody"])
         connection.execute(text("UPDATE listings SET traits = NULL, marks = '[]', rules_version = 'older'"))
-        connection.execute(text("UPDATE neighbour_state SET revision = -1"))
+        connection.execute(text("DELETE FROM neighbour_state"))
         connection.execute(text("DELETE FROM sightings"))
         add_first_sightings(connection)
     sync_sources(operator.store, [])

@@ -1,7 +1,9 @@
 """Lists, filters, search and counts."""
 
 import json
+from dataclasses import replace
 from decimal import Decimal
+from itertools import product
 
 import pytest
 from sqlalchemy import text
@@ -12,7 +14,6 @@ from tests.support.site import on_polygon
 from tollcheck import check
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.moderation import set_withheld
-from tollcheck.catalog.query import selection
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
 from tollcheck.db.packing import unpack
 from tollcheck.db.time_limit import QueryTimeout, read_within
@@ -167,8 +168,8 @@ def test_each_list_has_the_age_of_its_own_sources(operator):
     assert operator.catalog.last_complete_sync("x402") == old < operator.catalog.last_complete_sync("mcp")
 
 
-def test_the_commands_show_the_words_that_changed_and_the_file_of_a_tool(sqlite_url, tmp_path):
-    with Operator(sqlite_url, tmp_path) as operator:
+def test_the_commands_show_the_words_that_changed_and_the_file_of_a_tool(sqlite_catalog_url, tmp_path):
+    with Operator(sqlite_catalog_url, tmp_path) as operator:
         for ending in "", POISON:
             operator.sync(TOOL, listing(description="Tides of the north. " * 100 + ending))
         changed, tools = operator.command("changes").out, operator.command("search", "--surface", "mcp").out
@@ -185,11 +186,19 @@ def test_a_row_that_turns_bad_while_its_page_is_read_is_not_handed_out(operator)
 
 
 def test_a_query_past_its_time_limit_ends_and_the_connection_serves_on(operator):
-    endless = text("WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n")
+    counting = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n WHERE x < {}) SELECT max(x) FROM n"
     with pytest.raises(QueryTimeout, match=r"over 0\.01 seconds"), read_within(operator.store, 0.01) as connection:
-        connection.execute(endless)
-    operator.sync(*many(300))
-    assert len(operator.urls(limit=300)) == 300
+        connection.execute(text(counting.format(10**12)))
+    with operator.store.read() as connection:
+        assert connection.scalar(text(counting.format(300_000))) == 300_000
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_large_sync_leaves_postgresql_with_statistics(operator, monkeypatch):
+    monkeypatch.setattr("tollcheck.catalog.sync.pipeline._ROWS_FOR_NEW_STATISTICS", 3)
+    operator.sync(*many(3))
+    with operator.store.read() as connection:
+        assert connection.scalar(text("SELECT reltuples FROM pg_class WHERE oid = 'listing_terms'::regclass")) == 3
 
 
 def test_prices_of_any_size_sort_as_numbers(operator):
@@ -212,12 +221,12 @@ def test_all_of_a_sellers_wallets_can_be_paged_through(operator):
     assert (seller.wallets[0].listings, seller.wallets[0].other_sellers) == (2, ("weather.example",))
 
 
-def test_a_text_that_many_rows_hold_is_paged_as_one_that_few_do(operator, monkeypatch):
-    operator.sync(*many(5), named("a", description="Tides."))
-    few = operator.catalog.search(Query(surface="x402", q="city", offset=3))
-    monkeypatch.setattr(selection, "_FEW_MATCHES", 2)
-    assert operator.catalog.search(Query(surface="x402", q="city", offset=3)) == few
-    assert (few.total, len(few.rows)) == (5, 2)
+def test_a_literal_text_is_paged_in_each_order_as_the_whole_list_is(operator):
+    operator.sync(named("c", description=POISON), named("B", option(amount="5")), named("d"), named("a", on_polygon()))
+    for sort, offset, network in product(Sort, (0, 1, 9), (None, "base")):
+        asked = Query(surface="x402", sort=sort, offset=offset, limit=2, network=network)
+        assert operator.catalog.search(replace(asked, q="x.example")) == operator.catalog.search(asked)
+        assert operator.catalog.search(replace(asked, pay_to=SELLER)) == operator.catalog.search(asked)
 
 
 def test_totals_by_network_and_feature_follow_a_listings_changes(operator):

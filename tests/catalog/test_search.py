@@ -1,6 +1,6 @@
 """Search by words, on both databases."""
 
-from benchmarks.search import CRAWL, FITTING, missed_queries
+from benchmarks.search import CRAWL, missed_queries
 from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, many, option
@@ -56,6 +56,11 @@ def test_where_no_row_holds_every_word_those_with_the_most_are_given_and_it_says
     assert sorted(found(operator, "scrape web", decision="safe")) == ["a", "b"]
     assert operator.catalog.discoverable(Query(search="scrape a web page")).words == (2, 3)
     assert found(operator, "email " + " ".join(f"w{chr(97 + n % 26) * (n // 26 + 2)}" for n in range(400))) == "d"
+
+
+def test_of_rows_that_each_lack_a_word_those_with_the_rarest_come_first(operator):
+    operator.sync(*described(a="Token prices.", b="Token holders.", c="Lists the places for a swap."))
+    assert found(operator, "swap tokens") == found(operator, "swap tokens cheaply") == "cab"
 
 
 def test_the_best_match_is_first_and_repeating_a_word_buys_nothing(operator):
@@ -122,8 +127,8 @@ def test_a_huge_text_is_stored_and_its_start_is_found(operator):
     assert operator.urls(search="tide") == [URL]
 
 
-def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_url, tmp_path):
-    with Operator(sqlite_url, tmp_path) as operator:
+def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_catalog_url, tmp_path):
+    with Operator(sqlite_catalog_url, tmp_path) as operator:
         operator.sync(*many(2), *described(a="Tides."))
         literal = operator.command("search", "city weather")
         words = operator.command("search", "--words", "city", "weather", "--pay-to", SELLER, "--format", "jsonl")
@@ -132,6 +137,6 @@ def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_u
 
 @sqlite_only
 @needs_shared_data
-def test_most_of_the_thirty_queries_find_a_fitting_listing(operator):
+def test_each_of_the_thirty_queries_finds_a_fitting_listing(operator):
     sync_sources(operator.store, [str(CRAWL)])
-    assert len(FITTING) - len(missed_queries(operator.catalog)) >= 27
+    assert missed_queries(operator.catalog) == []

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from tests.catalog.operating import Operator
+from tests.support.databases import empty_catalog
 from tests.support.listings import SELLER, STRANGER, URL, listing, option
 from tests.support.site import on_polygon
 from tollcheck.catalog.sync.pipeline import sync_sources
@@ -26,6 +27,7 @@ def dollars(amount):
 class ShopRuns(RuleBasedStateMachine):
     def __init__(self, folder):
         super().__init__()
+        empty_catalog(folder / "catalog.db")
         self.operator = Operator(f"sqlite:///{folder / 'catalog.db'}", folder)
         self.amounts, self.wallet, self.impostors = (10_000, 10_000), SELLER, []
         self.replacements = {wallet: [] for wallet in WALLETS}

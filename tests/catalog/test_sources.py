@@ -22,9 +22,9 @@ __all__ = ["internet"]
 
 
 @pytest.fixture
-def local(sqlite_url, tmp_path):
+def local(sqlite_catalog_url, tmp_path):
     """For what does not depend on the database."""
-    with Operator(sqlite_url, tmp_path) as operator:
+    with Operator(sqlite_catalog_url, tmp_path) as operator:
         yield operator
 
 
@@ -66,9 +66,9 @@ class TestSecrets:
         local.environment["TOLLCHECK_SOURCES"] = server.url("/rows?key=sesame")
         assert local.command("rescore", URL).code == 0
 
-    def test_the_keys_in_a_released_store_go_and_its_sources_become_one(self, database_url, internet, tmp_path):
+    def test_the_keys_in_a_released_store_go_and_its_sources_become_one(self, blank_database_url, internet, tmp_path):
         server = internet.site({"*": reply(200, [listing()])}, tls=False)
-        with Store(parse_database_url(database_url), read_only=False) as old, old.write() as connection:
+        with Store(parse_database_url(blank_database_url), read_only=False) as old, old.write() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(ROOT / "src/tollcheck/db/migrations"))
             command.upgrade(config, "0006")
@@ -76,7 +76,7 @@ class TestSecrets:
             for n in 1, 2:
                 place = {"at": server.url(f"/rows?api_key=sesame{n}").encode(), "name": server.url("/rows").encode()}
                 connection.execute(text(add), {"n": n, **place})
-        with Operator(database_url, tmp_path) as operator:
+        with Operator(blank_database_url, tmp_path) as operator:
             sync_sources(operator.store, [server.url("/rows?api_key=sesame3")])
             assert states(operator) == [(server.url("/rows"), "complete")]
             with operator.store.read() as connection:

@@ -14,8 +14,8 @@ ON_TESTNET = option(network="base-sepolia")
 
 
 @pytest.fixture
-def database_url(sqlite_url):
-    return sqlite_url
+def database_url(sqlite_catalog_url):
+    return sqlite_catalog_url
 
 
 def worsened_by(operator, steps):

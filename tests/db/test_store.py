@@ -9,13 +9,13 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
-import tollcheck.db.facets.tables
 import tollcheck.db.probe_tables  # noqa: F401 (its tables join the metadata)
 from tests.support.command import ROOT
 from tests.support.command import tollcheck as run
 from tests.support.databases import free_port
 from tests.support.listings import listing
 from tollcheck.config.settings import Settings
+from tollcheck.db.facets.tables import metadata as facet_metadata
 from tollcheck.db.store import StoreError, open_store
 from tollcheck.db.tables import listings, metadata
 
@@ -24,7 +24,8 @@ def test_the_migrations_make_todays_tables(operator):
     with operator.store.read() as connection:
         # The full-text index has another form on each database, so the metadata leaves it out.
         options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith("listing_terms"))}
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        stored = MigrationContext.configure(connection, opts=options)
+        assert compare_metadata(stored, [metadata, facet_metadata]) == []
 
 
 def test_several_processes_may_make_one_store_at_once(database_url):

@@ -21,9 +21,11 @@ def shared_site(tmp_path_factory):
 
 
 @pytest.fixture
-def site(request, site_database, sqlite_url, tmp_path, settings):
+def site(request, site_database, tmp_path, settings):
     if site_database or settings:
-        with running_site(site_database or sqlite_url, tmp_path, **settings) as running:
+        with running_site(
+            site_database or request.getfixturevalue("sqlite_catalog_url"), tmp_path, **settings
+        ) as running:
             yield running
     else:
         shared = request.getfixturevalue("shared_site")

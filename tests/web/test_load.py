@@ -18,7 +18,7 @@ from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import Page
 from tollcheck.web import limiting
 
-LONG_NAMES = [listing(resource=f"{URL}/{n}", serviceName="Tides of the north. " * 20_000) for n in range(30)]
+LONG_NAMES = [listing(resource=f"{URL}/{n}", serviceName="-" * 400_000) for n in range(30)]
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +81,8 @@ def test_slow_requests_wait_for_each_other_and_cheap_ones_for_nothing(site, monk
     assert {reply.status_code for reply in [*cheap, *(one.result() for one in slow)]} == {200}
 
 
-def test_the_log_stays_short_while_postgresql_is_down(postgresql_server, postgresql_url, tmp_path, caplog):
-    with running_site(postgresql_url, tmp_path) as site:
+def test_the_log_stays_short_while_postgresql_is_down(postgresql_server, postgresql_catalog_url, tmp_path, caplog):
+    with running_site(postgresql_catalog_url, tmp_path) as site:
         site.sync([listing()])
         paths = [path for path in site.paths() if not path.startswith(("/static", "/openapi", "/docs"))]
         postgresql_server.stop()

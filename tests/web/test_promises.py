@@ -18,7 +18,7 @@ SPELLED = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}<U+0
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def site_database(request):
-    return request.getfixturevalue("postgresql_url") if request.param == "postgresql" else None
+    return request.getfixturevalue("postgresql_catalog_url") if request.param == "postgresql" else None
 
 
 def test_x402_rows_are_kept_apart(site):

@@ -117,7 +117,6 @@ listings = Table(
     Column("seller", String(253)),  # The host's registrable domain.
     Index("ix_listings_seller", "seller", "id"),
 )
-# The words of each listing are in `listing_terms`, whose form differs by database: see search/full_text.py.
 
 IS_DECIDING_ENTRY = (entries.c.listing_id == listings.c.id) & (entries.c.source_id == listings.c.source_id)
 

@@ -15,7 +15,7 @@ _STEPS_BETWEEN_LOOKS = 200_000
 # A plan that suits a rare word does not suit a common one, and compiling a plan takes longer than running it.
 _POSTGRESQL_SETTINGS = text(
     "SELECT set_config('statement_timeout', :milliseconds, true), set_config('jit', 'off', true),"
-    " set_config('plan_cache_mode', 'force_custom_plan', true), set_config('work_mem', '16MB', true)"
+    " set_config('plan_cache_mode', 'force_custom_plan', true), set_config('work_mem', '48MB', true)"
 )
 
 

@@ -20,17 +20,18 @@ class Site:
         self.catalog: Catalog = request.app.state.catalog
         self.settings: Settings = request.app.state.settings
         self._request = request
-        self._sources: dict[Surface, list[SourceStatus]] = {}
         self._prefix = urlsplit(self.settings.public_url or "").path
 
     @cached_property
     def freshness(self) -> Freshness:
         return Freshness(self.catalog.sources(), self.catalog.store.clock(), self.settings.sync_interval_hours)
 
+    @cached_property
+    def _sources(self) -> dict[Surface, list[SourceStatus]]:
+        return self.catalog.behind_each_list(self.freshness.sources)
+
     def sources(self, surface: Surface) -> list[SourceStatus]:
         """Those of one list. A page asks several times, and must say the same each time."""
-        if surface not in self._sources:
-            self._sources[surface] = self.catalog.sources(surface)
         return self._sources[surface]
 
     def link(self, path: str, /, **query: object) -> str:

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+LEAN = ["--disable-gpu", "--disable-software-rasterizer"]
 PATIENCE_MILLISECONDS = 60_000
 
 
@@ -17,14 +18,29 @@ def browser():
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MILLISECONDS // 3)
     # Playwright turns off the back-forward cache, which visitors have.
-    options = {"executable_path": program, "args": OFFLINE, "ignore_default_args": ["--disable-back-forward-cache"]}
+    options = {
+        "executable_path": program,
+        "args": OFFLINE + LEAN,
+        "ignore_default_args": ["--disable-back-forward-cache"],
+    }
     with sync_playwright() as playwright, playwright.chromium.launch(**options) as launched:
         yield launched
 
 
-@pytest.fixture
-def tab(browser, site):
-    """Its paths lead to the site."""
-    with browser.new_page(base_url=site.url) as page:
+@pytest.fixture(scope="package")
+def shared_tab(browser, shared_site):
+    """A new one costs more than most tests do, since it starts a process."""
+    with browser.new_page(base_url=shared_site.url) as page:
         page.set_default_timeout(PATIENCE_MILLISECONDS)
         yield page
+
+
+@pytest.fixture
+def tab(shared_tab, shared_site, site):
+    """Its paths lead to the site."""
+    assert site is shared_site
+    size = shared_tab.viewport_size
+    yield shared_tab
+    shared_tab.evaluate("window.stop()")  # A page may be waiting to refresh itself.
+    if shared_tab.viewport_size != size:
+        shared_tab.set_viewport_size(size)

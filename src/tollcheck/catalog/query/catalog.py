@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Connection, select
+from sqlalchemy import CompoundSelect, Connection, Select, select
 
 from tollcheck.catalog.query.details import WHOLE_ROWS, change_from, details_of, stored_result
+from tollcheck.catalog.query.filters import price_column
 from tollcheck.catalog.query.pasted import domain_in, recognise, rows_named
-from tollcheck.catalog.query.selection import on_network, price_column, select_rows
+from tollcheck.catalog.query.selection import select_rows
 from tollcheck.catalog.query.sellers import overview_from, seller_page, sellers_from, wallet_named, wallet_page
 from tollcheck.catalog.records import (
     Destination,
@@ -28,9 +29,10 @@ from tollcheck.catalog.records import (
 )
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletUse
 from tollcheck.catalog.sync.attempts import source_statuses
+from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.db.facets.counts import Facet, counts_of
-from tollcheck.db.facets.tables import facets, listing_wallets, sellers
+from tollcheck.db.facets.tables import facets, listing_networks, listing_wallets, sellers
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.store import Store
 from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, former_wallets, listings, sources
@@ -56,15 +58,19 @@ class Catalog:
         return read_within(self.store, self._time_limit_seconds)
 
     def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
-        """With a surface, those behind its list: any that decides one of its rows, or that has given no row yet."""
         statuses = source_statuses(self.store)
-        if surface is None:
-            return statuses
+        return self.behind_each_list(statuses)[surface] if surface else statuses
+
+    def behind_each_list(self, statuses: list[SourceStatus]) -> dict[Surface, list[SourceStatus]]:
+        """Those of the sources that decide one of its rows, or that have given no row yet."""
         with self._read() as connection:
-            counts = counts_of(connection, "surface", _SURFACES)
-        here = counts[surface][Facet.SOURCE]
-        anywhere = {source_id for one in counts.values() for source_id in one[Facet.SOURCE]}
-        return [one for one in statuses if str(one.id) in here or not (str(one.id) in anywhere or one.last_complete_at)]
+            counts = counts_of(connection, "surface", _SURFACES, [Facet.SOURCE])
+        deciding = {surface: set(map(int, counts[surface][Facet.SOURCE])) for surface in _SURFACES}
+        anywhere = set().union(*deciding.values())
+        return {
+            surface: [one for one in statuses if one.id in here or not (one.id in anywhere or one.last_complete_at)]
+            for surface, here in deciding.items()
+        }
 
     def last_complete_sync(self, surface: Surface = "x402") -> str | None:
         """The age of a list: that of its oldest source. Each row's own is in its `Detail.source`."""
@@ -74,11 +80,11 @@ class Catalog:
         with self._read() as connection:
             selection = select_rows(connection, query)
             shown = (
-                on_network(query, among=selection.numbers)
-                .add_columns(price_column(query), *facets.c["highest_usd", "listed", "seller"], sources.c.name)
+                _among(query, selection.numbers)
+                .add_columns(price_column(query, facets), *facets.c["highest_usd", "listed", "seller"], sources.c.name)
                 .add_columns(*listings.c["result", "description", "withheld"])
                 .join(listings, _OF_LISTING)
-                .join(sources, sources.c.id == facets.c.source_id)
+                .join(sources, sources.c.id == listings.c.source_id)
             )
             found = {row.number: row for row in connection.execute(shown).all()}
         rows = [
@@ -106,9 +112,9 @@ class Catalog:
         def rows() -> Iterator[DiscoveryRow]:
             for start in range(0, len(selection.numbers), _LISTINGS_PER_READ):
                 numbers = selection.numbers[start : start + _LISTINGS_PER_READ]
-                served = on_network(query, among=numbers).where(facets.c.listed, facets.c.discoverable_as.is_not(None))
-                served = served.join(listings, _OF_LISTING).join(entries, IS_DECIDING_ENTRY)
                 with self._read() as connection:
+                    served = _among(query, numbers).where(facets.c.listed, facets.c.discoverable_as.is_not(None))
+                    served = served.join(listings, _OF_LISTING).join(entries, IS_DECIDING_ENTRY)
                     found = connection.execute(served.add_columns(entries.c.packed, facets.c.seller)).all()
                 for number, packed, seller in sorted(found, key=lambda row: numbers.index(row.number)):
                     yield DiscoveryRow(packed, seller, selection.left_out.get(number, 0))
@@ -243,6 +249,15 @@ class Catalog:
         while page := page_of(before=before, limit=_ROWS_PER_FETCH):
             yield from page
             before = page[-1].change.number
+
+
+def _among(query: Query, numbers: list[int]) -> Select[Any]:
+    """These rows, joined to the query's network."""
+    rows = select(facets.c.number).where(facets.c.number.in_(numbers))
+    if not query.network:
+        return rows
+    on_network = listing_networks.c.network == find_network(query.network).id
+    return rows.join(listing_networks, on_network & (listing_networks.c.number == facets.c.number))
 
 
 def _changes_of_wallet(wallet: str) -> CompoundSelect[Any]:

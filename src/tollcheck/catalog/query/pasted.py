@@ -36,16 +36,13 @@ def domain_in(text: str) -> str:
     return registrable_domain(site.host) if site else ""
 
 
-def naming_wallet(address: str) -> ColumnElement[bool]:
-    return facets.c.number.in_(select(listing_wallets.c.number).where(listing_wallets.c.wallet == wallet_key(address)))
-
-
 def recognise(connection: Connection, text: str) -> PastedMatch | None:
     """None unless it has a scheme or the catalog holds it, so that "node.js" is still searched as words."""
     _, bare = _unwrapped(text)
     may_be_wallet = len(bare) >= _LEAST_WALLET_CHARS or _HEDERA_ACCOUNT.fullmatch(bare)
     if may_be_wallet and (address := known_address(connection, bare)):
-        return PastedMatch(naming_wallet(address), Destination("wallet", address))
+        naming_it = select(listing_wallets.c.number).where(listing_wallets.c.wallet == wallet_key(address))
+        return PastedMatch(facets.c.number.in_(naming_it), Destination("wallet", address))
     if "." not in bare and "://" not in bare:
         return None
     endpoint = endpoint_of(_as_url(bare))

@@ -10,10 +10,9 @@ from tollcheck.catalog.neighbours.sightings import first_named, wallet_sightings
 from tollcheck.catalog.records import Field, Overview, Page, SeverityFilter
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
 from tollcheck.db.facets.counts import Counts, Facet, Scope, counts_of
-from tollcheck.db.facets.record import search_form
 from tollcheck.db.facets.tables import facet_counts, listing_wallets, sellers
 from tollcheck.db.facets.wallets import is_wallet, wallet_key
-from tollcheck.db.search.full_text import holds_text
+from tollcheck.db.search.literal import holds_text
 from tollcheck.db.search.words import unicode_host
 from tollcheck.db.tables import AnyText, changes, listings
 from tollcheck.result import Decision
@@ -52,7 +51,7 @@ def seller_page(
 ) -> Page[Seller]:
     found = select(sellers).where(sellers.c.listed > 0)
     if q.strip():
-        found = found.where(holds_text(connection, sellers.c.search_text, search_form([q.strip()])))
+        found = found.where(holds_text(connection, sellers, q.strip()))
     total = connection.execute(found.with_only_columns(func.count(sellers.c.domain))).scalar_one()
     page = found.order_by(*_ORDERS[sort], sellers.c.search_text).offset(min(offset, total)).limit(min(limit, total))
     return Page(sellers_from(connection, connection.execute(page).all(), with_wallets), total, total)

@@ -1,7 +1,7 @@
-"""A row and its answer, as the columns of `listings`, its facets and its searched words."""
+"""A row and its public answer, as the columns of `listings`, its facets and its searched words."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -10,15 +10,15 @@ from tollcheck.catalog.rows.answer import recipients_of
 from tollcheck.catalog.rows.discoverability import is_discoverable
 from tollcheck.catalog.rows.endpoints import route_key
 from tollcheck.catalog.rows.row import CatalogRow, RowSnapshot
-from tollcheck.catalog.rows.withholding import withheld_result
-from tollcheck.db.facets.record import Facets, highest_price, search_form
+from tollcheck.chains.tokens import format_usd
+from tollcheck.db.facets.record import Facets, IndexedListing, feature_names
 from tollcheck.db.facets.wallets import named_wallets
+from tollcheck.db.search.literal import search_form
 from tollcheck.db.search.terms import listing_terms
 from tollcheck.db.search.words import unicode_host
 from tollcheck.listing.options import object_at, text_at
-from tollcheck.listing.shapes import Listing
+from tollcheck.listing.shapes import Listing, Option
 from tollcheck.net.hosts import registrable_domain
-from tollcheck.result import Result
 
 _MAX_HOST_CHARS = 253
 # Each value is a row and a key, so a listing may not have any number or length of them.
@@ -39,8 +39,7 @@ def seller_of(listing: Listing) -> str | None:
 
 
 def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
-    listing = shown.entry.listing
-    result = _public_result(row, shown)
+    listing, result = shown.entry.listing, shown.result
     return {
         "id": row.id,
         "surface": listing.surface,
@@ -68,26 +67,26 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
     }
 
 
-def searched_terms(row: CatalogRow, shown: RowSnapshot) -> list[str]:
-    """What the word search finds the row by."""
-    listing = shown.entry.listing
+def indexed_listing(row: CatalogRow, shown: RowSnapshot) -> IndexedListing:
+    listing, spellings = shown.entry.listing, _other_spellings(shown.entry.listing)
+    url = listing.url or ""
     if row.withheld:
-        return listing_terms("", listing.url or "", "", _other_spellings(listing))
-    tags = _stated(listing).get("tags")
-    tags = [tag for tag in tags[:_MAX_SEARCHED_TAGS] if isinstance(tag, str)] if isinstance(tags, list) else []
-    others = dict.fromkeys(text for text in listing.descriptions.values() if text != listing.description)
-    return listing_terms(
-        listing.name, listing.url or "", listing.description, [*_other_spellings(listing), *tags, *others]
-    )
+        texts, terms = [], listing_terms("", url, "", spellings)
+    else:
+        texts = list(dict.fromkeys(listing.descriptions.values()))
+        others = [*spellings, *_tags(listing), *(text for text in texts if text != listing.description)]
+        terms = listing_terms(listing.name, url, listing.description, others)
+    return IndexedListing(row.id, _facets(row, shown), search_form([shown.result.name, url, *spellings, *texts]), terms)
 
 
-def facets_of(row: CatalogRow, shown: RowSnapshot) -> Facets:
-    listing, result = shown.entry.listing, _public_result(row, shown)
+def _facets(row: CatalogRow, shown: RowSnapshot) -> Facets:
+    listing, result = shown.entry.listing, shown.result
     discoverable = not row.withheld and is_discoverable(listing, result)
-    descriptions = [] if row.withheld else list(dict.fromkeys(listing.descriptions.values()))
     rules = {finding.rule for finding in result.findings}
-    schemes = {("scheme", name) for name in _bounded(option.scheme for option in listing.options)}
-    extensions = {("extension", name) for name in _bounded(object_at(_stated(listing), "extensions"))}
+    schemes = _bounded(option.scheme for option in listing.options)
+    extensions = _bounded(object_at(_stated(listing), "extensions"))
+    # Those that `price_usd` is the lowest of.
+    counted = (one for one in listing.options if one.network.kind == ("test" if result.testnet_only else "main"))
     return Facets(
         surface=result.surface,
         listed=row.delisted_at is None,
@@ -100,21 +99,24 @@ def facets_of(row: CatalogRow, shown: RowSnapshot) -> Facets:
         score=result.trust_score,
         has_critical=bool(result.critical),
         has_high=bool(result.high),
-        price_usd=None if result.price_usd is None else Decimal(result.price_usd),
-        highest_usd=highest_price(listing),
+        price_usd=result.price_usd,
+        highest_usd=_price(max, counted),
         live_state=str(result.live_check.state) if result.live_check else None,
         discoverable_as=(text_at(_stated(listing), "type") or "http")[:_MAX_FACET_CHARS] if discoverable else None,
         imitates=next((mark.imitates for mark in row.marks if mark.imitates and mark.rule in rules), None),
-        search_text=search_form([result.name, listing.url or "", *_other_spellings(listing), *descriptions]),
-        networks=_prices_on(_bounded(result.networks), listing),
-        rules=rules,
-        features=schemes | extensions if discoverable else set(),
+        networks={
+            network: _price(min, (one for one in listing.options if one.network.id == network))
+            for network in _bounded(result.networks)
+        },
+        rules=sorted(rules),
+        features=feature_names(schemes, extensions) if discoverable else [],
         wallets=named_wallets(recipients_of(listing)),
     )
 
 
-def _public_result(row: CatalogRow, shown: RowSnapshot) -> Result:
-    return withheld_result(shown.result, shown.entry.listing) if row.withheld else shown.result
+def _tags(listing: Listing) -> list[str]:
+    tags = _stated(listing).get("tags")
+    return [tag for tag in tags[:_MAX_SEARCHED_TAGS] if isinstance(tag, str)] if isinstance(tags, list) else []
 
 
 def _other_spellings(listing: Listing) -> list[str]:
@@ -127,12 +129,9 @@ def _stated(listing: Listing) -> dict[str, Any]:
     return listing.offer.fields if listing.offer else {}
 
 
-def _prices_on(networks: list[str], listing: Listing) -> dict[str, Decimal | None]:
-    prices: dict[str, list[Decimal]] = {network: [] for network in networks}
-    for option in listing.options:
-        if option.price_usd is not None and option.network.id in prices:
-            prices[option.network.id].append(option.price_usd)
-    return {network: min(known, default=None) for network, known in prices.items()}
+def _price(choose: Callable[[list[Decimal]], Decimal], options: Iterable[Option]) -> str | None:
+    prices = [option.price_usd for option in options if option.price_usd is not None]
+    return format_usd(choose(prices)) if prices else None
 
 
 def _bounded(values: Iterable[str]) -> list[str]:

@@ -15,13 +15,12 @@ from tollcheck.catalog.history.worsening import with_worsening
 from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.records import Cause, Field
 from tollcheck.catalog.rows.answer import compose, findings_of_listing, recipients_of
-from tollcheck.catalog.rows.columns import facets_of, indexed_host, listing_columns, searched_terms, seller_of
+from tollcheck.catalog.rows.columns import indexed_host, indexed_listing, listing_columns, seller_of
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RowSnapshot
-from tollcheck.catalog.rows.withholding import traces_of, withheld_traces
-from tollcheck.db.facets.record import Facets
+from tollcheck.catalog.rows.withholding import traces_of, withheld_result, withheld_traces
+from tollcheck.db.facets.record import IndexedListing
 from tollcheck.db.facets.storing import store_facets
 from tollcheck.db.facets.wallets import named_wallets
-from tollcheck.db.search.full_text import store_terms
 from tollcheck.db.store import Store
 from tollcheck.db.tables import (
     catalog_state,
@@ -69,8 +68,6 @@ class Edit:
         """Filled when the edit is saved."""
         self._cause = cause
         self._stored_entries: dict[tuple[str, int], Entry] = {}
-        self._searched: dict[str, tuple[str, bool]] = {}
-        """The listing that a row's stored words came from, and whether it was withheld."""
         self._amended_arrivals: dict[str, bool | None] = {}
         """Whether history tells each as one for the worse, or None where it does not tell it."""
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
@@ -117,8 +114,7 @@ class Edit:
         numbers = count(0 if last_number is None else last_number + 1)
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates = []
-        terms = {}
-        facets: dict[int, tuple[str, Facets | None]] = {}
+        facets: dict[int, IndexedListing | None] = {}
         dropped_wallets: list[dict[str, Any]] = []
         self._follow_withholdings()
         for row in self.rows.values():
@@ -134,11 +130,11 @@ class Edit:
                     dropped_wallets += [{"wallet": wallet, "listing_id": row.id} for wallet in dropped]
             else:
                 continue
+            if row.withheld:
+                shown = shown._replace(result=withheld_result(shown.result, shown.entry.listing))
             columns = listing_columns(row, shown) | {"revision": self._revision}
             number = next(numbers) if row.number is None else row.number
-            facets[number] = row.id, None if row.replaced_by else facets_of(row, shown)
-            if self._searched.get(row.id) != (shown.entry.digest, row.withheld):
-                terms[number] = searched_terms(row, shown)
+            facets[number] = None if row.replaced_by else indexed_listing(row, shown)
             if row.number is None:
                 inserts[listings].append(columns | {"number": number})
             else:
@@ -151,7 +147,6 @@ class Edit:
             for table in (overrules, readings):
                 self.connection.execute(table.delete().where(table.c.listing_id.in_(self.rows)))
         self._save_entries()
-        store_terms(self.connection, terms)
         store_facets(self.connection, facets)
         for table, values in inserts.items():
             if values:
@@ -184,10 +179,8 @@ class Edit:
             row.settled_recipients = json.loads(one.settled_recipients)
             row.marks = [Mark(*mark) for mark in json.loads(one.marks)]
             row.past = _shown(row, stored_result(one.result), one.source_id)
-            if one.rules_version == rules_version():
-                self._searched[one.id] = row.past.entry.digest, row.withheld
-                if not (row.withheld or row.overrules):
-                    row.scored = row.past.entry.digest, findings_of_listing(row.past.result)
+            if one.rules_version == rules_version() and not (row.withheld or row.overrules):
+                row.scored = row.past.entry.digest, findings_of_listing(row.past.result)
 
     def _parts(self, table: Table) -> Iterable[Any]:
         return self.connection.execute(select(table).where(table.c.listing_id.in_(self.rows)))
@@ -255,6 +248,16 @@ class Edit:
         ]
         if fresh:
             self.connection.execute(entries.insert(), fresh)
+
+
+def fill_facet_tables(connection: Connection) -> None:
+    """From the stored answers, which it leaves as they are."""
+    present = select(listings.c.id).where(listings.c.replaced_by.is_(None))
+    # A seller is stored with the first of its rows.
+    for batch in in_batches(connection.scalars(present.order_by(*listings.c["first_seen_at", "number"])).all()):
+        rows = Edit(connection, batch, Cause.RULES, now="").rows.values()
+        indexed = {row.number: indexed_listing(row, row.past) for row in rows if row.past and row.number is not None}
+        store_facets(connection, indexed)
 
 
 def mark_gone(store: Store, source_id: int, listing_ids: Iterable[str]) -> int:

@@ -32,7 +32,7 @@ from tollcheck.catalog.sync.source_records import (
 )
 from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outdated
 from tollcheck.catalog.sync.writer import SyncWriter
-from tollcheck.db.facets.tables import facets
+from tollcheck.db.facets.storing import refresh_statistics
 from tollcheck.db.store import Store, timestamp
 from tollcheck.db.tables import listings
 from tollcheck.listing.urls import site_of
@@ -44,6 +44,7 @@ from tollcheck.sources.source import Source, is_file, is_url
 # A catalogue that is failing gives few rows, and so does one that has been purged. Only time, or its operator, tells.
 _LEAST_ROWS_TO_SHRINK = 100
 _SHRINK_BELIEVED_AFTER = timedelta(days=7)
+_ROWS_FOR_NEW_STATISTICS = 1000
 # An earlier `lastUpdated` is a placeholder, since x402 is younger.
 _EARLIEST_LISTING = datetime(2025, 1, 1, tzinfo=UTC)
 
@@ -132,9 +133,7 @@ def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporte
 
 def reread_seller(store: Store, domain: str, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
     """As `reread`, for all that any source lists under one registrable domain."""
-    of_seller = (
-        select(listings.c.id).join(facets, facets.c.number == listings.c.number).where(facets.c.seller == domain)
-    )
+    of_seller = select(listings.c.id).where(listings.c.seller == domain, listings.c.replaced_by.is_(None))
     with store.read() as connection:
         listing_ids = list(connection.scalars(of_seller))
 
@@ -202,6 +201,8 @@ def _sync(
             about = _about_file(store, record, scratch, source) if tally.listings else {}
             record_sync(store, record, tally.listings, tally.error, shrunk_since=shrunk_since, **about)
             forget_attempts(store, [record.location])
+            if tally.new + tally.changed >= _ROWS_FOR_NEW_STATISTICS:
+                refresh_statistics(store)
         else:
             log.note(SyncState.NOT_FOUND, 0, None)
     for message in (*tally.warnings, _summary(tally)):

@@ -5,14 +5,12 @@ They change in the transaction that changes a listing, so those pages cost the s
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from decimal import Decimal
 from enum import StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Select, func, select
 
 from tollcheck.chains.networks import find_network
-from tollcheck.chains.tokens import format_usd
 from tollcheck.db.facets.record import Facets
 from tollcheck.db.facets.tables import facet_counts
 
@@ -56,7 +54,7 @@ class Label(NamedTuple):
 
 def labels_of(row: Facets) -> Iterator[Label]:
     if feature_set := row.feature_set:
-        yield from (Label("feature", feature_key(*one), Facet.FEATURE_SET, feature_set) for one in row.features)
+        yield from (Label("feature", one, Facet.FEATURE_SET, feature_set) for one in row.features)
     if not row.listed:
         if row.seller:
             yield Label("seller", row.seller, Facet.STATUS, "delisted")
@@ -78,14 +76,10 @@ def labels_of(row: Facets) -> Iterator[Label]:
             yield from (Label("seller_wallet", f"{row.seller} {address}", *one) for one in named_on)
 
 
-def feature_key(kind: str, name: str) -> str:
-    return f"{kind} {name}"
-
-
-def sets_with(features: Collection[tuple[str, str]]) -> Select[Any]:
+def sets_with(features: Collection[str]) -> Select[Any]:
     """The feature sets that hold all of these."""
     sets = select(facet_counts.c.value).filter_by(scope="feature", facet=str(Facet.FEATURE_SET))
-    sets = sets.where(facet_counts.c.key.in_([feature_key(*one) for one in features]))
+    sets = sets.where(facet_counts.c.key.in_(features))
     return sets.group_by(facet_counts.c.value).having(func.count() == len(features))
 
 
@@ -109,7 +103,7 @@ def counts_of(
 
 def _qualities(row: Facets) -> Iterator[tuple[Facet, str]]:
     yield Facet.DECISION, row.decision
-    yield Facet.PRICE, _written(row.price_usd)
+    yield Facet.PRICE, row.price_usd or ""
     severities = ["critical"] * row.has_critical + ["high"] * row.has_high
     yield from ((Facet.SEVERITY, severity) for severity in severities or ["clean"])
     yield from ((Facet.RULE, rule) for rule in row.rules)
@@ -123,10 +117,6 @@ def _of_seller(row: Facets) -> Iterator[tuple[Facet, str]]:
     # Any other is listing text, of which a seller can make up any amount.
     yield from ((Facet.NETWORK, network) for network in row.networks if find_network(network).kind != "unknown")
     for price in {row.price_usd, row.highest_usd}:
-        yield Facet.TEST_PRICES if row.testnet_only else Facet.REAL_PRICES, _written(price)
+        yield Facet.TEST_PRICES if row.testnet_only else Facet.REAL_PRICES, price or ""
     if row.imitates:
         yield Facet.IMITATES, row.imitates
-
-
-def _written(price: Decimal | None) -> str:
-    return "" if price is None else format_usd(price)

@@ -1,16 +1,12 @@
-"""One listing's rows in the facet tables."""
+"""What one listing's rows in the facet tables are made from."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from decimal import Decimal
 from hashlib import blake2b
+from typing import NamedTuple
 
 from tollcheck.db.facets.wallets import NamedWallet
-from tollcheck.listing.shapes import Listing
 
-# UTF-8 never holds the byte 255, so moving every byte up by one frees 0 to part the fields.
-_ONE_UP = bytes([*range(1, 256), 255])
 _SORTED_BYTES = 100
 # A match counts half as much in a text this long, so padding a listing with words costs it rank.
 _HALVING_TEXT_BYTES = 2000
@@ -18,8 +14,9 @@ _MAX_WEIGHED_BYTES = 4096
 _TESTNET_WEIGHT = 0.8
 
 
-@dataclass(slots=True, kw_only=True)
-class Facets:
+class Facets(NamedTuple):
+    """It is stored as JSON."""
+
     surface: str
     listed: bool
     testnet_only: bool
@@ -31,25 +28,34 @@ class Facets:
     score: int
     has_critical: bool
     has_high: bool
-    price_usd: Decimal | None
-    highest_usd: Decimal | None
+    price_usd: str | None
+    highest_usd: str | None
     live_state: str | None
     discoverable_as: str | None
     imitates: str | None
-    search_text: bytes
-    """The `search_form` of its name, and then of its other texts."""
-    networks: dict[str, Decimal | None] = field(default_factory=dict)
+    networks: dict[str, str | None]
     """With the price on each."""
-    rules: set[str] = field(default_factory=set)
-    features: set[tuple[str, str]] = field(default_factory=set)
-    wallets: set[NamedWallet] = field(default_factory=set)
+    rules: list[str]
+    features: list[str]
+    """Its schemes and extensions, if the discovery routes serve it."""
+    wallets: list[NamedWallet]
 
     @property
     def feature_set(self) -> str | None:
         """A digest of its features. Many listings share one, so a filter finds the sets first and then their rows."""
-        if not self.features:
-            return None
-        return blake2b(json.dumps(sorted(self.features)).encode(), digest_size=8).hexdigest()
+        return _digest(json.dumps(self.features).encode()) if self.features else None
+
+
+class IndexedListing(NamedTuple):
+    id: str
+    facets: Facets
+    search_text: bytes
+    """The `search_form` of its name, and then of its other texts."""
+    terms: str
+
+    def to_json(self) -> str:
+        """It changes whenever any part does."""
+        return json.dumps([self.facets, _digest(self.search_text), _digest(self.terms.encode())], separators=(",", ":"))
 
     @property
     def sort_name(self) -> bytes:
@@ -59,17 +65,17 @@ class Facets:
     def weight(self) -> int:
         """What a match of words is worth in it, up to a million. A score of 0 costs a third."""
         length = _HALVING_TEXT_BYTES + min(len(self.search_text), _MAX_WEIGHED_BYTES)
-        share = (200 + self.score) / 300 * (_TESTNET_WEIGHT if self.testnet_only else 1) * _HALVING_TEXT_BYTES / length
-        return round(share * 1_000_000)
+        worth = (200 + self.facets.score) / 300 * (_TESTNET_WEIGHT if self.facets.testnet_only else 1)
+        return round(worth * _HALVING_TEXT_BYTES / length * 1_000_000)
 
 
-def highest_price(listing: Listing) -> Decimal | None:
-    """Of the options that its `price_usd` is the lowest of."""
-    kind = "test" if listing.terms.testnet_only else "main"
-    prices = (option.price_usd for option in listing.options if option.network.kind == kind)
-    return max((price for price in prices if price is not None), default=None)
+def facets_from_json(record: str) -> Facets:
+    return Facets(*json.loads(record)[0])
 
 
-def search_form(fields: Iterable[str]) -> bytes:
-    """Caseless, and such that no query matches across two fields. It sorts as its first field does."""
-    return b"\0".join(field.casefold().encode(errors="surrogatepass").translate(_ONE_UP) for field in fields)
+def feature_names(schemes: Iterable[str], extensions: Iterable[str]) -> list[str]:
+    return sorted({f"scheme {name}" for name in schemes} | {f"extension {name}" for name in extensions})
+
+
+def _digest(content: bytes) -> str:
+    return blake2b(content, digest_size=8).hexdigest()

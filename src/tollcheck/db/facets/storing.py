@@ -1,81 +1,82 @@
 """Writes the facet tables. Nothing else does, so their sums always agree with their rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from tollcheck.db.facets.counts import Label, labels_of
-from tollcheck.db.facets.record import Facets, search_form
+from tollcheck.db.facets.record import Facets, IndexedListing, facets_from_json
 from tollcheck.db.facets.tables import (
-    FILTERED_BY,
     facet_counts,
+    facet_records,
     facets,
-    listing_features,
     listing_networks,
     listing_rules,
     listing_texts,
     listing_wallets,
+    metadata,
     sellers,
 )
-from tollcheck.db.facets.wallets import NamedWallet
+from tollcheck.db.search.full_text import create_terms_table, terms_table
+from tollcheck.db.search.literal import masks_of, search_form
 from tollcheck.db.search.words import unicode_host
+from tollcheck.db.store import Store
 
-_TABLES = facets, listing_texts, listing_networks, listing_rules, listing_features, listing_wallets
-_PLAIN_COLUMNS = [column.name for column in facets.c if column.name in Facets.__dataclass_fields__]
+_TABLES = facet_records, facets, listing_texts, listing_networks, listing_rules, listing_wallets
 
 
-def store_facets(connection: Connection, rows: Mapping[int, tuple[str, Facets | None]]) -> None:
-    """`rows` has each listing's id and facets by its number. One that has moved has no facets."""
-    stored = _stored(connection, rows)
-    changed = {number: (listing_id, new) for number, (listing_id, new) in rows.items() if new != stored.get(number)}
-    outdated = {number: old for number, old in stored.items() if number in changed}
+def create_facet_tables(connection: Connection) -> None:
+    metadata.create_all(connection, checkfirst=False)
+    create_terms_table(connection)
+
+
+def refresh_statistics(store: Store) -> None:
+    """Until PostgreSQL has looked at many new rows, its plans are poor and its indexes cannot answer alone."""
+    if not store.file:
+        with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"VACUUM (ANALYZE, SKIP_LOCKED) listing_terms, {', '.join(metadata.tables)}")
+
+
+def store_facets(connection: Connection, rows: Mapping[int, IndexedListing | None]) -> None:
+    """By number. A listing that has moved has no facets."""
+    found = connection.execute(select(facet_records).where(facet_records.c.number.in_(rows)))
+    stored = {one.number: one.record for one in found}
+    changed = {number: new for number, new in rows.items() if (new and new.to_json()) != stored.get(number)}
+    outdated = {number: facets_from_json(old) for number, old in stored.items() if number in changed}
+    terms = terms_table(connection)
     values: dict[Table, list[dict[str, Any]]] = defaultdict(list)
-    for number, (listing_id, new) in changed.items():
-        for table, columns in _table_rows(listing_id, new) if new else ():
-            values[table].append(columns | {"number": number})
-    for table in _TABLES:
+    for number, new in changed.items():
+        for table, columns in _table_rows(number, new, terms) if new else ():
+            values[table].append(columns)
+    for table in (*_TABLES, terms):
         if outdated:
             connection.execute(table.delete().where(table.c.number.in_(outdated)))
         if values[table]:
-            connection.execute(table.insert(), values[table])
-    steps = [*((old, -1) for old in outdated.values()), *((new, 1) for _, new in changed.values() if new)]
+            names = table.c.keys()
+            connection.execute(table.insert(), [{name: one[name] for name in names} for one in values[table]])
+    steps = [*((old, -1) for old in outdated.values()), *((new.facets, 1) for new in changed.values() if new)]
     _recount_labels(connection, steps)
     _recount_sellers(connection, steps)
 
 
-def _table_rows(listing_id: str, row: Facets) -> Iterator[tuple[Table, dict[str, Any]]]:
-    columns = {column.name: getattr(row, column.name) for column in facets.c if column.name != "number"}
-    yield facets, columns
-    yield listing_texts, {"search_text": row.search_text}
+def _table_rows(number: int, listing: IndexedListing, terms: Table) -> Iterator[tuple[Table, dict[str, Any]]]:
+    """Each table takes those of the values for which it has columns."""
+    row = listing.facets
+    derived = {"feature_set": row.feature_set, "weight": listing.weight, "sort_name": listing.sort_name}
+    shared = row._asdict() | derived | {"number": number}
+    yield facet_records, {"number": number, "record": listing.to_json()}
+    yield facets, shared
+    yield listing_texts, shared | masks_of(listing.search_text) | {"search_text": listing.search_text}
+    yield terms, shared | {"terms": listing.terms}
     for network, price in row.networks.items():
-        yield listing_networks, {name: columns[name] for name in FILTERED_BY} | {"network": network, "price_usd": price}
-    yield from ((listing_rules, {"rule": rule}) for rule in row.rules)
-    yield from ((listing_features, {"kind": kind, "name": name}) for kind, name in row.features)
-    yield from ((listing_wallets, wallet._asdict() | {"listing_id": listing_id}) for wallet in row.wallets)
-
-
-def _stored(connection: Connection, numbers: Collection[int]) -> dict[int, Facets]:
-    def rows_of(table: Table) -> Any:
-        return connection.execute(select(table).where(table.c.number.in_(numbers))).all()
-
-    texts = {row.number: row.search_text for row in rows_of(listing_texts)}
-    found = {
-        row.number: Facets(search_text=texts[row.number], **{name: getattr(row, name) for name in _PLAIN_COLUMNS})
-        for row in rows_of(facets)
-    }
-    if found:
-        for row in rows_of(listing_networks):
-            found[row.number].networks[row.network] = row.price_usd
-        for row in rows_of(listing_rules):
-            found[row.number].rules.add(row.rule)
-        for row in rows_of(listing_features):
-            found[row.number].features.add((row.kind, row.name))
-        for row in rows_of(listing_wallets):
-            found[row.number].wallets.add(NamedWallet(row.wallet, row.address, row.networks))
-    return found
+        yield listing_networks, shared | {"network": network, "price_usd": price}
+    for wallet, address, _ in row.wallets:
+        yield listing_wallets, shared | {"wallet": wallet, "address": address, "listing_id": listing.id}
+    for rule in row.rules:
+        yield listing_rules, {"number": number, "rule": rule}
 
 
 def _recount_labels(connection: Connection, steps: list[tuple[Facets, int]]) -> None:

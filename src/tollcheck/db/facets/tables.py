@@ -1,23 +1,32 @@
-"""The narrow tables that lists read. A listing goes by its `number`, and has no rows here once it has moved."""
+"""The narrow tables that lists read. A listing goes by its `number`, and has no rows here once it has moved.
+
+All of them follow from the other tables, so a migration only drops them, and they are then made and filled afresh.
+"""
 
 from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Dialect,
     Index,
     Integer,
     LargeBinary,
+    MetaData,
     String,
     Table,
+    Text,
     TypeDecorator,
 )
 
-from tollcheck.db.tables import AnyText, metadata
+from tollcheck.db.search.literal import MASK_NAMES
+from tollcheck.db.tables import AnyText
 
 _EXPONENT_BIAS = 5000
+
+metadata = MetaData()
 
 
 class Dollars(TypeDecorator[Decimal]):
@@ -26,13 +35,13 @@ class Dollars(TypeDecorator[Decimal]):
     impl = LargeBinary
     cache_ok = True
 
-    def process_bind_param(self, value: Decimal | None, dialect: Dialect) -> bytes | None:
+    def process_bind_param(self, value: Decimal | str | None, dialect: Dialect) -> bytes | None:
         if value is None:
             return None
-        if not value:
+        if not (amount := Decimal(value)):
             return b"0000"
-        exponent = min(max(value.adjusted() + _EXPONENT_BIAS, 0), 9999)
-        return f"{exponent:04}{''.join(map(str, value.as_tuple().digits)).rstrip('0')}".encode()
+        exponent = min(max(amount.adjusted() + _EXPONENT_BIAS, 0), 9999)
+        return f"{exponent:04}{''.join(map(str, amount.as_tuple().digits)).rstrip('0')}".encode()
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Decimal | None:
         if value is None:
@@ -41,68 +50,87 @@ class Dollars(TypeDecorator[Decimal]):
         return Decimal(f"0.{digits}e{exponent + 1}") if digits else Decimal(0)
 
 
-def _filter_columns() -> list[Column[Any]]:
-    """What lists are filtered by. A listing's row for each network repeats them, so that a count needs no join."""
+def list_columns() -> list[Column[Any]]:
+    """What lists are filtered and ordered by. Each table that a list can start from has them, which spares a join."""
     return [
         Column("surface", String(8), nullable=False),
         Column("listed", Boolean, nullable=False),
         Column("testnet_only", Boolean, nullable=False),
-        Column("decision", String(16), nullable=False),
         Column("has_critical", Boolean, nullable=False),
         Column("has_high", Boolean, nullable=False),
+        Column("score", Integer, nullable=False),
+        Column("weight", Integer, nullable=False),
+        Column("decision", String(16), nullable=False),
         Column("price_usd", Dollars),
         Column("live_state", String(32)),
         Column("discoverable_as", AnyText),  # The `type` under which the discovery routes serve it, if they do.
         Column("feature_set", AnyText),  # See `Facets.feature_set`.
+        Column("seller", String(253)),
+        Column("sort_name", LargeBinary, nullable=False),
     ]
 
 
-FILTERED_BY = [column.name for column in _filter_columns()]
+def number_column() -> Column[int]:
+    return Column("number", Integer, primary_key=True, autoincrement=False)
+
+
+def _index_each_order(table: Table, *first: str) -> None:
+    """With all that a list is filtered by, so that a count or a far page reads no row of the table."""
+    filters = "testnet_only", "has_critical", "has_high", "decision", "live_state", "discoverable_as", "feature_set"
+    orders: dict[str, list[Any]] = {
+        "price": ["price_usd", "number"],
+        "name": ["sort_name", "number", "price_usd"],
+        "lowest_score": ["score", "number", "price_usd"],
+        "highest_score": [table.c.score.desc(), "number", "price_usd"],
+        "number": ["number", "price_usd"],
+    }
+    for name, order in orders.items():
+        keys: list[Any] = [*first, "surface", "listed", *order, *filters]
+        table.append_constraint(Index(f"ix_{table.name}_by_{name}", *keys))
+
 
 facets = Table(
     "listing_facets",
     metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    *_filter_columns(),
-    Column("source_id", Integer, nullable=False),
-    Column("seller", String(253)),
+    number_column(),
+    *list_columns(),
     Column("host", String(253)),
-    Column("first_seen_at", String(20), nullable=False),
-    Column("score", Integer, nullable=False),
     Column("highest_usd", Dollars),
     Column("imitates", String(253)),
-    Column("weight", Integer, nullable=False),
-    Column("sort_name", LargeBinary, nullable=False),
+    Index("ix_facets_seller", "seller", "surface", "listed", "number", "score", "price_usd", "sort_name"),
 )
-
-
-def _list_index(name: str, *order: object) -> Index:
-    """With all that a list is filtered by, so that a count or a far page reads no row of the table."""
-    surface, listed, *others = facets.c[tuple(FILTERED_BY)]
-    return Index(f"ix_facets_{name}", surface, listed, *order, facets.c.number, *others)  # type: ignore[arg-type]
-
-
-_list_index("lowest_score", facets.c.score)
-_list_index("highest_score", facets.c.score.desc())
-_list_index("name", facets.c.sort_name)
-_list_index("number")  # Of indexes that serve equally, SQLite takes the newest, and this one reads rows in order.
-Index("ix_facets_seller", *facets.c["seller", "surface", "listed", "number", "score", "price_usd"])
-
-# Apart from the other facets, which are read twice as fast without it.
-listing_texts = Table(
-    "listing_texts",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("search_text", LargeBinary, nullable=False),
-)
+_index_each_order(facets)
 
 listing_networks = Table(
     "listing_networks",
     metadata,
+    number_column(),
     Column("network", AnyText, primary_key=True),
-    Column("number", Integer, primary_key=True, index=True),
-    *_filter_columns(),  # The price is that on this network.
+    *list_columns(),  # The price is that on this network.
     sqlite_with_rowid=False,
+)
+_index_each_order(listing_networks, "network")
+
+listing_wallets = Table(
+    "listing_wallets",
+    metadata,
+    Column("wallet", AnyText, primary_key=True),  # See `wallet_key`.
+    Column("number", Integer, primary_key=True, index=True),
+    *list_columns(),
+    Column("listing_id", String(32), nullable=False),
+    Column("address", String(128), nullable=False),
+    Index("ix_listing_wallets_score", "wallet", "surface", "listed", "score", "number"),
+    sqlite_with_rowid=False,
+)
+
+# See search/literal.py. The words of each listing are in `listing_terms`: see search/full_text.py.
+listing_texts = Table(
+    "listing_texts",
+    metadata,
+    number_column(),
+    *(Column(name, BigInteger, nullable=False) for name in MASK_NAMES),
+    *list_columns(),
+    Column("search_text", LargeBinary, nullable=False),
 )
 
 listing_rules = Table(
@@ -113,26 +141,8 @@ listing_rules = Table(
     sqlite_with_rowid=False,
 )
 
-# The schemes and extensions of the listings that the discovery routes serve.
-listing_features = Table(
-    "listing_features",
-    metadata,
-    Column("kind", String(16), primary_key=True),
-    Column("name", AnyText, primary_key=True),
-    Column("number", Integer, primary_key=True, index=True),
-    sqlite_with_rowid=False,
-)
-
-listing_wallets = Table(
-    "listing_wallets",
-    metadata,
-    Column("wallet", AnyText, primary_key=True),  # See `wallet_key`.
-    Column("number", Integer, primary_key=True, index=True),
-    Column("listing_id", String(32), nullable=False),
-    Column("address", String(128), nullable=False),
-    Column("networks", String, nullable=False),  # The known ones on which it is named, with spaces between.
-    sqlite_with_rowid=False,
-)
+# What each listing's rows and counts were made from, so that they can be taken back.
+facet_records = Table("facet_records", metadata, number_column(), Column("record", Text, nullable=False))
 
 sellers = Table(
     "sellers",

@@ -29,11 +29,11 @@ def wallet_key(address: str) -> str:
     return canonical("ton", address.strip()).lower()
 
 
-def named_wallets(networks_and_addresses: Sequence[Sequence[str]]) -> set[NamedWallet]:
+def named_wallets(networks_and_addresses: Sequence[Sequence[str]]) -> list[NamedWallet]:
     named: dict[str, tuple[str, set[str]]] = {}
     for network, address in networks_and_addresses[:_MAX_NAMED]:
         if is_wallet(address):
             _, networks = named.setdefault(wallet_key(address), (address, set()))
             if find_network(network).kind != "unknown":
                 networks.add(network)
-    return {NamedWallet(key, address, " ".join(sorted(networks))) for key, (address, networks) in named.items()}
+    return [NamedWallet(key, address, " ".join(sorted(networks))) for key, (address, networks) in named.items()]

@@ -1,4 +1,4 @@
-"""A step of migration 0007: first sightings for a store that has none, worked out from its rows and their history."""
+"""First sightings for a store that has none, worked out from its rows and their history."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -72,6 +72,7 @@ def add_first_sightings(connection: Connection) -> None:
     if first_at:
         values = [{"seller": one[0], "sync": sync_at(at), "at": at} | one[1]._asdict() for one, at in first_at.items()]
         connection.execute(_INSERT, values)
+    connection.execute(text("INSERT INTO neighbour_state SELECT -1, coalesce(max(number), -1) FROM listings"))
 
 
 def _dated(field: str, traits: Traits, arrived_at: str, history: Sequence[Row[Any]]) -> Iterator[tuple[Trait, str]]:

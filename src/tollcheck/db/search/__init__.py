@@ -1,1 +1,1 @@
-"""Word search: text becomes terms here, and the database's own full-text index finds them."""
+"""Search by words, which the database's own full-text index finds, and for literal text."""

@@ -22,7 +22,8 @@ class SearchTerms(NamedTuple):
     """Each of these that a listing also holds makes it a better match."""
 
 
-def listing_terms(name: str, url: str, description: str, others: Iterable[str] = ()) -> list[str]:
+def listing_terms(name: str, url: str, description: str, others: Iterable[str] = ()) -> str:
+    """With spaces between."""
     titles = [words_of(name), words_of(unquote(path_of(url)))]
     lead = words_of(description)
     rest = words_of(" ".join([unquote(url.partition("://")[2] or url), *others]))
@@ -32,7 +33,7 @@ def listing_terms(name: str, url: str, description: str, others: Iterable[str] =
     terms.update(map(_in_lead, _telling(lead.in_order)[:_LEADING_WORDS]))
     for words in (*titles, lead):
         terms.update(_pairs(_telling(words.in_order)[:_PAIRED_WORDS]))
-    return sorted(map(_in_ascii, terms))
+    return " ".join(sorted(map(_in_ascii, terms)))
 
 
 def search_terms(text: str) -> SearchTerms:
