@@ -23,6 +23,9 @@ _BATCHES_BEFORE_WORKERS = 6
 _BATCHES_IN_FLIGHT_PER_WORKER = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
+# Set in a worker process only.
+_function: Callable[[RawItem], Any]
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -76,11 +79,11 @@ def _in_workers(
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context(start_method), initializer=follow_parent)
+    pool = ProcessPoolExecutor(workers, get_context(start_method), _start_worker, (function,))
     in_flight: deque[Future[list[_Outcome]]] = deque()
     try:
         for batch in batches:
-            in_flight.append(pool.submit(_run_batch, function, list(map(tuple, batch))))
+            in_flight.append(pool.submit(_run_batch, list(map(tuple, batch))))
             if len(in_flight) > workers * _BATCHES_IN_FLIGHT_PER_WORKER:
                 yield from in_flight.popleft().result()
         while in_flight:
@@ -91,9 +94,16 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _run_batch(function: Callable[[RawItem], _Outcome], batch: list[tuple[Any, ...]]) -> list[_Outcome]:
+def _start_worker(function: Callable[[RawItem], Any]) -> None:
+    """The function comes once, and not with each batch: it may hold a baseline as large as the source."""
+    global _function
+    _function = function
+    follow_parent()
+
+
+def _run_batch(batch: list[tuple[Any, ...]]) -> list[Any]:
     """Items travel as plain tuples, which pickle several times as fast."""
-    return [function(RawItem._make(fields)) for fields in batch]
+    return [_function(RawItem._make(fields)) for fields in batch]
 
 
 def follow_parent() -> None:
