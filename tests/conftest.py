@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -23,3 +24,14 @@ def _own_environment(tmp_path_factory):
         patch.setenv("DO_NOT_TRACK", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost,::1")
         yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the imports make lives to the end, so the garbage collector is kept from walking it again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()

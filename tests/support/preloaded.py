@@ -27,6 +27,7 @@ _IMPORTED_ON_FIRST_USE = (
 
 
 def preload():
+    gc.disable()
     import tollcheck
 
     for module in pkgutil.walk_packages(tollcheck.__path__, "tollcheck."):
@@ -41,6 +42,7 @@ def preload():
     tollcheck.net.hosts.registrable_domain("a.example")
     tollcheck.guard.Guard(ledger=":memory:")
     gc.freeze()
+    gc.enable()
 
 
 def await_command(channel):
