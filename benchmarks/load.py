@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 import httpx
 
 from benchmarks.measuring import print_table
-from benchmarks.stores import each_large_store, percentile, serving
+from benchmarks.stores import BULK_SELLER, each_large_store, percentile, serving
 from tests.support.listings import URL, listing, option, payment_required
 from tollcheck import check
+from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.store import open_store
 
@@ -53,11 +54,13 @@ def prose(sentences: int, start: int = 0) -> str:
 
 
 def add_large_rows(folder: Path) -> None:
-    """Twenty listings of nearly 1 MiB, and one with a history of 1.6 MB."""
+    """Twenty listings of nearly 1 MiB, and one with a history of 1.6 MB, unless the store has them."""
     large = [
         listing(resource=f"https://large.example/{n}", type="large", example=[prose(10, n)] * 3000) for n in range(20)
     ]
     with open_store(os.environ["TOLLCHECK_DATABASE_URL"]) as store:
+        if Catalog(store).get(check(listing()).id, history_limit=0):
+            return
         (folder / "large.json").write_text(json.dumps(large))
         sync_sources(store, [str(folder / "large.json")])
         for number in range(100):
@@ -72,6 +75,7 @@ def floods() -> dict[str, Flood]:
         "Discovery, 1,000 rows": Flood([Call(f"/discovery/resources?limit=1000&offset={n}000") for n in range(9)]),
         "Discovery, large rows": Flood([Call("/discovery/resources?limit=1000&type=large")]),
         "A long history": Flood([Call(f"{_CATALOG}/{listing_id}"), Call(f"/listings/{listing_id}")]),
+        "Sellers' pages": Flood([Call("/sellers"), Call(f"/sellers/{BULK_SELLER}")]),
         "Searches that match every row": Flood(
             [Call(f"{_CATALOG}?surface=x402&limit=200&{asked}") for asked in ("search=covers+region", "q=e&sort=name")]
         ),

@@ -12,6 +12,8 @@ import httpx
 
 from benchmarks.measuring import TOLLCHECK, grow_catalog
 from tests.support.databases import PostgreSQL
+from tollcheck.catalog.sync.pipeline import sync_sources
+from tollcheck.db.store import open_store
 
 DATABASES = ("sqlite", "postgresql")
 SIZE = 100_000
@@ -38,6 +40,8 @@ def each_large_store(arguments: list[str]) -> Iterator[tuple[str, Path]]:
             folder = Path(temporary)
             if name not in DATABASES:
                 os.environ["TOLLCHECK_DATABASE_URL"] = name
+                with open_store(name) as store:
+                    sync_sources(store, [])  # Or the server would apply new rules while it is timed.
                 yield name.partition(":")[0], folder
                 continue
             with database(name, folder) as url:

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from fastapi import Depends, FastAPI, HTTPException, Request
@@ -15,16 +16,35 @@ CHECK_RATE = "100 per 10 seconds"
 # A client that is refused at once asks again at once, and sixty such connections would keep the server busy.
 _REFUSAL_DELAY_SECONDS = 1
 _SHORT_PAGE_ROWS = 50
+_LONGEST_PAUSE_SECONDS = 0.02
+
+
+class _Turns:
+    """Python runs one thread at a time, so fifty busy ones would do no more than one, and slow every other request."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._last_seconds = 0.0
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[None]:
+        has_to_wait = self._lock.locked()
+        async with self._lock:
+            if has_to_wait:
+                # Beside even one busy thread, a cheap request waits 5 ms for the interpreter at each row that it reads.
+                await asyncio.sleep(min(self._last_seconds, _LONGEST_PAUSE_SECONDS))
+            started = time.monotonic()
+            yield
+            self._last_seconds = time.monotonic() - started
 
 
 def add_limits(app: FastAPI) -> None:
-    # Python runs one thread at a time, so fifty busy threads would do no more than one, and slow every other request.
-    app.state.slow_requests = asyncio.Semaphore(1)
+    app.state.slow_requests = _Turns()
     app.state.rate_limiter = FixedWindowRateLimiter(MemoryStorage())
 
 
 async def _one_at_a_time(request: Request) -> AsyncIterator[None]:
-    async with request.app.state.slow_requests:
+    async with request.app.state.slow_requests.take():
         yield
 
 
@@ -32,11 +52,9 @@ async def _one_at_a_time_unless_plain(request: Request) -> AsyncIterator[None]:
     asked = request.query_params
     limit = asked.get("limit") or "1"
     is_short = len(limit) <= 2 and limit.isdecimal() and int(limit) <= _SHORT_PAGE_ROWS
-    if is_short and not (asked.get("q") or asked.get("search")):
+    is_plain = is_short and not (asked.get("q") or asked.get("search"))
+    async with nullcontext() if is_plain else request.app.state.slow_requests.take():
         yield
-    else:
-        async with request.app.state.slow_requests:
-            yield
 
 
 # The turn ends before the reply is sent, so a client that reads slowly holds up nobody.
