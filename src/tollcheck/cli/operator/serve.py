@@ -1,5 +1,6 @@
 """`tollcheck serve`."""
 
+import gc
 import os
 import signal
 import socket
@@ -17,6 +18,8 @@ from tollcheck.sources.names import public_name
 from tollcheck.sources.source import STANDARD_INPUT
 
 _SHUTDOWN_SECONDS = 5
+# More than a page makes, or its rows would look long-lived, and every twentieth request would walk the whole heap.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _MAX_CONNECTIONS = 1000
 _QUERY_SECONDS = 5
 _BACKGROUND_NICENESS = 10
@@ -71,6 +74,7 @@ def serve(
             tell(f"serving {store} at {_address(listener)}; Ctrl-C stops it")
             for name in sources:
                 tell(f"syncing {public_name(name)} every {settings.sync_interval_hours:g} hours")
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             server.run([listener])
 
 
