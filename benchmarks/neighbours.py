@@ -16,8 +16,7 @@ from sqlalchemy import func, select
 from benchmarks.measuring import grow_catalog, print_table
 from benchmarks.stores import DATABASES, database
 from tests.support.listings import listing, option
-from tollcheck.catalog.rows import editing
-from tollcheck.catalog.sync import pipeline
+from tollcheck.catalog.sync import pipeline, writer
 from tollcheck.db.store import Store, open_store
 from tollcheck.db.tables import listings
 
@@ -48,20 +47,14 @@ class Stopwatch:
 
 
 def timed_sync(store: Store, source: Path) -> tuple[Stopwatch, Stopwatch]:
-    """The whole sync, and the part of it that only these rules need."""
+    """The whole sync, and the part of it that these rules take, less the workers' reading of each listing's traits."""
     whole, rules = Stopwatch(), Stopwatch()
     with (
         patch.object(pipeline, "mark_neighbours", rules.timing(pipeline.mark_neighbours)),
-        patch.object(editing, "_neighbour_columns", timed_while_storing(rules)),
+        patch.object(writer, "marks_on_arrival", rules.timing(writer.marks_on_arrival)),
     ):
         whole.timing(pipeline.sync_sources)(store, [str(source)])
     return whole, rules
-
-
-def timed_while_storing(rules: Stopwatch):
-    """A row's traits are worked out when it is first stored. Later times are within the rules' own run."""
-    plain, timed = editing._neighbour_columns, rules.timing(editing._neighbour_columns)
-    return lambda row, shown: (plain if row.past else timed)(row, shown)
 
 
 def with_one_bulk_seller(size: int, folder: Path) -> Path:

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import text
 
 from tests.catalog.operating import Operator
-from tests.support.listings import POISON, SELLER, THEFT, URL, listing, many, option
+from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon
 from tollcheck import check
 from tollcheck.catalog.live.outcomes import record_reading
@@ -219,6 +219,17 @@ def test_all_of_a_sellers_wallets_can_be_paged_through(operator):
     assert (seller.wallet_count, seller.wallets, pages[0].total) == (30, pages[0].rows, 30)
     assert [use.address for page in pages for use in page.rows] == [wallets[-1], *wallets[:-1]]
     assert (seller.wallets[0].listings, seller.wallets[0].other_sellers) == (2, ("weather.example",))
+
+
+def test_a_wallets_sellers_are_counted_as_they_come_and_go(operator):
+    def others():
+        [use] = operator.catalog.seller("x.example").wallets
+        return use.other_seller_count, use.other_sellers
+
+    elsewhere = option(payTo=STRANGER)
+    for there, expected in ([None, None], 1), ([None, elsewhere], 1), ([elsewhere] * 2, 0), ([elsewhere, None], 1):
+        operator.sync(named("a"), *(listing(one or option(), resource=f"{URL}/{n}") for n, one in enumerate(there)))
+        assert others() == (expected, ("weather.example",) * expected)
 
 
 def test_a_literal_text_is_paged_in_each_order_as_the_whole_list_is(operator):

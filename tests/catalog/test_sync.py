@@ -16,6 +16,7 @@ from tollcheck import check
 from tollcheck.catalog.sync import scratch
 from tollcheck.catalog.sync.pipeline import drop_sources, sync_sources
 from tollcheck.catalog.sync.source_records import known_sources
+from tollcheck.db.facets.tables import metadata as facet_metadata
 from tollcheck.db.tables import metadata
 from tollcheck.messages.errors import UserError
 
@@ -67,8 +68,9 @@ def test_counters_are_no_change_and_nothing_grows_with_the_syncs(operator):
     def sync(day):
         quality = {"l30DaysTotalCalls": day * 99, "lastCalledAt": f"2026-01-0{day}T00:00:00.5Z"}
         tally = operator.sync(listing(lastUpdated=f"2026-01-0{day}T00:00:00Z", quality=quality))
+        tables = *metadata.sorted_tables, *facet_metadata.sorted_tables
         with operator.store.read() as connection:
-            counts = [connection.scalar(select(func.count()).select_from(one)) for one in metadata.sorted_tables]
+            counts = [connection.scalar(select(func.count()).select_from(one)) for one in tables]
         return tally.scored, counts
 
     (scored, counts), *later = map(sync, (1, 2, 3))

@@ -1,6 +1,6 @@
 """What the catalog is asked, and what it answers with. A withheld listing's text is in none of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -13,7 +13,7 @@ from tollcheck.result.live_state import LiveState
 
 ROWS_PER_SELLER = 3
 """How many of a seller's matches a search shows before those of others."""
-_Item = TypeVar("_Item")
+_Rows = TypeVar("_Rows")
 
 
 class Sort(StrEnum):
@@ -97,24 +97,14 @@ class WordsHeld(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Page(Generic[_Item]):
-    rows: list[_Item]
+class Page(Generic[_Rows]):
+    rows: _Rows
     total: int
     """All that match."""
     pageable: int
     """How many of those an offset can reach. It is lower only under `per_seller`."""
     words: WordsHeld | None = None
     """Set where no row holds every word of a search, and these hold the most."""
-
-
-@dataclass(frozen=True, slots=True)
-class LazyPage(Generic[_Item]):
-    """Its rows are read as they are taken. One that has stopped fitting the query by then is skipped."""
-
-    rows: Iterator[_Item]
-    total: int
-    pageable: int
-    words: WordsHeld | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,8 @@ def wallet_sightings(connection: Connection, addresses: Iterable[str]) -> dict[s
 def first_named(connection: Connection, sellers: Collection[str], addresses: Set[str]) -> dict[tuple[str, str], str]:
     """By seller and address. Of these sellers alone, since thousands may name one address."""
     theirs = select(*sightings.c["seller", "address", "at"]).where(sightings.c.seller.in_(sellers))
-    found = connection.execute(theirs.where(sightings.c.address.in_(addresses)))
+    # As a plain column, the address would have the index searched for each seller with each address.
+    found = connection.execute(theirs.where(sightings.c.address > "", (sightings.c.address + "").in_(addresses))).all()
     return {(seller, address): at for seller, address, at in found}
 
 

@@ -20,7 +20,6 @@ from tollcheck.catalog.records import (
     DiscoveryRow,
     FeedItem,
     Field,
-    LazyPage,
     ListRow,
     Overview,
     Page,
@@ -76,7 +75,7 @@ class Catalog:
         """The age of a list: that of its oldest source. Each row's own is in its `Detail.source`."""
         return min(filter(None, (source.last_complete_at for source in self.sources(surface))), default=None)
 
-    def search(self, query: Query) -> Page[ListRow]:
+    def search(self, query: Query) -> Page[list[ListRow]]:
         with self._read() as connection:
             selection = select_rows(connection, query)
             shown = (
@@ -103,8 +102,8 @@ class Catalog:
         ]
         return Page(rows, selection.total, selection.pageable, selection.words)
 
-    def discoverable(self, query: Query) -> LazyPage[DiscoveryRow]:
-        """Of the listings that the discovery routes serve."""
+    def discoverable(self, query: Query) -> Page[Iterator[DiscoveryRow]]:
+        """Of those that the discovery routes serve. Rows are read as they are taken, if they still pass by then."""
         query = replace(query, surface="x402", discoverable=True)
         with self._read() as connection:
             selection = select_rows(connection, query)
@@ -119,7 +118,7 @@ class Catalog:
                 for number, packed, seller in sorted(found, key=lambda row: numbers.index(row.number)):
                     yield DiscoveryRow(packed, seller, selection.left_out.get(number, 0))
 
-        return LazyPage(rows(), selection.total, selection.pageable, selection.words)
+        return Page(rows(), selection.total, selection.pageable, selection.words)
 
     def destination(self, pasted: str) -> Destination | None:
         """The page of a URL, host or wallet that the catalog holds."""
@@ -145,7 +144,7 @@ class Catalog:
         limit: int = 50,
         *,
         with_wallets: bool = True,
-    ) -> Page[Seller]:
+    ) -> Page[list[Seller]]:
         """Those that list something now, and whose domain holds `q`."""
         with self._read() as connection:
             return seller_page(connection, q, sort, offset, limit, with_wallets)
@@ -156,7 +155,7 @@ class Catalog:
             rows = connection.execute(select(sellers).where(sellers.c.domain == domain_in(domain))).all()
             return sellers_from(connection, rows)[0] if rows else None
 
-    def seller_wallets(self, domain: str, offset: int = 0, limit: int = 50) -> Page[WalletUse]:
+    def seller_wallets(self, domain: str, offset: int = 0, limit: int = 50) -> Page[list[WalletUse]]:
         """Those that it names most first."""
         with self._read() as connection:
             return wallet_page(connection, domain_in(domain), offset, limit)

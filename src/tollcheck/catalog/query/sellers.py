@@ -48,7 +48,7 @@ def is_seller(connection: Connection, domain: str) -> bool:
 
 def seller_page(
     connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, with_wallets: bool
-) -> Page[Seller]:
+) -> Page[list[Seller]]:
     found = select(sellers).where(sellers.c.listed > 0)
     if q.strip():
         found = found.where(holds_text(connection, sellers, q.strip()))
@@ -103,7 +103,7 @@ def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets:
     return found
 
 
-def wallet_page(connection: Connection, domain: str, offset: int, limit: int) -> Page[WalletUse]:
+def wallet_page(connection: Connection, domain: str, offset: int, limit: int) -> Page[list[WalletUse]]:
     total = _wallet_counts(connection, [domain]).get(domain, 0)
     uses = wallet_uses(connection, [domain], min(offset, total), min(limit, total))
     return Page(uses.get(domain, []), total, total)
@@ -158,8 +158,8 @@ def _sellers_naming(connection: Connection, wallets: list[str]) -> dict[str, tup
     same = same.where(other.c.key == facet_counts.c.key).correlate(facet_counts)
     first_few = same.order_by(other.c.value).limit(_OTHER_SELLERS_SHOWN + 1).subquery()
     joined = select(_spaced(first_few.c.value)).scalar_subquery()
-    counted = select(facet_counts.c.key, func.count(), joined).where(*_paired("wallet", wallets))
-    found = connection.execute(counted.group_by(facet_counts.c.key)).all()
+    counted = select(facet_counts.c.key, facet_counts.c.listings, joined).where(facet_counts.c.key.in_(wallets))
+    found = connection.execute(counted.filter_by(scope="wallet", facet=str(Facet.SELLER_COUNT))).all()
     return {wallet: (count, sorted(domains.split(" "))) for wallet, count, domains in found}
 
 

@@ -68,15 +68,21 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
 
 
 def indexed_listing(row: CatalogRow, shown: RowSnapshot) -> IndexedListing:
-    listing, spellings = shown.entry.listing, _other_spellings(shown.entry.listing)
-    url = listing.url or ""
-    if row.withheld:
-        texts, terms = [], listing_terms("", url, "", spellings)
-    else:
-        texts = list(dict.fromkeys(listing.descriptions.values()))
-        others = [*spellings, *_tags(listing), *(text for text in texts if text != listing.description)]
-        terms = listing_terms(listing.name, url, listing.description, others)
-    return IndexedListing(row.id, _facets(row, shown), search_form([shown.result.name, url, *spellings, *texts]), terms)
+    listing = shown.entry.listing
+    if not row.withheld:
+        return IndexedListing(row.id, _facets(row, shown), *(shown.entry.searched or searched_texts(listing)))
+    url, spellings = listing.url or "", _other_spellings(listing)
+    search_text = search_form([shown.result.name, url, *spellings])
+    return IndexedListing(row.id, _facets(row, shown), search_text, listing_terms("", url, "", spellings))
+
+
+def searched_texts(listing: Listing) -> tuple[bytes, str]:
+    """What a literal search finds it by, and what a search by words does."""
+    url, spellings = listing.url or "", _other_spellings(listing)
+    texts = list(dict.fromkeys(listing.descriptions.values()))
+    others = [*spellings, *_tags(listing), *(text for text in texts if text != listing.description)]
+    terms = listing_terms(listing.name, url, listing.description, others)
+    return search_form([listing.name, url, *spellings, *texts]), terms
 
 
 def _facets(row: CatalogRow, shown: RowSnapshot) -> Facets:

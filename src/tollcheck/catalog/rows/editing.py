@@ -38,7 +38,7 @@ from tollcheck.scoring.version import rules_version
 
 # Enough to spread the cost of a commit, and few enough that other writers hardly wait.
 ROWS_PER_EDIT = 200
-_ENTRY_COLUMNS = [field.name for field in fields(Entry)]
+_ENTRY_COLUMNS = [field.name for field in fields(Entry) if field.name in entries.c]
 _IS_ARRIVAL = (changes.c.field == str(Field.STATUS)) & changes.c.before.is_(None)
 _Item = TypeVar("_Item")
 

@@ -13,7 +13,7 @@ from tollcheck.rules.neighbours.traits import Traits, traits_of
 
 @dataclass
 class Entry:
-    """What one source says of the listing. The fields are columns of `entries`."""
+    """What one source says of the listing. All but the last field are columns of `entries`."""
 
     url_key: str
     digest: str
@@ -21,6 +21,8 @@ class Entry:
     packed: bytes
     missing_round: int | None = None
     gone: bool = False
+    searched: tuple[bytes, str] | None = None
+    """The listing's `searched_texts`, where they are known already."""
 
     @cached_property
     def listing(self) -> Listing:

@@ -56,6 +56,7 @@ class ScoredItem(NamedTuple):
     findings: list[Finding]
     seller: str
     traits: Traits | None
+    searched: tuple[bytes, str]
     rank: Rank
 
 

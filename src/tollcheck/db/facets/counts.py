@@ -35,6 +35,8 @@ class Facet(StrEnum):
     TEST_PRICES = auto()
     IMITATES = auto()
     SELLER = auto()
+    SELLER_COUNT = auto()
+    """It counts a wallet's sellers, and not its listings."""
     WALLET = auto()
     FEATURE_SET = auto()
 

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, select
+from sqlalchemy import Connection, Insert, Table, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from tollcheck.db.facets.counts import Label, labels_of
+from tollcheck.db.facets.counts import Facet, Label, labels_of
 from tollcheck.db.facets.record import Facets, IndexedListing, facets_from_json
 from tollcheck.db.facets.tables import (
     facet_counts,
@@ -84,11 +84,25 @@ def _recount_labels(connection: Connection, steps: list[tuple[Facets, int]]) -> 
     for row, step in steps:
         for label in labels_of(row):
             gains[label] += step
-    values = [label._asdict() | {"listings": gain} for label, gain in gains.items() if gain]
-    _add(connection, facet_counts, values, "listings")
-    if lowered := [label._asdict() for label, gain in gains.items() if gain < 0]:
+    lowered = [label for label, gain in gains.items() if gain < 0]
+    add = _adding(connection, facet_counts, "listings")
+    # A wallet gains a seller with the first of its listings that names it, and loses one with the last.
+    pairs = {label: gain for label, gain in gains.items() if gain and label.facet == Facet.SELLER}
+    for stored in connection.execute(add.returning(facet_counts), _with_counts(pairs)) if pairs else ():
+        pair, count = Label._make(stored[:-1]), stored.listings
+        of_sellers = pair._replace(facet=Facet.SELLER_COUNT, value="")
+        gains[of_sellers] += (count > 0) - (count > gains.pop(pair))
+        lowered += [of_sellers] * (count == 0)
+    if values := _with_counts(gains):
+        connection.execute(add, values)
+    if lowered:
         same_label = [facet_counts.c[name] == bindparam(name) for name in Label._fields]
-        connection.execute(facet_counts.delete().where(*same_label, facet_counts.c.listings == 0), lowered)
+        emptied = facet_counts.delete().where(*same_label, facet_counts.c.listings == 0)
+        connection.execute(emptied, [label._asdict() for label in lowered])
+
+
+def _with_counts(gains: Mapping[Label, int]) -> list[dict[str, Any]]:
+    return [label._asdict() | {"listings": gain} for label, gain in gains.items() if gain]
 
 
 def _recount_sellers(connection: Connection, steps: list[tuple[Facets, int]]) -> None:
@@ -101,12 +115,12 @@ def _recount_sellers(connection: Connection, steps: list[tuple[Facets, int]]) ->
             values[row.seller] = names | {"first_seen_at": row.first_seen_at, "listed": 0, "flagged": 0}
         values[row.seller]["listed"] += step * row.listed
         values[row.seller]["flagged"] += step * (row.listed and row.decision != "safe")
-    _add(connection, sellers, list(values.values()), "listed", "flagged")
-
-
-def _add(connection: Connection, table: Table, values: list[dict[str, Any]], *counted: str) -> None:
-    """Inserts each row, or adds its counts to those of the row that is there."""
     if values:
-        insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
-        sums = {name: table.c[name] + insert.excluded[name] for name in counted}
-        connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=sums), values)
+        connection.execute(_adding(connection, sellers, "listed", "flagged"), list(values.values()))
+
+
+def _adding(connection: Connection, table: Table, *counted: str) -> Insert:
+    """Inserts each row, or adds its counts to those of the row that is there."""
+    insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    sums = {name: table.c[name] + insert.excluded[name] for name in counted}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=sums)
