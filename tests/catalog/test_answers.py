@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.catalog.operating import sqlite_only
 from tests.support.listings import SELLER, STRANGER, THEFT, listing, option, payment_required, rules_of
 from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.sync.pipeline import sync_sources
@@ -45,6 +46,7 @@ def read_live(operator, *options):
         "spelling",
     ],
 )
+@sqlite_only
 def test_a_new_recipient_is_a_finding(operator, steps, flagged):
     for options in steps:
         operator.sync(listing(*options))

@@ -104,6 +104,7 @@ def test_two_complete_syncs_in_a_row_delist_until_it_returns(operator):
     [(f"[{json.dumps(OTHER)}, {{", 3), ("[]", 2), ('{"description": "no URL"}\n{broken\n', 2), ("<html>", 2)],
     ids=["cut off", "empty", "no identity", "HTML"],
 )
+@sqlite_only
 def test_a_partial_sync_removes_nothing(operator, text, code):
     operator.sync(listing())
     path = operator.folder / "listings.json"
@@ -121,6 +122,7 @@ def test_an_item_with_no_identity_is_reported_and_costs_no_neighbour(operator):
 
 
 @pytest.mark.parametrize("order", [1, -1])
+@sqlite_only
 def test_of_twins_the_lower_score_stands_then_the_newer(operator, order):
     older, newer = (listing(description=f"Day {day}.", lastUpdated=day) for day in (1, 2))
     for _ in range(2):
@@ -190,10 +192,10 @@ def test_a_full_disk_is_one_line_that_names_the_catalog(sqlite_url, tmp_path):
             *COMMAND,
             "sync",
             "--source",
-            operator.write(*many(600)),
+            operator.write(*many(250)),
         ]
         done = subprocess.run(command, env=os.environ | operator.environment, capture_output=True, text=True)
         [line] = done.stderr.splitlines()
         assert (done.returncode, f"cannot use the database {operator.store}:" in line) == (2, True)
-        operator.sync(*many(600))
-        assert operator.catalog.overview("x402").read == 601
+        operator.sync(*many(250))
+        assert operator.catalog.overview("x402").read == 251

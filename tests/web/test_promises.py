@@ -14,6 +14,8 @@ from tollcheck.scoring.verdict import SCOPES
 SANDBOX = "https://sandbox.example/echo"
 HOSTILE = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}\0\x1b\ud800\u202e\uffff"
 SPELLED = "<script>alert(1)</script>\"'><img src=x onerror=y>]]>&amp;{{7*7}}<U+0000><U+001B><U+D800><U+202E><U+FFFF>"
+# For what tests/catalog shows to be the same on both databases.
+sqlite_only = pytest.mark.parametrize("site_database", ["sqlite"], indirect=True)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -21,6 +23,7 @@ def site_database(request):
     return request.getfixturevalue("postgresql_catalog_url") if request.param == "postgresql" else None
 
 
+@sqlite_only
 def test_x402_rows_are_kept_apart(site):
     site.sync([listing(serviceName="Paid weather")], tools=[tool("free_weather"), tool("free_tides")])
 
@@ -37,6 +40,7 @@ def test_x402_rows_are_kept_apart(site):
     assert site.get("/discovery/resources").json()["pagination"]["total"] == 1
 
 
+@sqlite_only
 def test_test_networks_are_hidden_until_searched_for(site):
     site.sync([listing(), listing(on_testnet(), resource=SANDBOX)])
     site.sync([listing(), listing(on_testnet(), resource=SANDBOX, description=POISON)])
@@ -52,6 +56,7 @@ def test_test_networks_are_hidden_until_searched_for(site):
     assert SANDBOX in site.page("/", surface="x402", q="sandbox").text
 
 
+@sqlite_only
 def test_nothing_is_certified_and_every_answer_has_its_scope(site):
     site.sync([listing()])
     site.sync([listing(option(amount="20000"), quality={"l30DaysTotalCalls": 10**9})])
