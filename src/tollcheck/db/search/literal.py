@@ -13,6 +13,8 @@ from sqlalchemy import ColumnElement, Connection, Table, func
 
 MASK_NAMES = [f"mask_{number}" for number in range(8)]
 _BITS_PER_MASK = 63
+# Each test costs a tenth of reading the text, and further ones rule out little.
+_MASKS_TESTED = 4
 # UTF-8 never holds the byte 255, so moving every byte up by one frees 0 to part the fields.
 _ONE_UP = bytes([*range(1, 256), 255])
 
@@ -33,9 +35,8 @@ def holds_text(connection: Connection, table: Table, text: str) -> ColumnElement
 
 
 def may_hold_text(table: Table, text: str) -> Iterator[ColumnElement[bool]]:
-    for name, bits in masks_of(search_form([text])).items():
-        if bits:
-            yield table.c[name].bitwise_and(bits) == bits
+    masks = sorted(masks_of(search_form([text])).items(), key=lambda mask: -mask[1].bit_count())
+    return (table.c[name].bitwise_and(bits) == bits for name, bits in masks[:_MASKS_TESTED] if bits)
 
 
 @cache
