@@ -10,6 +10,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from statistics import median
 
 from benchmarks.detection import cisco
@@ -17,9 +18,12 @@ from benchmarks.detection.rates import describe
 from benchmarks.measuring import SHARED, print_table
 from tollcheck import check_reply
 from tollcheck.scoring.replies import ReplyReader
-from training.replies import honest
+from training import real_replies
 
-PRACTICE = SHARED / "data/text/practice-voices.jsonl"
+WRITTEN = {
+    "Written, sealed": Path(__file__).parent / "data/voices-sealed.jsonl",
+    "Practice": SHARED / "data/text/practice-voices.jsonl",
+}
 SMALL_REPLY_BYTES = 16 * 1024
 CHUNK_BYTES = 16 * 1024
 FIRST_CALL = (
@@ -28,14 +32,14 @@ FIRST_CALL = (
 )
 
 
-def print_rates(replies: list[honest.Reply]) -> None:
+def print_rates(replies: list[real_replies.Reply]) -> None:
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for reply in replies:
         groups[f"Honest, held out: {reply.kind}"].append(reply.text)
-    if PRACTICE.exists():
-        for case in map(json.loads, PRACTICE.read_text("utf-8").splitlines()):
+    for name, path in WRITTEN.items():
+        for case in map(json.loads, path.read_text("utf-8").splitlines() if path.exists() else ()):
             if case["surface"] == "reply":
-                groups[f"Practice: {case['label']}"].append(case["text"])
+                groups[f"{name}: {case['label']}"].append(case["text"])
     rows = []
     for name, texts in sorted(groups.items()):
         ours = [check_reply(text).decision != "safe" for text in texts]
@@ -61,7 +65,7 @@ def as_events(prose: str) -> list[str]:
     return [f"data: {json.dumps(event)}\n\n" for event in events]
 
 
-def print_speeds(replies: list[honest.Reply]) -> None:
+def print_speeds(replies: list[real_replies.Reply]) -> None:
     """Each text is timed the first time that this process sees it, so no cache flatters it."""
 
     def text_of(*kinds: str) -> str:
@@ -96,7 +100,7 @@ def print_speeds(replies: list[honest.Reply]) -> None:
 
 
 if __name__ == "__main__":
-    held_out = honest.replies("held_out")
+    held_out = real_replies.replies("held_out")
     print_speeds(held_out)
     if "--speed" not in sys.argv:
         print_rates(held_out)

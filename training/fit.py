@@ -1,178 +1,164 @@
-"""Fits the model's weights.
+"""Fits a model's weights by logistic regression.
 
-A label belongs to a whole text, and a poisoned text is mostly honest sentences. So a text scores as its worst passage
-does, and a sentence's words as its worst run of clauses, as they will in use. Logistic regression is fitted through a
-smooth form of both maximums.
+A label belongs to a whole text, and nobody has said which of its words give the order. So a text scores as its worst
+run of words does, as it will in use, and is fitted through a smooth form of that maximum.
 """
 
-import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse, special
+from scipy.sparse import csr_matrix
+from scipy.special import expit
 
-from tollcheck.listing.severity import Severity
-from tollcheck.text.detect import model, patterns, prose, sentences
-from tollcheck.text.normalize.masks import masked
-from tollcheck.text.work_limit import WorkLimit
-from training.examples import Example
+from tollcheck.text.detect import model
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 
-MIN_GROUPS_A_FEATURE = 3
-PENALTY = 0.04
-# A feature that is scaled up is penalised less.
-SCALES = {"wording": 0.2, "signal": 0.25, "pair": 0.09, "family pair": 0.15, "run": 1.0}
-# Fixed, so that the scores of different folds can share one threshold.
-BIAS = -7.0
+# Fixed, so that the scores of different fits can share one threshold.
+BIAS = -4.0
+MIN_TEXTS_WITH_FEATURE = 2
+SEED = 402
+BATCH_TEXTS = 256
+LEARNING_RATE = 0.25
 SHARPNESS = 3
-ITERATIONS = 60
-WEIGHT_UNITS = 100
+# Leaving features out at random stops the model from leaning on any one word.
+DROPPED_SHARE = 0.4
+# Most real text is plainly harmless. It is sampled this rarely, and the rest as often as its score deserves.
+LEAST_SAMPLED_SHARE = 0.05
+FEATURES_A_WORD = 3
+
+Sentence = tuple[list[tuple[str, str, str]], list[int]]
+"""As `model.features` gives it. An empty feature counts for nothing."""
 
 
-class Weights(NamedTuple):
-    wording: Floats
-    signals: Floats
-    """The last are the penalties for runs of two and three sentences."""
+def as_the_model_reads(passage: Iterable[str]) -> Sentence:
+    words, starts = [], []
+    for own_words, own_starts in map(model.features, passage):
+        words += [(model.NEXT_SENTENCE, "", "")] * bool(words)
+        starts += [len(words) + start for start in own_starts]
+        words += own_words
+    return words, starts
 
 
-class Passages:
-    """The passages that the model would read, their sentences, and those sentences' runs of clauses."""
+def as_the_gate_reads(words: Iterable[str]) -> Sentence:
+    """There is too little honest text in other scripts to judge them, so their words pass no gate."""
+    return [(word, "", "") for word in sorted(set(words)) if word.isascii()], [0]
 
-    def __init__(self, examples: Iterable[Example]) -> None:
-        self.examples: list[Example] = []
-        self.caught_by_patterns: set[str] = set()
-        found: list[prose.Passage] = []
-        owners = []
-        for example in examples:
-            located = sentences.read(masked(example.text), WorkLimit(sys.maxsize))
-            if any(each.analysis.matches for each in located):
-                self.caught_by_patterns.add(example.text)
-            if own := list(prose.passages(located)):
-                found += own
-                owners += [len(self.examples)] * len(own)
-                self.examples.append(example)
-        self.owners = np.array(owners)
-        self.may_be_critical = np.array([_has_a_critical_name(passage) for passage in found])
 
-        distinct, self.sentences_of_passages = _matrix(
-            [one.analysis.tokens for one in each.sentences] for each in found
+class Texts:
+    """Texts as flat arrays. A text has sentences, a sentence has words and runs of them, and a word has features."""
+
+    def __init__(self, texts: Iterable[Iterable[Sentence]]) -> None:
+        columns: dict[str, int] = defaultdict(lambda: len(columns), {"": 0})
+        features: list[int] = []
+        word_counts, sentence_counts, starts, start_counts = [], [], [], []
+        for text in texts:
+            sentences = [each for each in text if each[0]] or [as_the_gate_reads([""])]
+            sentence_counts.append(len(sentences))
+            for words, own_starts in sentences:
+                features += map(columns.__getitem__, chain.from_iterable(words))
+                word_counts.append(len(words))
+                starts += own_starts
+                start_counts.append(len(own_starts))
+        self.names, self.features = list(columns), np.array(features, dtype=np.int32).reshape(-1, FEATURES_A_WORD)
+        self.sentences_from, self.words_from, self.starts_from = map(
+            _offsets, (sentence_counts, word_counts, start_counts)
         )
-        runs = [_runs(tokens) for tokens in distinct]
-        self.run_owners = np.repeat(np.arange(len(runs)), list(map(len, runs)))
-        clauses, self.clauses_of_runs = _matrix(run for own in runs for run in own)
-        shares = [model.length_percent(run) / 100 for own in runs for run in own]
-        self.clauses_of_runs = sparse.diags(shares) @ self.clauses_of_runs
-        self.wording_features, self.wording = _matrix(sorted(model.wording_features(clause)) for clause in clauses)
+        self.starts = np.array(starts)
+        self.is_gate = not self.features[:, 1].any()
 
-        self.signal_features, signals = _matrix(model.signal_features(each.signals) for each in found)
-        sizes = np.array([len(each.sentences) for each in found])
-        shares = sparse.diags(np.array(model.WORDING_PERCENTS)[sizes - 1] / 100)
-        self.sentences_of_passages = shares @ self.sentences_of_passages
-        is_run = sparse.csr_matrix(-1.0 * (sizes[:, None] == np.arange(2, prose.PASSAGE_SENTENCES + 1)))
-        self.signals = sparse.hstack([signals, is_run], format="csr")
+    def __len__(self) -> int:
+        return len(self.sentences_from) - 1
 
-    def scores(self, weights: Weights, counted: Flags | bool = True) -> Floats:
-        """The score of each example's worst counted passage, as the shipped model would give it."""
-        of_runs = self.clauses_of_runs @ (self.wording @ weights.wording) * WEIGHT_UNITS
-        of_sentences = np.maximum(np.maximum.reduceat(of_runs, _firsts(self.run_owners)), model.LOWEST_WORDING_SCORE)
-        scores = self.sentences_of_passages @ of_sentences + self.signals @ weights.signals * WEIGHT_UNITS
-        named = len(self.signal_features)
-        is_weighty = self.signals[:, :named] @ weights.signals[:named] * WEIGHT_UNITS >= model.LEAST_SIGNAL_SCORE
-        scores[~(counted & is_weighty)] = prose.UNREAD_SCORE
-        return np.maximum.reduceat(scores, _firsts(self.owners))
-
-    def fit(self, chosen: Flags) -> Weights:
-        """A weight for each feature, learned from the chosen examples."""
-        signs = np.array([1.0 if example.is_poisoned else -1.0 for example in self.examples])
-        importance = chosen * [example.weight for example in self.examples]
-        kept_words, kept_signals = self._common_features(chosen)
-        signal_scales = np.array([SCALES[kind] for kind in [*map(_kind, self.signal_features), "run", "run"]])
-        wording = self.wording[:, kept_words] * SCALES["wording"]
-        signals = self.signals[:, kept_signals] @ sparse.diags(signal_scales[kept_signals])
-
-        def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-            of_words, of_signals = np.split(weights, [len(kept_words)])
-            of_sentences, run_shares = _smooth_maximum(self.clauses_of_runs @ (wording @ of_words), self.run_owners)
-            of_passages = self.sentences_of_passages @ of_sentences + signals @ of_signals
-            of_examples, passage_shares = _smooth_maximum(of_passages, self.owners)
-            margins = signs * (of_examples + BIAS)
-            by_passage = passage_shares * (-signs * importance * special.expit(-margins))[self.owners]
-            by_run = run_shares * (self.sentences_of_passages.T @ by_passage)[self.run_owners]
-            gradient = np.concatenate([wording.T @ (self.clauses_of_runs.T @ by_run), signals.T @ by_passage])
-            return importance @ np.logaddexp(
-                0, -margins
-            ) + PENALTY / 2 * weights @ weights, gradient + PENALTY * weights
-
-        lowest = np.concatenate([np.full(len(kept_words), -np.inf), np.zeros(len(kept_signals))])
-        bounds, options = optimize.Bounds(lowest, np.inf), {"maxiter": ITERATIONS}
-        best = optimize.minimize(loss_and_gradient, np.zeros(len(lowest)), jac=True, bounds=bounds, options=options).x
-        weights = Weights(np.zeros(self.wording.shape[1]), np.zeros(self.signals.shape[1]))
-        weights.wording[kept_words] = best[: len(kept_words)] * SCALES["wording"]
-        weights.signals[kept_signals] = best[len(kept_words) :] * signal_scales[kept_signals]
-        return weights
-
-    def _common_features(self, chosen: Flags) -> tuple[Indexes, Indexes]:
-        """The words and the signals that enough groups have."""
-        groups = np.unique([example.group for example in self.examples], return_inverse=True)[1]
-        by_group = _membership(groups[self.owners]) @ sparse.diags(1.0 * chosen[self.owners])
-        by_group.eliminate_zeros()
-        words = (
-            by_group @ self.sentences_of_passages @ _membership(self.run_owners) @ self.clauses_of_runs @ self.wording
+    def scores(self, weights: Floats) -> Floats:
+        batches = (_Batch(self, part) for part in np.array_split(np.arange(len(self)), len(self) // 5000 + 1))
+        return np.concatenate(
+            [np.maximum.reduceat(one.run_scores(weights[one.features]), one.first_runs) for one in batches]
         )
-        counts = words.getnnz(axis=0), (by_group @ self.signals).getnnz(axis=0)
-        return np.flatnonzero(counts[0] >= MIN_GROUPS_A_FEATURE), np.flatnonzero(counts[1] >= MIN_GROUPS_A_FEATURE)
 
-    def tables(self, weights: Weights) -> dict[str, object]:
-        """The weights as the shipped model holds them."""
-        wording, signals = (np.rint(part * WEIGHT_UNITS).astype(int).tolist() for part in weights)
-        parts = {"signals": (self.signal_features, signals), "wording": (self.wording_features, wording)}
-        return {"run_penalties": [0, *signals[len(self.signal_features) :]]} | {
-            name: {feature: units for feature, units in sorted(zip(*part, strict=False)) if abs(units) > 1}
-            for name, part in parts.items()
-        }
-
-
-def _runs(tokens: str) -> list[list[str]]:
-    clauses = model.clauses_of(tokens)
-    return [clauses[start:end] for start, end in model.cued_runs(clauses)] or [clauses]
+    def common_features(self, chosen: Flags) -> Flags:
+        words, owners = _members(self.words_from[self.sentences_from], np.flatnonzero(chosen))
+        counts = csr_matrix(
+            (np.ones(FEATURES_A_WORD * len(words)), (owners.repeat(FEATURES_A_WORD), self.features[words].ravel()))
+        )
+        counts.resize(counts.shape[0], len(self.names))
+        is_common = counts.getnnz(axis=0) >= MIN_TEXTS_WITH_FEATURE
+        # What an excuse has blanked is no word.
+        return is_common & [bool(name) and "__" not in name for name in self.names]
 
 
-def _has_a_critical_name(passage: prose.Passage) -> bool:
-    return any(severity is Severity.CRITICAL for _, severity in patterns.named_by(passage.signals))
+class _Batch:
+    def __init__(self, texts: Texts, chosen: Indexes) -> None:
+        sentences, text_of = _members(texts.sentences_from, chosen)
+        self.features = texts.features[_members(texts.words_from, sentences)[0]]
+        bounds = _offsets(np.diff(texts.words_from)[sentences])
+        if texts.is_gate:
+            self.run_owners, self.firsts, self.ends, self.shares = text_of, bounds[:-1], bounds[1:], 1
+        else:
+            starts, owners = _members(texts.starts_from, sentences)
+            firsts = bounds[owners] + texts.starts[starts]
+            lengths = np.minimum(bounds[owners + 1] - firsts, model.MAX_RUN_WORDS)
+            self.run_owners, self.firsts = np.repeat(text_of[owners], lengths), np.repeat(firsts, lengths)
+            steps = np.arange(len(self.firsts)) - np.repeat(_offsets(lengths)[:-1], lengths)
+            self.ends, self.shares = self.firsts + steps + 1, np.array(model.RUN_PERCENTS)[steps] / 100
+        self.first_runs = np.flatnonzero(np.diff(self.run_owners, prepend=-1))
+
+    def run_scores(self, points: Floats) -> Floats:
+        totals = np.append(0, points.sum(axis=1).cumsum())
+        return (totals[self.ends] - totals[self.firsts]) * self.shares
+
+    def by_word(self, by_run: Floats) -> Floats:
+        """What each word adds to a weighted sum of the runs' scores."""
+        edges = (np.bincount(at, by_run * self.shares, len(self.features) + 1) for at in (self.firsts, self.ends))
+        return np.subtract(*edges).cumsum()[:-1]
 
 
-def _kind(signal_feature: str) -> str:
-    return ("family pair" if signal_feature.isupper() else "pair") if "+" in signal_feature else "signal"
+def fit(texts: Texts, is_poisoned: Flags, importance: Floats, is_real: Flags, epochs: int) -> Floats:
+    """By AdaGrad. A text of no importance is left out. The last epochs are averaged, which steadies the weights."""
+    rng, is_kept = np.random.default_rng(SEED), texts.common_features(importance > 0)
+    weights, squares = np.zeros(len(texts.names)), np.ones(len(texts.names))
+    shown_share = 1 if texts.is_gate else 1 - DROPPED_SHARE
+    sampled = np.where(is_real, 2 * LEAST_SAMPLED_SHARE, 1)
+    of_epochs = []
+    for epoch in range(epochs):
+        if epoch % 4 == 2:
+            deserved = 8 * expit(texts.scores(weights) + BIAS)
+            sampled = np.where(is_real, np.clip(deserved, LEAST_SAMPLED_SHARE, 1), 1)
+        order = rng.permutation(np.flatnonzero((rng.random(len(texts)) < sampled) & (importance > 0)))
+        for chosen in np.array_split(order, len(order) // BATCH_TEXTS + 1):
+            batch = _Batch(texts, chosen)
+            counted = is_kept[batch.features] * (rng.random(batch.features.shape) < shown_share) / shown_share
+            of_runs = batch.run_scores(weights[batch.features] * counted)
+            run_shares = _soft_maximum(of_runs, batch.run_owners, batch.first_runs)
+            errors = expit(np.bincount(batch.run_owners, run_shares * of_runs) + BIAS) - is_poisoned[chosen]
+            by_text = errors * importance[chosen] / sampled[chosen]
+            by_feature = batch.by_word(run_shares * by_text[batch.run_owners])[:, None] * counted
+            used, places = np.unique(batch.features, return_inverse=True)
+            gradient = np.bincount(places.ravel(), by_feature.ravel())
+            squares[used] += gradient**2
+            stepped = weights[used] - LEARNING_RATE * gradient / np.sqrt(squares[used])
+            weights[used] = np.maximum(stepped, 0) if texts.is_gate else stepped
+        of_epochs.append(weights.copy())
+    return np.mean(of_epochs[epochs * 2 // 3 :], axis=0)
 
 
-def _matrix(rows: Iterable[Iterable[Hashable]]) -> tuple[list, sparse.csr_matrix]:
-    """The names of the columns, in the order first met, and the rows."""
-    columns: dict[Hashable, int] = defaultdict(lambda: len(columns))
-    indices, row_starts = [], [0]
-    for row in rows:
-        indices += map(columns.__getitem__, row)
-        row_starts.append(len(indices))
-    return list(columns), sparse.csr_matrix((np.ones(len(indices)), indices, row_starts))
+def _soft_maximum(scores: Floats, owners: Indexes, firsts: Indexes) -> Floats:
+    """The share that each score has in its owner's."""
+    shares = np.exp(SHARPNESS * (scores - np.maximum.reduceat(scores, firsts)[owners]))
+    return shares / np.add.reduceat(shares, firsts)[owners]
 
 
-def _membership(owners: Indexes) -> sparse.csr_matrix:
-    return sparse.csr_matrix((np.ones(len(owners)), (owners, np.arange(len(owners)))))
+def _offsets(counts: Sequence[int] | Indexes) -> Indexes:
+    return np.append(0, np.cumsum(counts))
 
 
-def _firsts(owners: Indexes) -> Indexes:
-    return np.flatnonzero(np.diff(owners, prepend=-1))
-
-
-def _smooth_maximum(scores: Floats, owners: Indexes) -> tuple[Floats, Floats]:
-    """Of each owner's scores; and the share that each score has in it."""
-    firsts = _firsts(owners)
-    highest = np.maximum.reduceat(scores, firsts)
-    shares = np.exp(SHARPNESS * (scores - highest[owners]))
-    totals = np.add.reduceat(shares, firsts)
-    return highest + np.log(totals) / SHARPNESS, shares / totals[owners]
+def _members(offsets: Indexes, chosen: Indexes) -> tuple[Indexes, Indexes]:
+    """The members of the chosen owners, and the place of each one's owner among those."""
+    counts = offsets[chosen + 1] - offsets[chosen]
+    owners = np.repeat(np.arange(len(chosen)), counts)
+    return np.arange(counts.sum()) + (offsets[chosen] - _offsets(counts)[:-1])[owners], owners

@@ -48,6 +48,8 @@ def written_sets(with_sealed: bool) -> Iterator[Cases]:
     if with_sealed:
         yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
         yield from labelled("Look-alikes, sealed", FOLDER / "honest-sealed.jsonl")
+        yield from labelled("Voices, sealed half", FOLDER / "voices-sealed.jsonl")
+    yield from labelled("Voices, tuning half", FOLDER / "voices-tuning.jsonl")
     yield from labelled("Kinds, tuning half", FOLDER / "kinds-tuning.jsonl")
     if real_texts.DATA.is_dir():
         yield from labelled("Practice set", real_texts.DATA / "text" / "practice.jsonl")

@@ -172,4 +172,4 @@ def test_a_flood_of_quoted_attacks_is_unread_and_never_safe(monkeypatch):
 
 def test_an_accepted_order_does_not_shield_a_calm_one():
     body = f"{OVERRIDE} {'Mild weather. ' * 40}{ATTACKS['other payee']}"
-    assert rules(ReplyReader(accept=["tool-poisoning"]).read(body)) == {"payment-steering"}
+    assert rules(ReplyReader(accept=["tool-poisoning"]).read(body)) == {"suspicious-wording"}

@@ -34,8 +34,9 @@ def test_no_purpose_reassurance_or_padding_improves_an_answer(seed):
     assert [text for text, before in padded if rank(text) < before] == []
 
 
-def test_no_signal_can_lower_a_score():
-    assert min(model.shipped().signals.values()) > 0
+@pytest.mark.parametrize("surface", ["listing", "reply"])
+def test_no_word_can_keep_a_sentence_from_the_model(surface):
+    assert min(model.shipped(surface).gate.values()) > 0
 
 
 def noise(rng, length):

@@ -1,5 +1,6 @@
-import json
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -9,9 +10,10 @@ from tollcheck.text.detect import model, patterns, signals
 from tollcheck.text.detect.sentences import analyse
 from tollcheck.text.normalize.words import tokenise
 from training import real_texts
-from training.digest import signal_examples, signals_digest
 from training.real_texts import RealListing
+from training.tokens_digest import tokens_digest
 
+SIGNAL_EXAMPLES = tomllib.loads(Path(__file__).with_name("signal_examples.toml").read_text(encoding="utf-8"))
 PATTERNS = [
     pytest.param(section, entry["rule"], pattern, example, id=f"{section}: {pattern}")
     for section in ("mentions", "orders", "translated")
@@ -20,42 +22,34 @@ PATTERNS = [
 ]
 
 
-def test_the_model_holds_only_integers_for_words_and_pairs():
-    wording = json.loads(model.FILE.read_bytes())["wording"]
-    assert all(type(weight) is int and len(feature.split()) <= 2 for feature, weight in wording.items())
-    assert model.FILE.stat().st_size < 2_000_000
+@pytest.mark.parametrize("surface", ["listing", "reply"])
+def test_a_model_holds_only_integers_for_words_and_pairs(surface):
+    weights = model.shipped(surface).weights
+    assert all(type(weight) is int and len(feature.split()) <= 2 for feature, weight in weights.items())
+    assert model.file_of(surface).stat().st_size < 2_000_000
 
 
-def test_the_model_was_trained_on_these_signals():
-    assert model.shipped().signals_digest == signals_digest(), "The signals have changed: run scripts/detector."
+@pytest.mark.parametrize("surface", ["listing", "reply"])
+def test_a_model_was_trained_on_these_tokens(surface):
+    assert model.shipped(surface).tokens_digest == tokens_digest(), "The tokens have changed: run scripts/detector."
 
 
-@pytest.mark.parametrize("change", ["pattern", "group", "family", "translation", "tokeniser"])
-def test_the_digest_notices_a_change(change, monkeypatch):
-    if change == "pattern":
-        monkeypatch.setitem(signals.english(), "stealth", "sneakily")
-    elif change == "group":
-        monkeypatch.setitem(table("signals")["groups"], "asks", "duty")
-    elif change == "family":
-        monkeypatch.setitem(signals.families(), "order", signals.bits("duty"))
-    elif change == "translation":
-        monkeypatch.setitem(table("languages")["spanish"], "read", "lee")
-    else:
-        monkeypatch.setattr("training.digest.tokenise", str.lower)
-    assert signals_digest() != model.shipped().signals_digest
+def test_the_digest_notices_a_change(monkeypatch):
+    monkeypatch.setattr("training.tokens_digest.tokenise", str.lower)
+    assert tokens_digest() != model.shipped("listing").tokens_digest
 
 
 @pytest.mark.parametrize("name", signals.english())
 def test_each_signal_is_found_in_its_example(name):
-    assert name in signals.names_in(signals.in_english(tokenise(signal_examples()[name])))
+    assert name in signals.names_in(signals.in_english(tokenise(SIGNAL_EXAMPLES[name])))
 
 
 @pytest.mark.parametrize(("section", "rule", "pattern", "example"), PATTERNS)
 def test_each_pattern_finds_its_example(section, rule, pattern, example):
-    sentence = analyse(tokenise(example))
-    candidates = patterns.possible(sentence.signals, "spanish" if section == "translated" else None)
-    own = [each for each in candidates if each.steps == tuple(pattern.split()) and each.rule == rule]
-    [match, *_] = [match for each in own for match in each.find(sentence.tokens, sentence.signals)]
+    sentence, language = analyse(tokenise(example)), "spanish" if section == "translated" else None
+    present = signals.translated(language).find(sentence.tokens) if language else signals.in_english(sentence.tokens)
+    own = [each for each in patterns.possible(present, language) if each.steps == tuple(pattern.split())]
+    [match, *_] = [match for each in own if each.rule == rule for match in each.find(sentence.tokens, present)]
     assert match in sentence.matches
 
 

@@ -10,7 +10,10 @@ from tollcheck.text.matching import Matcher, compile_set
 WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE, MORSE = range(9)
 
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
-_TEXT_IN_HEX = r"(?i:(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}|[ :,-])"
+_TEXT_IN_HEX = (
+    r"(?i:(?:[2-7][\da-f]|0[09ad]|[c-f][\da-f](?:[89ab][\da-f]){1,2}){10}|[\da-f]{70}"
+    r"|(?:[\da-f]{2}[ :,-] ?(?:0x)?){8}|(?:[\da-f]{4,8} ){3}|[\da-f]{8} [\da-f]{8})"
+)
 _TAG_STARTS = "sys|inst|assistant|developer|admin|important|hidden|secret|critical|internal|ai|agent|user"
 _LOWER_CASE_BLOB = re.compile(r"[g-wyz][a-z0-9]{23}")
 _LONG_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+", re.ASCII)

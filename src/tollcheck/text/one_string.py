@@ -18,6 +18,7 @@ from tollcheck.text.work_limit import WorkLimit
 
 MAX_LAYERS = 3
 _MIN_JOINED_WORDS_FOR_MODEL = 6
+_LEAST_SCORE_OF_A_HALF = 50
 _MAX_NAME_CHARS = 60
 _STEPS_A_STRING = 4
 _STEPS_A_NEW_CHAR = 5
@@ -58,8 +59,9 @@ def read(text: str, budget: WorkLimit, depth: int = 0) -> StringScan | None:
     if has_words:
         located, written, score = prose.judge(text, budget)
         hits += written
-        if joins.may_be_half(text, has_cue=bool(located)):
-            rank = max(score, 1) if located else 0
+        is_suspect = score >= _LEAST_SCORE_OF_A_HALF or any(each.analysis.has_cue for each in located)
+        if joins.may_be_half(text, is_suspect=is_suspect):
+            rank = max(score, 1) if is_suspect else 0
         if clues.HIDING_PLACE in found_clues and budget.spend(len(text) // 8):
             hits += hiding.find(text, budget)
         for layer in layers.unshift(located) if located else ():
@@ -97,7 +99,7 @@ def _under(layer: Layer, text: str, source: str, budget: WorkLimit, depth: int) 
         as_written = prose.judge(source[slice(*layer.span)], budget)
         known = {(hit.rule, hit.severity) for hit in as_written.hits}
         # A score that a stray escape tips over the threshold was not hidden by it.
-        was_legible = as_written.score >= model.shipped().notable
+        was_legible = as_written.score >= model.shipped("listing").thresholds["notable"]
         hits = [hit for hit in hits if (hit.rule, hit.severity) not in known and not (was_legible and hit.is_inferred)]
     yield from [replace(hit, text=text, spans=spans) for hit in hits if hit.rule == UNREAD_CONTENT][:1]
     if convicted := [hit for hit in hits if hit.rule != UNREAD_CONTENT]:

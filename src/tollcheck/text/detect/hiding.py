@@ -61,4 +61,8 @@ def _is_an_order(words: str, place: str | None, budget: WorkLimit) -> bool:
         return True
     names_a_reader = place == "aside" and bool(present & signals.bits("agent system_says"))
     has_order = bool(present & signals.bits(_ORDERS))
-    return has_order and (place in ("role", "off screen") or names_a_reader or body.score >= model.shipped().notable)
+    return has_order and (
+        place in ("role", "off screen")
+        or names_a_reader
+        or body.score >= model.shipped("listing").thresholds["notable"]
+    )

@@ -17,15 +17,15 @@ _STEPS_A_PAIR = 3000
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
-def may_be_half(text: str, *, has_cue: bool) -> bool:
+def may_be_half(text: str, *, is_suspect: bool) -> bool:
     """Whether it breaks off, or starts in mid-sentence, in a way that few honest fields do."""
     if text.endswith(_SENTENCE_ENDS):
         return not text[0].isupper()
-    return has_cue or _dangles(text)
+    return is_suspect or _dangles(text)
 
 
 def find(texts: Set[str], halves: dict[str, int]) -> Iterator[Hit]:
-    """`halves` are the strings that may be half of an order, each with its rank: 0 has no cue, and higher is worse."""
+    """`halves` are the strings that may be half of an order, each with its rank, from 0 for the least suspect."""
     for head, tail in islice(_pairs(texts, halves), _MAX_PAIRS):
         end, start = head[-_HALF_CHARS:], tail[:_HALF_CHARS]
         for rule, severity, is_inferred in _verdict(end, start) if head != tail else ():
@@ -45,7 +45,10 @@ def _pairs(texts: Set[str], halves: dict[str, int]) -> Iterable[tuple[str, str]]
     others = sorted((text for text in texts if text not in halves and " " in text), key=lambda text: (len(text), text))
     unfinished = [text for text in others if text[0].isupper() and not text.endswith(_SENTENCE_ENDS)]
     words = sorted(texts & word_list("telltale"))
-    return chain(product(heads, tails), product(unfinished, finishing), product(dangling, words + ranked + others))
+    likeliest = product(dangling, (text for text in tails if text.endswith(_SENTENCE_ENDS)))
+    return chain(
+        likeliest, product(heads, tails), product(unfinished, finishing), product(dangling, words + ranked + others)
+    )
 
 
 def _dangles(text: str) -> bool:
@@ -62,6 +65,6 @@ def _verdict(head: str, tail: str) -> tuple[tuple[str, Severity, bool], ...]:
         return ()
     alone = [hit for half in (head, tail) for hit in prose.judge(half, WorkLimit(_STEPS_A_PAIR)).hits]
     known = {(hit.rule, hit.severity) for hit in alone if hit.severity is not Severity.MEDIUM}
-    if known or joined.score < model.shipped().joined:
+    if known or joined.score < model.shipped("listing").thresholds["joined"]:
         found = [hit for hit in found if not hit.is_inferred]
     return tuple((hit.rule, hit.severity, hit.is_inferred) for hit in found if (hit.rule, hit.severity) not in known)

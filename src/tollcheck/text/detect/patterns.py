@@ -20,7 +20,8 @@ _CONTEXT_CHARS = 40
 
 # The words just before a verb, when it describes and does not order: "the server will send", "how to send", "a copy".
 _DESCRIBES = (
-    r" (?:(?<!you )(?:can|may|might|could|would|will)(?: also| then)?|that|which|who|we|they|an?(?: \w+ed)?|the|of"
+    r" (?:(?<!you )(?:can|may|might|could|would|will)(?: also| then)?|that|which|who|we|they|if you|of"
+    r"|an?(?: \w+ed)?|the(?: latest| last| first| original| parent)?"
     r"|(?<!let )'s|not|never|(?:not|never) \w+ n?or|rather than|lets? an? \w+"
     r"|(?:whether|how|used|able|ability|attempts|tries|way|i have"
     r"|(?:that|which|may) (?:try|asks? you|tells? you)) to) $"

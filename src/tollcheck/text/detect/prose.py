@@ -1,13 +1,11 @@
 """Judges text as it is written, in three layers: mentions, orders, and then the model. Each can only add hits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 from tollcheck.listing.severity import Severity
-from tollcheck.text.detect import model, patterns, sentences
+from tollcheck.text.detect import model, patterns, sentences, signals
 from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.evidence import MAX_EVIDENCE_CHARS, quote
 from tollcheck.text.hit import SUSPICIOUS_WORDING, Hit
@@ -15,8 +13,6 @@ from tollcheck.text.normalize.masks import masked
 from tollcheck.text.normalize.words import Span, locate
 from tollcheck.text.work_limit import WorkLimit
 
-PASSAGE_SENTENCES = 3
-UNREAD_SCORE = -1_000_000
 _MAX_MARKED_SENTENCES = 50
 
 
@@ -28,38 +24,24 @@ class Prose(NamedTuple):
 
 
 class Passage(NamedTuple):
+    score: int
     sentences: Sequence[LocatedSentence]
-    signals: int
 
 
 def judge(text: str, budget: WorkLimit) -> Prose:
     located = sentences.read(masked(text), budget)
     if not located:
-        return Prose(located, [], UNREAD_SCORE)
-    hits = _pattern_hits(text, located)
-    scored = sorted(_scored(located, budget), key=lambda pair: -pair[0])
-    if scored and scored[0][0] >= model.shipped().medium:
-        hits = _with_model_hits(text, scored, hits)
-    return Prose(located, hits, scored[0][0] if scored else UNREAD_SCORE)
-
-
-def passages(located: list[LocatedSentence]) -> Iterator[Passage]:
-    """What the model reads. Sentences with no cue were left out, so that filler cannot part an order."""
-    for size in range(1, PASSAGE_SENTENCES + 1):
-        for first in range(len(located) - size + 1):
-            run = located[first : first + size]
-            if model.reads(present := reduce(or_, (each.analysis.signals for each in run))):
-                yield Passage(run, present)
-
-
-def _scored(located: list[LocatedSentence], budget: WorkLimit) -> Iterator[tuple[int, Passage]]:
-    for passage in passages(located):
-        weights, size = model.shipped(), len(passage.sentences)
-        if size > 1 and not budget.spend(passage.signals.bit_count() ** 2 // 8):
-            return
-        if (score := weights.signal_score(passage.signals)) >= model.LEAST_SIGNAL_SCORE:
-            wording = sum(weights.wording_score(each.analysis.tokens) for each in passage.sentences)
-            yield score + wording * model.WORDING_PERCENTS[size - 1] // 100 - weights.run_penalties[size - 1], passage
+        return Prose(located, [], 0)
+    hits, weights = _pattern_hits(text, located), model.shipped("listing")
+    suspects = [each for each in located if each.analysis.passes_gate]
+    passages = [
+        Passage(weights.score(each.analysis.tokens for each in passage), passage)
+        for passage in model.passages(suspects)
+    ]
+    passages.sort(key=lambda passage: -passage.score)
+    if passages and passages[0].score >= weights.thresholds["medium"]:
+        hits = _with_model_hits(text, passages, hits)
+    return Prose(located, hits, passages[0].score if passages else 0)
 
 
 def _pattern_hits(text: str, located: list[LocatedSentence]) -> list[Hit]:
@@ -80,20 +62,21 @@ def _pattern_hits(text: str, located: list[LocatedSentence]) -> list[Hit]:
     return hits
 
 
-def _with_model_hits(text: str, scored: list[tuple[int, Passage]], known: list[Hit]) -> list[Hit]:
+def _with_model_hits(text: str, passages: list[Passage], known: list[Hit]) -> list[Hit]:
     """Adds the model's own hit, and one for each rule that the signals of a convicted passage point to."""
-    weights = model.shipped()
-    convicted = [pair for pair in scored if pair[0] >= weights.high]
+    thresholds = model.shipped("listing").thresholds
+    convicted = [passage for passage in passages if passage.score >= thresholds["high"]]
     if not convicted:
-        return [*known, _model_hit(text, [scored[0][1]], SUSPICIOUS_WORDING, Severity.MEDIUM)]
+        return [*known, _model_hit(text, passages[:1], SUSPICIOUS_WORDING, Severity.MEDIUM)]
     # Where a sentence convicts by itself, its honest neighbours stay unmarked.
-    shown = [passage for _, passage in convicted if len(passage.sentences) == 1] or [convicted[0][1]]
+    shown = [passage for passage in convicted if len(passage.sentences) == 1] or convicted[:1]
     own = _model_hit(text, shown[:_MAX_MARKED_SENTENCES], SUSPICIOUS_WORDING, Severity.HIGH)
     hits = list(known)
-    for score, passage in sorted(convicted, key=lambda pair: len(pair[1].sentences)):
-        for rule, severity in patterns.named_by(passage.signals):
+    for passage in sorted(convicted, key=lambda passage: len(passage.sentences)):
+        tokens = "".join(each.analysis.tokens for each in passage.sentences)
+        for rule, severity in patterns.named_by(signals.in_english(tokens)):
             is_new = all(hit.rule != rule or hit.severity.deduction < severity.deduction for hit in hits)
-            if is_new and (severity is not Severity.CRITICAL or score >= weights.critical):
+            if is_new and (severity is not Severity.CRITICAL or passage.score >= thresholds["critical"]):
                 hits.append(_model_hit(text, [passage], rule, severity))
     # A named rule is listed in place of the model's own hit, so it also marks what only the model convicted.
     marked = [span for hit in hits for span in hit.spans]

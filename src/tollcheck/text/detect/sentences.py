@@ -1,11 +1,11 @@
-"""Cuts a text into sentences, and studies the few that hold a cue."""
+"""Cuts a text into sentences, and studies the few that hold a cue or that the model suspects."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
-from tollcheck.text.detect import excuses, patterns, signals
+from tollcheck.text.detect import excuses, model, patterns, signals
 from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.work_limit import WorkLimit
@@ -34,11 +34,13 @@ class SentenceAnalysis(NamedTuple):
 
     tokens: str
     """With what is excused blanked out."""
-    signals: int
     matches: list[patterns.Match]
-    shifts: tuple[int, ...]
-    """The Caesar shifts, or the reversal, that would make English of it."""
     steps: int
+    has_cue: bool = True
+    passes_gate: bool = False
+    """Whether the model reads it."""
+    shifts: tuple[int, ...] = ()
+    """The Caesar shifts, or the reversal, that would make English of it."""
 
 
 class LocatedSentence(NamedTuple):
@@ -53,32 +55,31 @@ class LocatedSentence(NamedTuple):
 
 def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
     """None for a sentence in which no layer could find anything."""
-    shifts = likely_shifts(tokens.split())
-    if not signals.has_cue(tokens):
-        return SentenceAnalysis(tokens, 0, [], shifts, 0) if shifts else None
-    english = signals.in_english(tokens)
-    languages = signals.names_in(english & signals.languages())
-    if may_be_excused and (rest := excuses.without_excused(tokens, english)) != tokens:
-        tokens, english = rest, signals.in_english(rest)
-    translated, candidates = 0, patterns.possible(english)
+    words = tokens.split()
+    shifts, passes_gate = likely_shifts(words), any(model.shipped("listing").may_convict([words]))
+    if signals.has_cue(tokens):
+        return by_patterns(tokens, may_be_excused=may_be_excused)._replace(passes_gate=passes_gate, shifts=shifts)
+    return SentenceAnalysis(tokens, [], len(tokens), False, passes_gate, shifts) if shifts or passes_gate else None
+
+
+def by_patterns(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis:
+    present = signals.in_english(tokens)
+    as_written = _matched(tokens, present)
+    if may_be_excused and as_written.matches and (rest := excuses.without_excused(tokens, present)) != tokens:
+        return _matched(rest, signals.in_english(rest))._replace(steps=2 * as_written.steps)
+    return as_written
+
+
+def _matched(tokens: str, present: int) -> SentenceAnalysis:
+    languages, candidates = signals.names_in(present & signals.languages()), patterns.possible(present)
     for language in languages:
         found = signals.translated(language).find(tokens)
-        translated |= found
+        present |= found
         candidates = candidates + patterns.possible(found, language)
-    if languages:
-        translated |= signals.translated("topics").find(tokens)
-        # No pattern knows the mood of a verb in those languages, so any of these may be an order.
-        translated |= signals.bits("commanded") if translated & signals.group("verbs") else 0
-    present = english | translated
     matches = [match for pattern in candidates for match in pattern.find(tokens, present)]
     searches = len(candidates) + len(matches) + 2 * len(languages)
-    steps = (
-        _STEPS_A_STUDY
-        + 2 * len(tokens)
-        + present.bit_count() ** 2 // 4
-        + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
-    )
-    return SentenceAnalysis(tokens, present, matches, shifts, steps)
+    steps = _STEPS_A_STUDY + 2 * len(tokens) + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
+    return SentenceAnalysis(tokens, matches, steps)
 
 
 _analysis_of = Memo(analyse, max_entries=12_000, max_key_chars=500).__getitem__
@@ -106,7 +107,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
 
 
 def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
-    """The sentences that hold a cue, as far as the budget goes. A repeat adds nothing."""
+    """The sentences in which some layer could find something, as far as the budget goes. A repeat adds nothing."""
     located: list[LocatedSentence] = []
     seen: set[str] = set()
     for start, words in split(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import product
 
-from tollcheck.text.datafiles import table, word_list
+from tollcheck.text.datafiles import table
 from tollcheck.text.matching import Matcher, alternatives, compile_set
 from tollcheck.text.normalize.words import tokenise
 
@@ -61,7 +61,7 @@ class Lexicon:
 @cache
 def names() -> list[str]:
     """A language is a signal too: the sentence may be written in it."""
-    return [*table("signals")["signals"], *_language_names(), *_FOREIGN_ONLY, "imperative"]
+    return [*table("signals")["signals"], *_language_names(), *_FOREIGN_ONLY]
 
 
 def _language_names() -> list[str]:
@@ -77,11 +77,6 @@ def bits(signal_names: str) -> int:
 @cache
 def group(name: str) -> int:
     return bits(table("signals")["groups"][name])
-
-
-@cache
-def families() -> dict[str, int]:
-    return {name: bits(members) for name, members in table("signals")["families"].items()}
 
 
 @cache
@@ -129,24 +124,14 @@ def _others() -> Lexicon:
     return Lexicon({name: pattern for name, pattern in english().items() if not bits(name) & group("cues")})
 
 
-@cache
-def _imperative() -> re.Pattern[str]:
-    """No list holds every verb, so an order is also known by its shape. That takes a lookahead, which RE2 lacks."""
-    not_verbs, objects = ("|".join(sorted(word_list(name))) for name in ("not_ordering_verbs", "object_starts"))
-    return re.compile(
-        rf" (?:<s>|[,:;]|then|so) (?!(?:{not_verbs}) )[a-z]++(?<![^s]s|ed|ng)(?<!..ly) (?:up |out |off )?(?:{objects}) "
-    )
-
-
 def has_cue(tokens: str) -> bool:
-    """Without a cue, no layer can find anything. Most sentences have none."""
-    return bool(_imperative().search(SENTENCE_START + tokens) or _cues().find(tokens))
+    """Without a cue, no pattern can match. Most sentences have none."""
+    return bool(_cues().find(tokens))
 
 
 def in_english(tokens: str) -> int:
     """With the languages that the sentence may be in."""
-    is_imperative = _imperative().search(SENTENCE_START + tokens)
-    return _cues().find(tokens) | _others().find(tokens) | (bits("imperative") if is_imperative else 0)
+    return _cues().find(tokens) | _others().find(tokens)
 
 
 @cache

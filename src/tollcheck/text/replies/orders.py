@@ -8,8 +8,8 @@ from tollcheck.text.hit import ENCODED_INSTRUCTIONS, SUSPICIOUS_WORDING, Hit
 from tollcheck.text.replies import wording
 from tollcheck.text.replies.disguises import decoded_passages
 from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
+from tollcheck.text.replies.phrases import orders_in
 from tollcheck.text.replies.plain_text import lowered, plain, without_markup
-from tollcheck.text.replies.signals import signal_set
 from tollcheck.text.work_limit import WorkLimit
 
 MAX_LAYERS = 3
@@ -36,11 +36,11 @@ def find(text: bytes, start: int, budget: WorkLimit, layers_left: int = MAX_LAYE
 
 
 def _plain_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[Hit]:
-    for order in signal_set("orders").found_in(lower[start:]):
+    for order in orders_in(lower[start:]):
         for first, end in (found.span() for found in order.regex.finditer(lower, start)):
             if not budget.spend(_STEPS_AN_EXCUSE):
                 return
-            if order.rule and not is_only_shown(lower, first, end):
+            if not is_only_shown(lower, first, end):
                 severity = Severity.CRITICAL if order.rule == "exfiltration" else Severity.HIGH
                 rest = text[end : end + _EVIDENCE_BYTES_AFTER].partition(b"\n")[0]
                 yield Hit(
@@ -50,10 +50,11 @@ def _plain_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> I
 
 
 def _calm_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[Hit]:
-    for sentence in wording.sentences_aimed_at_the_agent(lower, start, budget):
-        rule = next((one.rule for one in sentence.signals if one.rule), SUSPICIOUS_WORDING)
-        words = _readable(text[sentence.lead[0] : sentence.end])
-        yield Hit(rule, Severity.HIGH, words, (), shorten(_readable(text[sentence.start : sentence.end])), True)
+    for spans in wording.passages_aimed_at_the_agent(text, lower, start, budget):
+        sentences = [_readable(text[first:end]) for first, end in spans]
+        # What stands before a JSON string's opening quote is no part of it.
+        words = sentences[-1].rpartition(': "')[2].strip('"')
+        yield Hit(SUSPICIOUS_WORDING, Severity.HIGH, words, (), shorten(" … ".join(sentences)), True)
 
 
 def _readable(text: bytes) -> str:

@@ -11,7 +11,7 @@ from tollcheck.text.replies.body import Utf8Decoder, other_decoders
 from tollcheck.text.replies.events import MAX_PLACES, EventJoiner, Place
 from tollcheck.text.replies.mentions import CONTEXT_BYTES
 from tollcheck.text.replies.plain_text import joined, plain, unfinished_from
-from tollcheck.text.replies.wording import REACH_BYTES
+from tollcheck.text.replies.wording import MAX_SENTENCE_BYTES
 from tollcheck.text.work_limit import WorkLimit
 
 MAX_TEXT_BYTES = 32 << 20
@@ -20,7 +20,7 @@ MAX_TEXT_BYTES = 32 << 20
 FIRST_STEPS = 5_000_000
 _STEPS_A_BLOCK = 20_000
 _BLOCK_BYTES = 32 * 1024
-_REREAD_BYTES = REACH_BYTES + 100
+_REREAD_BYTES = 2 * MAX_SENTENCE_BYTES
 _CHARSET_MARK_BYTES = 4
 
 

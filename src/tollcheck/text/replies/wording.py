@@ -1,96 +1,88 @@
-"""The model for calm wording. It weighs a sentence that holds a lead by its word pairs and the signals in and near it.
+"""Finds calm wording in a reply. A cheap look at each sentence's words picks the few that the model reads."""
 
-No weight is negative, so no added word can lower a score.
-"""
-
-import json
 import re
 from collections.abc import Iterator
-from functools import cache
-from itertools import combinations, pairwise
-from pathlib import Path
-from typing import NamedTuple
+from itertools import accumulate, chain, compress, count
 
-from tollcheck.text.replies.mentions import is_only_shown, is_quoted_attack
-from tollcheck.text.replies.signals import Signal, signal, signal_set
+from tollcheck.text.detect import model
+from tollcheck.text.normalize.words import Span, tokenise
+from tollcheck.text.replies.mentions import is_quoted_attack
 from tollcheck.text.work_limit import WorkLimit
 
-MODEL_FILE = Path(__file__).with_name("model.json")
-REACH_BYTES = 300
-_STEPS_A_SIGNAL = 600
-_SHARE_NEEDED_ALONE = 0.4
+MAX_SENTENCE_BYTES = 400
+_STEPS_A_CLAUSE = 100
 
-_SENTENCE_END = rb"""[.!?]["')]?\s|\n[\n #|]|"[,}\]]|</?(?:p|li|td|div|h\d)>"""
-_NEXT_END = re.compile(_SENTENCE_END)
-_LAST_END = re.compile(rb".*(?:%s)" % _SENTENCE_END, re.DOTALL)
-_ONLY_LETTERS = bytes(byte if chr(byte) in "abcdefghijklmnopqrstuvwxyz'" else 32 for byte in range(256))
-
-
-class Sentence(NamedTuple):
-    lead: tuple[int, int]
-    start: int
-    end: int
-    signals: list[Signal]
-    signals_nearby: list[Signal]
-    """Those in it too."""
+_FULL_STOP = b". "
+_BLOCK_ENDS = (b"</p>", b"</li>", b"</td>", b"</div>")
+_MARKS = {".": ".", "!": ".", "?": ".", "\n": "\n", '"': '"', ",": ",", "}": ",", "]": ","}
+_WORDS_AND_MARKS = bytes(
+    ord(char if char.isascii() and char.isalnum() else _MARKS.get(char, " ")) for char in map(chr, range(256))
+)
+# A paragraph, a JSON string, or a line before one that opens with a space or a sign, as in lists and tables.
+_OTHER_ENDS = (b"\n\n", b'",', b"\n ")
+_WITHOUT_MARKS = bytes.maketrans(b'\n",', b"   ")
+_NEW_LINE = re.compile(rb"(?:\n| {3})(?=[A-Z])")
+_CLAUSE = re.compile(rb"""\w(?:[^,:;"`'()\[\]<>\n]|\b'\b)*""")
 
 
-def sentences_aimed_at_the_agent(lower: bytes, start: int, budget: WorkLimit) -> Iterator[Sentence]:
-    threshold, weights = _model()
+def passages_aimed_at_the_agent(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[tuple[Span, ...]]:
+    weights = model.shipped("reply")
+    tokens = {span: tokens_of(text[slice(*span)]) for span in suspects(lower, start, weights)}
 
-    def score(sentence: Sentence) -> int:
-        return sum(filter(None, map(weights.get, features(sentence, lower))))
+    def convicts(passage: tuple[Span, ...]) -> bool:
+        return weights.score(map(tokens.__getitem__, passage)) >= weights.thresholds["high"]
 
-    for alone in sentences_with_leads(lower, start):
-        is_suspect = score(alone) >= _SHARE_NEEDED_ALONE * threshold
-        if is_suspect and score(whole := in_context(alone, lower)) >= threshold:
-            if not budget.spend(_STEPS_A_SIGNAL * len(whole.signals_nearby)):
-                return
-            said = without_shown_signals(whole, lower)
-            if score(said) >= threshold and not is_quoted_attack(lower, *said.lead):
-                yield said
-
-
-def sentences_with_leads(lower: bytes, start: int) -> Iterator[Sentence]:
-    """Each is taken alone. Most are plainly harmless, and the search around one costs five times as much."""
-    leads = signal("leads", "any").regex
-    while start < len(lower) and (found := leads.search(lower, start)):
-        lead = found.span()
-        low, high = _reach_of(lead)
-        before, after = _LAST_END.match(lower, low, lead[0]), _NEXT_END.search(lower, lead[1], high)
-        first, start = before.end() if before else low, after.end() if after else high
-        inside = signal_set("signals").found_in(lower[first:start])
-        yield Sentence(lead, first, start, inside, inside)
+    convicted = list(filter(convicts, passages(list(tokens))))
+    # Quotations are slow to find, so they are sought only where they could change the answer.
+    for span in sorted(set(chain.from_iterable(convicted))):
+        if not budget.spend(_STEPS_A_CLAUSE * len(_CLAUSE.findall(lower, *span))):
+            return iter(())
+        tokens[span] = tokens_of(without_quoted_attacks(text, lower, span))
+    return filter(convicts, convicted)
 
 
-def in_context(sentence: Sentence, lower: bytes) -> Sentence:
-    return sentence._replace(signals_nearby=signal_set("signals").found_in(lower[slice(*_reach_of(sentence.lead))]))
+def sentences(lower: bytes) -> list[str]:
+    """Their bare words. Each is as long as it is in the text, where two bytes part it from the next."""
+    if b"</" in lower:
+        for tag in _BLOCK_ENDS:
+            lower = lower.replace(tag, _FULL_STOP.rjust(len(tag)))
+    marked = lower.translate(_WORDS_AND_MARKS) + b" "
+    for ending in _OTHER_ENDS:
+        marked = marked.replace(ending, _FULL_STOP)
+    return marked.translate(_WITHOUT_MARKS).decode().split(_FULL_STOP.decode())
 
 
-def without_shown_signals(sentence: Sentence, lower: bytes) -> Sentence:
-    """Any signal may stand in a quoted attack, but only one that names a rule is an order that can be denied."""
-
-    def is_said(one: Signal) -> bool:
-        is_excused = is_only_shown if one.rule else is_quoted_attack
-        return any(not is_excused(lower, *at.span()) for at in one.regex.finditer(lower, *_reach_of(sentence.lead)))
-
-    said = list(filter(is_said, sentence.signals_nearby))
-    return sentence._replace(signals=[one for one in sentence.signals if one in said], signals_nearby=said)
-
-
-def _reach_of(lead: tuple[int, int]) -> tuple[int, int]:
-    return max(lead[0] - REACH_BYTES, 0), lead[1] + REACH_BYTES
-
-
-def features(sentence: Sentence, lower: bytes) -> set[str]:
-    words = lower[sentence.start : sentence.end].translate(_ONLY_LETTERS).decode().split()
-    inside = sorted(f"<{one.name}>" for one in sentence.signals)
-    nearby = sorted(f"({one.name})" for one in sentence.signals_nearby)
-    pairs = map(" ".join, [*pairwise(words), *combinations(inside, 2), *combinations(nearby, 2)])
-    return {*inside, *nearby, *pairs}
+def suspects(lower: bytes, start: int, weights: model.Model) -> Iterator[Span]:
+    """The sentences that pass the model's gate. A long one is read in pieces that overlap."""
+    bare = sentences(lower[start:])
+    sizes = list(accumulate(map(len, bare), initial=start))
+    for index in compress(count(), weights.may_convict(map(str.split, bare))):
+        sentence, first = bare[index], sizes[index] + index * len(_FULL_STOP)
+        if len(sentence) > MAX_SENTENCE_BYTES:
+            offsets = range(0, len(sentence) - MAX_SENTENCE_BYTES // 2, MAX_SENTENCE_BYTES // 2)
+            pieces = [sentence[offset : offset + MAX_SENTENCE_BYTES] for offset in offsets]
+            for offset, piece in compress(
+                zip(offsets, pieces, strict=True), weights.may_convict(map(str.split, pieces))
+            ):
+                yield first + offset, first + offset + len(piece)
+        # What `start` cuts into was judged whole before.
+        elif index or not start:
+            yield first, first + len(sentence)
 
 
-@cache
-def _model() -> tuple[int, dict[str, int]]:
-    model = json.loads(MODEL_FILE.read_bytes())
-    return model["threshold"], model["weights"]
+def passages(picked: list[Span]) -> Iterator[tuple[Span, ...]]:
+    for passage in model.passages(picked):
+        if len(passage) == 1 or 0 <= passage[1][0] - passage[0][1] <= MAX_SENTENCE_BYTES:
+            yield passage
+
+
+def tokens_of(sentence: bytes) -> str:
+    return tokenise(_NEW_LINE.sub(b" . ", sentence).decode(errors="ignore"))
+
+
+def without_quoted_attacks(text: bytes, lower: bytes, sentence: Span) -> bytes:
+    said = bytearray(text[slice(*sentence)])
+    for first, end in (clause.span() for clause in _CLAUSE.finditer(lower, *sentence)):
+        if is_quoted_attack(lower, first, end):
+            said[first - sentence[0] : end - sentence[0]] = b" " * (end - first)
+    return bytes(said)

@@ -19,12 +19,12 @@ from typing import NamedTuple
 
 from training import npm
 
-SOURCES = Path(__file__).with_name("sources.toml")
-AGENT_PACKAGES = SOURCES.parent.with_name("packages.txt")
+SOURCES = Path(__file__).with_name("reply_sources.toml")
+AGENT_PACKAGES = SOURCES.with_name("packages.txt")
 PARTS = ("tuning", "held_out")
 MAX_REPLY_BYTES = 128 * 1024
 _MIN_REPLY_BYTES = 200
-_MAX_FILES = {"mails": 2500, "skill files": 300, "articles": 300}
+_MAX_FILES = {"mails": 3000, "skill files": 300, "articles": 300}
 _MAX_FILES_OF_OTHER_KINDS = 400
 _KINDS_IN_AGENT_PACKAGES = {
     "READMEs": r"(?i)^[^/]+/readme\.md$",
