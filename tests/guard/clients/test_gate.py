@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 import subprocess
 import threading
 
@@ -209,7 +208,7 @@ def test_a_solana_key_is_known_by_its_address():
 
 def test_a_request_with_too_many_values_to_try_is_not_sent(monkeypatch):
     def answer(hashes, **known):
-        body = " ".join([*(os.urandom(32).hex() for _ in range(hashes)), "Thanks."]).encode()
+        body = " ".join([*(f"{number + 1:064x}" for number in range(hashes)), "Thanks."]).encode()
         secrets = line("secrets", environ={}, addresses=[account.address], **known)
         request = line("request", url=URL, method="POST", body_base64=base64.b64encode(body).decode())
         return replies_to(secrets, request)[-1]
