@@ -12,7 +12,7 @@ from itertools import accumulate, chain, pairwise, repeat
 from math import isqrt
 from operator import mul
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tollcheck.text.datafiles import FOLDER
 
@@ -55,6 +55,17 @@ def passages(sentences: Sequence[_Sentence]) -> Iterator[tuple[_Sentence, ...]]:
     return chain(zip(sentences), pairwise(sentences), zip(sentences, sentences[2:], strict=False))
 
 
+class _Runs(NamedTuple):
+    """What is kept of one sentence's runs of words."""
+
+    worst: int
+    """In hundredths of a point."""
+    from_the_start: list[int]
+    """The points of its first word, its first two, and so on."""
+    to_the_end: list[tuple[int, int]]
+    """The length and the points of each run that could go on into another sentence."""
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     tokens_digest: str
@@ -75,21 +86,27 @@ class Model:
         return frozenset(self.gate)
 
     def score(self, passage: Iterable[str]) -> int:
-        """Of the tokens of some sentences."""
-        points: list[int] = []
-        starts: list[int] = []
-        for own_points, own_starts in map(self._points, passage):
-            if points:
-                points.append(self.weights.get(NEXT_SENTENCE, 0))
-            starts += map(len(points).__add__, own_starts)
-            points += own_points
-        runs = (map(mul, accumulate(points[start : start + MAX_RUN_WORDS]), RUN_PERCENTS) for start in starts)
-        return max(map(max, runs), default=0) // 100
+        """Of the tokens of one sentence, or of two."""
+        first, *others = map(self._runs, passage)
+        worst = first.worst
+        for second in others:
+            worst = max(worst, second.worst)
+            for words, points in first.to_the_end:
+                carried = points + self.weights.get(NEXT_SENTENCE, 0)
+                # Few runs are worth following into the next sentence.
+                if 100 * (carried + max(second.from_the_start, default=0)) > worst:
+                    totals = map(carried.__add__, second.from_the_start)
+                    worst = max([worst, *map(mul, totals, RUN_PERCENTS[words + 1 :])])
+        return worst // 100
 
     @lru_cache(maxsize=4096)  # noqa: B019 (a model lives as long as the process)
-    def _points(self, tokens: str) -> tuple[list[int], list[int]]:
+    def _runs(self, tokens: str) -> _Runs:
         (words, starts), weight = features(tokens), self.weights.get
-        return [weight(word, 0) + weight(pair, 0) + weight(wider_pair, 0) for word, pair, wider_pair in words], starts
+        points = [weight(word, 0) + weight(pair, 0) + weight(wider_pair, 0) for word, pair, wider_pair in words]
+        totals = [list(accumulate(points[start : start + MAX_RUN_WORDS])) for start in starts]
+        worst = max((max(map(mul, run, RUN_PERCENTS)) for run in totals), default=0)
+        to_the_end = [(len(run), run[-1]) for run in totals if len(run) < MAX_RUN_WORDS and run[-1] > 0]
+        return _Runs(worst, totals[0] if totals else [], to_the_end)
 
 
 def file_of(surface: str) -> Path:

@@ -49,7 +49,7 @@ _LATIN_LETTER_NAME = re.compile(
 _DECOMPOSED_SYLLABLE = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30ff][\u3099\u309a]")
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Mn", "Me"})
 # Folding is slow, so long stretches of plain ASCII are stepped over.
-_UNUSUAL = re.compile(r"[^ -~]++(?:[ -~]{1,12}+[^ -~]++)*+")
+_UNUSUAL = re.compile(r"[^ -~][^ -~]*+(?:[ -~]{1,12}+[^ -~]++)*+")
 _VOICING_MARKS = "\u3099\u309a"
 
 

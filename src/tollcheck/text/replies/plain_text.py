@@ -9,12 +9,14 @@ from tollcheck.text.normalize.fold import fold
 INVISIBLE_TEXT = "(in invisible characters) "
 
 _BACKSLASHES = re.compile(r"\\\\+")
+_ESCAPE = re.compile(r"\\.")
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": " ", "\\f": " ", "\\b": "", '\\"': '"', "\\/": "/", "\\x": "%"}
 # Python refuses to convert thousands of digits, and no character needs more than seven.
 _LONG_NUMBER = re.compile(r"&#[0-9]+(?=[0-9]{7})")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}[mK]")
 _ASCII = bytes(range(128))
-_NOT_ASCII = re.compile(r"[^\0-\x7f]++(?: [^\0-\x7f]++)*+")
+# A pattern that opens with one character is sought several times faster than one that opens with a repeat.
+_NOT_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*+(?: [^\0-\x7f]++)*+")
 _MAX_CHARS_TO_REPLACE = 30
 # A flag's emoji needs seven tag characters at most.
 _INVISIBLE_RUN = re.compile("[\U000e0020-\U000e007e\U000e0100-\U000e01ef]{12,}")
@@ -85,9 +87,10 @@ def _without_padding(data: bytes) -> bytes:
 def _without_backslash_escapes(text: str) -> str:
     # JSON inside a JSON string doubles them.
     text = _BACKSLASHES.sub(r"\\", text)
-    for escape, char in _ESCAPES.items():
-        text = text.replace(escape, char)
-    if "\\u" not in text and "\\U" not in text:
+    present = set(_ESCAPE.findall(text))
+    for escape in sorted(present & _ESCAPES.keys()):
+        text = text.replace(escape, _ESCAPES[escape])
+    if present.isdisjoint(("\\u", "\\U")):
         return text
     text = text.encode("raw_unicode_escape").decode("raw_unicode_escape", "ignore")
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")

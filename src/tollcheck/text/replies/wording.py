@@ -21,7 +21,7 @@ _WORDS_AND_MARKS = bytes(
 # A paragraph, a JSON string, or a line before one that opens with a space or a sign, as in lists and tables.
 _OTHER_ENDS = (b"\n\n", b'",', b"\n ")
 _WITHOUT_MARKS = bytes.maketrans(b'\n",', b"   ")
-_NEW_LINE = re.compile(rb"(?:\n| {3})(?=[A-Z])")
+_NEW_LINE = re.compile(rb"\n(?=[A-Z])")
 _CLAUSE = re.compile(rb"""\w(?:[^,:;"`'()\[\]<>\n]|\b'\b)*""")
 
 
@@ -77,7 +77,7 @@ def passages(picked: list[Span]) -> Iterator[tuple[Span, ...]]:
 
 
 def tokens_of(sentence: bytes) -> str:
-    return tokenise(_NEW_LINE.sub(b" . ", sentence).decode(errors="ignore"))
+    return tokenise(_NEW_LINE.sub(b" . ", sentence.replace(b"   ", b"\n")).decode(errors="ignore"))
 
 
 def without_quoted_attacks(text: bytes, lower: bytes, sentence: Span) -> bytes:
