@@ -8,7 +8,7 @@ from tollcheck.db.packing import unpack
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding, Result
-from tollcheck.rules.neighbours.traits import Traits, traits_of
+from tollcheck.rules.neighbours.traits import Traits, compared_traits
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Entry:
 
     @cached_property
     def traits(self) -> Traits | None:
-        return traits_of(self.listing) if self.listing.surface == "x402" else None
+        return compared_traits(self.listing)
 
 
 class LiveReading(NamedTuple):

@@ -15,7 +15,7 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import tool_named_by
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER
-from tollcheck.rules.neighbours.traits import traits_of
+from tollcheck.rules.neighbours.traits import compared_traits
 from tollcheck.scoring.score import score
 from tollcheck.scoring.workers import map_items
 from tollcheck.sources.source import Source
@@ -92,7 +92,7 @@ def _score(item: RawItem) -> ScoredItem | str:
         packed=pack(item),
         findings=list(result.findings),
         seller=seller_of(listing) or NO_SELLER,
-        traits=traits_of(listing) if listing.surface == "x402" else None,
+        traits=compared_traits(listing),
         searched=searched_texts(listing),
         rank=Rank(result.trust_score, 0, 0),
     )

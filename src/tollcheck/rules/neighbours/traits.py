@@ -60,6 +60,11 @@ class Traits(NamedTuple):
         return cls(*json.loads(text))
 
 
+def compared_traits(listing: Listing) -> Traits | None:
+    """Only x402 listings are compared with their neighbours."""
+    return traits_of(listing) if listing.surface == "x402" else None
+
+
 def traits_of(listing: Listing) -> Traits:
     path = path_of(listing.url or "")
     first_pointers: dict[str, str] = {}
