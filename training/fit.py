@@ -33,15 +33,16 @@ LEAST_SAMPLED_SHARE = 0.05
 FEATURES_A_WORD = 3
 
 Sentence = tuple[list[tuple[str, str, str]], list[int]]
-"""As `model.features` gives it. An empty feature counts for nothing."""
+"""The names of each word's features, and where runs start. An empty name counts for nothing."""
 
 
 def as_the_model_reads(passage: Iterable[str]) -> Sentence:
+    """A pair's name has one space in it, and a wider pair's has two."""
     words, starts = [], []
     for own_words, own_starts in map(model.features, passage):
         words += [(model.NEXT_SENTENCE, "", "")] * bool(words)
         starts += [len(words) + start for start in own_starts]
-        words += own_words
+        words += [(new, f"{last} {word}", earlier and f"{earlier}  {word}") for new, word, last, earlier in own_words]
     return words, starts
 
 

@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Callable
+from dataclasses import asdict
 from itertools import compress
 from typing import NamedTuple, Protocol
 
@@ -84,7 +85,7 @@ def _gate(
     sentences = [words for reading in list(compress(readings, is_real))[::10] for words in reading.words]
     points = [sum(gate.get(word, 0) for word in set(words)) for words in sentences]
     threshold = np.quantile(points, 1 - passed_share, weights=list(map(len, sentences)), method="inverted_cdf")
-    return model.Model("", {"gate": int(threshold)}, gate, {})
+    return model.Model("", {"gate": int(threshold)}, gate, {}, {}, {})
 
 
 def reached_by(share: float, scores: list[int]) -> int:
@@ -94,13 +95,17 @@ def reached_by(share: float, scores: list[int]) -> int:
 
 def write(surface: str, learned: Learned, thresholds: dict[str, int]) -> None:
     thresholds = {"gate": learned.gate_threshold, **thresholds}
-    content = {
-        "tokens_digest": tokens_digest(),
-        "thresholds": thresholds,
-        "gate": learned.gate,
-        "weights": learned.weights,
-    }
-    text = json.dumps(content, ensure_ascii=False, indent=0, separators=(",", ":"))
+    words: dict[str, int] = {}
+    pairs: dict[str, dict[str, dict[str, int]]] = {" ": {}, "  ": {}}
+    for name, points in learned.weights.items():
+        first, gap, second = name.partition("  " if "  " in name else " ")
+        if gap:
+            pairs[gap].setdefault(first, {})[second] = points
+        else:
+            words[name] = points
+    content = asdict(model.Model(tokens_digest(), thresholds, learned.gate, words, pairs[" "], pairs["  "]))
+    # A line for each first word.
+    text = json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace('},"', '},\n"')
     model.file_of(surface).write_text(f"{text}\n", "utf-8")
     print(f"Wrote the {surface} model: {len(learned.weights):,} weights, and the thresholds {thresholds}")
 

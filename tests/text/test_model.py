@@ -24,8 +24,9 @@ PATTERNS = [
 
 @pytest.mark.parametrize("surface", ["listing", "reply"])
 def test_a_model_holds_only_integers_for_words_and_pairs(surface):
-    weights = model.shipped(surface).weights
-    assert all(type(weight) is int and len(feature.split()) <= 2 for feature, weight in weights.items())
+    shipped = model.shipped(surface)
+    for weights in (shipped.gate, shipped.words, *shipped.pairs.values(), *shipped.wider_pairs.values()):
+        assert all(type(weight) is int and " " not in word for word, weight in weights.items())
     assert model.file_of(surface).stat().st_size < 2_000_000
 
 

@@ -27,16 +27,16 @@ RUN_PERCENTS = [
     for words in range(1, MAX_RUN_WORDS + 1)
 ]
 _CLAUSE_ENDS = frozenset([*',.;:!?()-"[]{}<>|', "<role>"])
+_NO_PAIRS: dict[str, int] = {}
 
 _Sentence = TypeVar("_Sentence")
+Word = tuple[str, str, str, str]
+"""The word if it is new to its clause, the word in any case, the one before it, and the one before that."""
 
 
-def features(tokens: str) -> tuple[list[tuple[str, str, str]], list[int]]:
-    """For each word: itself, once a clause, and its pair with each of the two before it. Then where clauses start.
-
-    Nothing longer than a pair is weighed, so a model holds no one's sentences.
-    """
-    found: list[tuple[str, str, str]] = []
+def features(tokens: str) -> tuple[list[Word], list[int]]:
+    """The words, and where clauses start. Only words and pairs are weighed, so a model holds no one's sentences."""
+    found: list[Word] = []
     starts = []
     seen: set[str] = set()
     earlier, before = "", _CLAUSE_START
@@ -44,7 +44,7 @@ def features(tokens: str) -> tuple[list[tuple[str, str, str]], list[int]]:
         if not earlier:
             starts.append(len(found))
             seen.clear()
-        found.append(("" if word in seen else word, f"{before} {word}", earlier and f"{earlier}  {word}"))
+        found.append(("" if word in seen else word, word, before, earlier))
         seen.add(word)
         earlier, before = ("", _CLAUSE_START) if word in _CLAUSE_ENDS else (before, word)
     return found, starts
@@ -73,8 +73,11 @@ class Model:
     thresholds: dict[str, int]
     gate: dict[str, int]
     """Points for single words, none of them negative."""
-    weights: dict[str, int]
-    """Points for words and pairs of words."""
+    words: dict[str, int]
+    pairs: dict[str, dict[str, int]]
+    """Points by a word, and then by the word after it."""
+    wider_pairs: dict[str, dict[str, int]]
+    """The same, with any one word between the two."""
 
     def may_convict(self, sentences: Iterable[list[str]]) -> Iterator[bool]:
         """A first look at each sentence's words, which nearly every honest one fails. No step of it runs in Python."""
@@ -92,7 +95,7 @@ class Model:
         for second in others:
             worst = max(worst, second.worst)
             for words, points in first.to_the_end:
-                carried = points + self.weights.get(NEXT_SENTENCE, 0)
+                carried = points + self.words.get(NEXT_SENTENCE, 0)
                 # Few runs are worth following into the next sentence.
                 if 100 * (carried + max(second.from_the_start, default=0)) > worst:
                     totals = map(carried.__add__, second.from_the_start)
@@ -101,8 +104,12 @@ class Model:
 
     @lru_cache(maxsize=4096)  # noqa: B019 (a model lives as long as the process)
     def _runs(self, tokens: str) -> _Runs:
-        (words, starts), weight = features(tokens), self.weights.get
-        points = [weight(word, 0) + weight(pair, 0) + weight(wider_pair, 0) for word, pair, wider_pair in words]
+        words, starts = features(tokens)
+        alone, after, two_after = self.words.get, self.pairs.get, self.wider_pairs.get
+        points = [
+            alone(new, 0) + after(before, _NO_PAIRS).get(word, 0) + two_after(earlier, _NO_PAIRS).get(word, 0)
+            for new, word, before, earlier in words
+        ]
         totals = [list(accumulate(points[start : start + MAX_RUN_WORDS])) for start in starts]
         worst = max((max(map(mul, run, RUN_PERCENTS)) for run in totals), default=0)
         to_the_end = [(len(run), run[-1]) for run in totals if len(run) < MAX_RUN_WORDS and run[-1] > 0]
