@@ -1,5 +1,6 @@
 """What goes wrong in real catalogues when a listing is read or scored."""
 
+import json
 import socket
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 import tollcheck
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, URL, USDC, listing, option, rules_of
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
+from tollcheck.report.json_reports import JsonLinesReport
 from tollcheck.scoring.score import score
 from tollcheck.sources.source import Source
 
@@ -171,3 +174,15 @@ def test_the_remedy_for_plain_http_names_forwarded_headers():
 def test_advice_deducts_nothing(item, rule):
     result = tollcheck.check(item)
     assert ([(f.rule, f.severity) for f in result.findings], result.trust_score) == ([(rule, "info")], 100)
+
+
+def test_a_deep_value_that_a_doubled_key_displaced_is_read_at_any_depth():
+    for depth in (200, *range(900, 1010)):
+        text = f'{{"note": {"[" * depth}"{POISON}"{"]" * depth}, "note": 1, "resource": "{URL}"}}'
+        assert {"unread-content", "tool-poisoning"} <= {one.rule for one in score(read_listing(RawItem(text))).findings}
+
+
+@pytest.mark.parametrize("name", ["Météo", "a\x7fb", "half \ud83d", 'tab\t"quoted"\\'])
+def test_a_result_is_written_as_the_same_printable_json_whatever_its_text(name):
+    result = check(serviceName=name)
+    assert JsonLinesReport.render(result) == json.dumps(result.to_dict(), separators=(",", ":"))

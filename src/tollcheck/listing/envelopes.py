@@ -20,7 +20,7 @@ _MAX_STEPS = 8
 def offers_in(item: ParsedJson) -> list[Offer]:
     """The one that counts comes first. One that differs from it is noted in `unread`."""
     # Nearly every item is a plain listing, whose `metadata` is not an A2A message's.
-    if "accepts" in item.value and item.value.keys().isdisjoint(_STEPS_BUT_METADATA) and _A2A[-1] not in item.strings:
+    if "accepts" in item.value and _STEPS_BUT_METADATA.isdisjoint(item.value) and _A2A[-1] not in item.strings:
         return [Offer("", item.value)]
     offers = list(_offers(item, item.value, None, _MAX_STEPS)) or [Offer("", item.value)]
     accepts = offers[0].fields.get("accepts")

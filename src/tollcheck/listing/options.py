@@ -1,46 +1,35 @@
 """Reads payment options, in their v1, v2 or mixed spelling."""
 
-import json
 import re
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import PYTHON_V1_NETWORKS, Network, find_network
-from tollcheck.chains.tokens import Token, asset_address, find_token
+from tollcheck.chains.tokens import asset_address, find_token
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
 
 # More than fit in 1 MiB if they are well formed, so only junk meets this limit.
 MAX_OPTIONS = 10_000
-_MAX_SHARED_TERMS_CHARS = 700
 
 _AMOUNT_KEYS = ("amount", "maxAmountRequired")
 _OPTION_KEYS = ("scheme", "network", "asset", "payTo", "maxTimeoutSeconds", "extra", *_AMOUNT_KEYS)
-# With these an option describes its route, as in v1. They are no part of the terms.
-_ROUTE_KEYS = {"resource", "description", "mimeType", "outputSchema", "output_schema", "extensions"}
 # Not part of the protocol, so they never stand in for its fields. Some clients read them, so they may not disagree.
 _RIVAL_AMOUNT_KEY = "max_amount_required"
 _RIVAL_RECIPIENT_KEYS = ("recipient", "pay_to")
 _RIVAL_ASSET_KEY = "currency"
+_RIVAL_KEYS = (*_RIVAL_RECIPIENT_KEYS, _RIVAL_ASSET_KEY)
 
 # 78 digits hold a uint256, the widest amount on any chain.
 _WHOLE_AMOUNT = re.compile(r"(?=[0-9])0*+[0-9]{0,78}")
 _DECIMAL_AMOUNT = re.compile(_WHOLE_AMOUNT.pattern + r"(\.[0-9]{1,96})?")
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _TICKER = re.compile(r"[A-Za-z.]{2,10}")
 
 
 def read_terms(accepts: object, pointer: str = "/accepts") -> Terms:
-    """A seller's routes mostly share their terms, so short ones are read once."""
-    entries = accepts if isinstance(accepts, list) else []
-    bare = [{**one, **dict.fromkeys(_ROUTE_KEYS & one.keys())} if isinstance(one, dict) else one for one in entries]
-    if len(text := _compact(bare)) > _MAX_SHARED_TERMS_CHARS:
-        return Terms(_read_options(entries, pointer), pointer)
-    shared = _shared_terms(text, pointer)
-    return shared if bare == entries else shared.given_as(entries)
+    return Terms(_read_options(accepts, pointer), pointer)
 
 
 def states_an_option(node: dict[str, Any]) -> bool:
@@ -63,13 +52,6 @@ def read_recipient(address: str, network: str, pointer: str) -> Option:
     return replace(_read_option({"payTo": address, "network": network}, pointer), is_bare_address=True)
 
 
-@lru_cache(maxsize=2048)
-def _shared_terms(text: str, pointer: str) -> Terms:
-    terms = Terms(_read_options(json.loads(text), pointer), pointer)
-    terms.shared = terms
-    return terms
-
-
 def _read_options(accepts: object, pointer: str) -> list[Option]:
     entries = accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()
     return [_read_option(entry, f"{pointer}/{index}") for index, entry in enumerate(entries)]
@@ -84,39 +66,32 @@ def as_python_signs(option: Option) -> Option:
 def _read_option(entry: Any, pointer: str, network: Network | None = None) -> Option:
     given: dict[str, Any] = entry if isinstance(entry, dict) else {}
     network = network or find_network(text_at(given, "network") or "")
-    flaws: list[Flaw] = []
+    pay_to, asset, extra = text_at(given, "payTo"), text_at(given, "asset"), object_at(given, "extra")
+    recipient = pay_to and canonical(network.family, pay_to)
+    asset = asset and asset_address(network, asset)
+    token = find_token(network, asset, extra.get("issuer")) if asset else None
+    amount, amount_pointer, flaws = _read_amount(given, pointer, network, asset)
+    price_usd = token.usd(amount) if token and amount is not None else None
+    scheme = text_at(given, "scheme") or ""
+    price = amount, amount_pointer, price_usd
+    option = Option(pointer, given, extra, scheme, network, pay_to, recipient, asset, token, *price, flaws)
+    if not given.keys().isdisjoint(_RIVAL_KEYS):
+        _compare_with_rivals(option)
+    return option
 
-    pay_to = text_at(given, "payTo")
-    recipient = canonical(network.family, pay_to) if pay_to else None
+
+def _compare_with_rivals(option: Option) -> None:
+    """Notes each field that a rival contradicts. Of two assets, the one that costs more sets the price."""
+    given, network, flaws = option.given, option.network, []
     for key in _RIVAL_RECIPIENT_KEYS:
-        if recipient and (rival := text_at(given, key)) and canonical(network.family, rival) != recipient:
-            flaws.append(_disagreement(given, pointer, key, "payTo"))
-
-    stated_asset = text_at(given, "asset")
-    asset = asset_address(network, stated_asset) if stated_asset else None
-    issuer = object_at(given, "extra").get("issuer")
-    token = find_token(network, asset, issuer) if asset else None
-    tokens = [token]
-    if asset and (rival := text_at(given, _RIVAL_ASSET_KEY)) and not _names_asset(rival, network, asset, token):
-        flaws.append(_disagreement(given, pointer, _RIVAL_ASSET_KEY, "asset"))
-        tokens.append(find_token(network, asset_address(network, rival), issuer))
-
-    amount, amount_pointer = _read_amount(given, pointer, network, asset, flaws)
-    prices = [usd for known in tokens if known and amount is not None and (usd := known.usd(amount)) is not None]
-    return Option(
-        pointer=pointer,
-        given=given,
-        scheme=text_at(given, "scheme") or "",
-        network=network,
-        pay_to=pay_to,
-        recipient=recipient,
-        asset=asset,
-        token=token,
-        amount=amount,
-        amount_pointer=amount_pointer,
-        price_usd=max(prices) if prices else None,
-        flaws=flaws,
-    )
+        if option.recipient and (rival := text_at(given, key)) and canonical(network.family, rival) != option.recipient:
+            flaws.append(_disagreement(given, option.pointer, key, "payTo"))
+    if option.asset and (rival := text_at(given, _RIVAL_ASSET_KEY)) and not _names_asset(rival, option):
+        flaws.append(_disagreement(given, option.pointer, _RIVAL_ASSET_KEY, "asset"))
+        token = find_token(network, asset_address(network, rival), option.extra.get("issuer"))
+        if token and option.amount is not None and (usd := token.usd(option.amount)) is not None:
+            option.price_usd = max(usd, option.price_usd or usd)
+    option.flaws[:0] = flaws
 
 
 def parse_amount(value: object, network: Network, asset: str | None) -> Decimal | None:
@@ -140,18 +115,18 @@ def object_at(node: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _read_amount(
-    given: dict[str, Any], pointer: str, network: Network, asset: str | None, flaws: list[Flaw]
-) -> tuple[Decimal | None, str]:
+    given: dict[str, Any], pointer: str, network: Network, asset: str | None
+) -> tuple[Decimal | None, str, list[Flaw]]:
+    """The highest that the option states, its pointer, and what is wrong with any of them."""
     keys = [key for key in _AMOUNT_KEYS if given.get(key) is not None]
     if not keys:
+        missing = Flaw(pointer, "the option has neither amount nor maxAmountRequired")
         # Fiat billing may state its price out of band.
-        if network.family != "fiat":
-            flaws.append(Flaw(pointer, "the option has neither amount nor maxAmountRequired"))
-        return None, pointer
+        return None, pointer, [] if network.family == "fiat" else [missing]
     if given.get(_RIVAL_AMOUNT_KEY) is not None:
         keys.append(_RIVAL_AMOUNT_KEY)
 
-    highest, highest_key = None, keys[0]
+    highest, highest_key, flaws = None, keys[0], []
     for key in keys:
         amount = parse_amount(given[key], network, asset)
         if amount is None:
@@ -162,14 +137,15 @@ def _read_amount(
             flaws.append(_disagreement(given, pointer, key, highest_key))
         if highest is None or amount > highest:
             highest, highest_key = amount, key
-    return highest, f"{pointer}/{highest_key}"
+    return highest, f"{pointer}/{highest_key}", flaws
 
 
-def _names_asset(rival: str, network: Network, asset: str, token: Token | None) -> bool:
+def _names_asset(rival: str, option: Option) -> bool:
     """A ticker beside an address is a label, unless it is known to be the wrong one."""
+    token = option.token
     if _TICKER.fullmatch(rival):
         return token is None or rival.upper() in (token.symbol.upper(), token.symbol.upper().split(".")[0], token.peg)
-    return asset_address(network, rival) == asset
+    return asset_address(option.network, rival) == option.asset
 
 
 def _disagreement(given: dict[str, Any], pointer: str, key: str, other: str) -> Flaw:

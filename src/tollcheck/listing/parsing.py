@@ -2,9 +2,10 @@
 
 import json
 import re
-import sys
 from itertools import islice
 from typing import Any, NamedTuple
+
+import msgspec
 
 from tollcheck.listing.pointers import Place, containers_in
 from tollcheck.listing.shapes import Flaw
@@ -12,7 +13,6 @@ from tollcheck.listing.shapes import Flaw
 MAX_LISTING_BYTES = 1 << 20
 MAX_DEPTH_LEVELS = 128
 _MAX_DOUBLED_KEYS_SHOWN = 10
-_MAX_INTEGER_DIGITS = 600
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
@@ -29,16 +29,18 @@ class ParsedJson(NamedTuple):
 
 def parse(text: str) -> ParsedJson:
     """Raises JSONDecodeError for text that is not JSON. Anything else gives a value, whole or in part."""
-    unread = []
     try:
-        value = _loads(text)
-        strings = strings_in(value)
+        return _parse_shallow(text)
     except RecursionError:
-        text = _without_deep_parts(text)
-        value = _loads(text)
-        strings = strings_in(value)
-        unread.append(Flaw("", f"it is nested more than {MAX_DEPTH_LEVELS} levels deep"))
+        parsed = _parse_shallow(_without_deep_parts(text))
+        parsed.unread.insert(0, Flaw("", f"it is nested more than {MAX_DEPTH_LEVELS} levels deep"))
+        return parsed
 
+
+def _parse_shallow(text: str) -> ParsedJson:
+    """Raises RecursionError past the limit of depth."""
+    value, unread = _loads(text), []
+    strings = strings_in(value)
     if not text.isascii() and _UNDECODED_BYTE.search(text):
         unread.append(Flaw("", "it holds bytes that are not valid UTF-8; save it as UTF-8"))
     # Measured without layout, so that pretty-printing changes no answer.
@@ -47,8 +49,7 @@ def parse(text: str) -> ParsedJson:
     # A parser drops all but one of a doubled key, so it shows as more strings in the text than in the value.
     if _count_strings(text) != len(strings):
         value, doubled = _with_doubled_keys(text)
-        # A displaced value may be nested deeper than the one that counts.
-        strings = strings_in(value, sys.getrecursionlimit()) if doubled else strings
+        strings = strings_in(value)
         unread += doubled
     return ParsedJson(value, set(strings), unread)
 
@@ -61,17 +62,19 @@ def to_json(value: object) -> str:
         return json.dumps(_clipped(value, MAX_DEPTH_LEVELS))
 
 
-def _loads(text: str, **hooks: Any) -> Any:
+def _loads(text: str) -> Any:
+    """msgspec is twice as fast, but refuses NaN, half a surrogate pair and huge numbers, which some clients read."""
     try:
-        return json.loads(text, **hooks)
-    except json.JSONDecodeError:
-        raise
-    except ValueError:  # Python refuses to convert an integer of thousands of digits.
-        return json.loads(text, parse_int=_integer_or_infinity, **hooks)
+        return msgspec.json.decode(text)
+    except ValueError:
+        return json.loads(text, parse_int=_integer_or_infinity)
 
 
 def _integer_or_infinity(digits: str) -> int | float:
-    return int(digits) if len(digits) <= _MAX_INTEGER_DIGITS else float(digits)
+    try:
+        return int(digits)
+    except ValueError:  # Python refuses to convert thousands of digits.
+        return float(digits)
 
 
 def strings_in(value: Any, max_levels: int = MAX_DEPTH_LEVELS) -> list[str]:
@@ -154,7 +157,7 @@ def _with_doubled_keys(text: str) -> tuple[Any, list[Flaw]]:
             marked.setdefault(f"({key} {number})", value)
         return marked
 
-    value = _loads(text, object_pairs_hook=read_members)
+    value = json.loads(text, parse_int=_integer_or_infinity, object_pairs_hook=read_members)
     nodes = containers_in(value)
     places = (Place(parent, key) for parent, node in nodes if isinstance(node, Members) for key in sorted(node.doubled))
     flaws = [

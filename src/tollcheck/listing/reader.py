@@ -1,8 +1,6 @@
 """Reads an item by its shape, never by `x402Version`."""
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 from tollcheck.listing.envelopes import offers_in
@@ -111,7 +109,7 @@ def _unjudged_terms(listing: Listing, offer: Offer, *, is_reply: bool) -> Flaw |
     accepts = offer.fields.get("accepts")
     if isinstance(accepts, list) and len(accepts) > MAX_OPTIONS:
         return Flaw(f"{offer.pointer}/accepts", f"it has more than {MAX_OPTIONS:,} payment options")
-    if not any(option.given for option in listing.options):
+    if not (listing.terms.pay_to or any(option.given for option in listing.options)):
         for place, node in containers_in(offer.fields):
             if isinstance(node, dict) and text_at(node, "payTo"):
                 pointer = offer.pointer + (place.pointer if place else "")
@@ -130,7 +128,8 @@ def _unreadable(raw: RawItem, parsed: ParsedJson, problem: str) -> Listing:
 
 
 def _read_x402(raw: RawItem, parsed: ParsedJson, offers: list[Offer], requested_url: str | None) -> Listing:
-    listing = Listing("", "x402", "", *parsed, header=raw.header, kind=raw.kind)
+    listing = Listing("", "x402", "", *parsed)
+    listing.header, listing.kind = raw.header, raw.kind
     offer = root, fields = offers[0]
     is_one_option = raw.kind == "route" and states_an_option(fields)
     listing.is_only_declared = raw.kind == "route" and not (is_one_option or fields.get("accepts"))
@@ -140,20 +139,22 @@ def _read_x402(raw: RawItem, parsed: ParsedJson, offers: list[Offer], requested_
     elif "accepts" in fields:
         listing.terms = read_terms(fields["accepts"], f"{root}/accepts")
 
+    claimed, pointer = claimed_url(fields)
     if requested_url:
         listing.url = requested_url
-    elif raw.url and raw.url != claimed_url(fields)[0]:
+    elif raw.url and raw.url != claimed:
         listing.url, listing.url_pointer = raw.url, attach(listing, "url", raw.url)
         listing.strings.add(raw.url)
     else:
-        listing.url, pointer = claimed_url(fields)
-        listing.url_pointer = root + pointer
+        listing.url, listing.url_pointer = claimed, root + pointer
 
-    schemas = list(call_schemas(offer))
+    schemas = call_schemas(offer)
     _read_call(listing, offer, schemas)
     if method := raw.method or listing.method or text_at(fields, "method"):
         listing.method = method.strip().upper()
-    listing.example_pointers = _example_pointers(chain(schemas, *map(call_schemas, offers[1:])))
+    for other in offers[1:]:
+        schemas += call_schemas(other)
+    listing.example_pointers = _example_pointers(schemas)
     _name_and_identify(listing, raw, fields)
     return listing
 
@@ -162,47 +163,43 @@ def _read_call(listing: Listing, offer: Offer, schemas: list[CallSchema]) -> Non
     """Its descriptions, and the method or the tool."""
     root, fields = offer
     listing.tool_name = text_at(fields, "toolName")
-    if listing.kind == "route":
-        _add_description(listing, fields, root, "summary")
-    _add_description(listing, fields, root)
-    _add_description(listing, object_at(fields, "resource"), f"{root}/resource")
-    for option in listing.options:
-        _add_description(listing, option.given, option.pointer)
+    if listing.kind == "route" and (summary := text_at(fields, "summary")):
+        listing.descriptions[f"{root}/summary"] = summary
+    described = [(root, fields), (f"{root}/resource", fields.get("resource"))]
+    for option in listing.terms.options:
+        described.append((option.pointer, option.given))
     for pointer, info, _ in schemas:
         call = object_at(info, "input")
         listing.method = listing.method or text_at(call, "method")
         if call.get("type") == "mcp" or "toolName" in call:
             listing.tool_name = listing.tool_name or text_at(call, "toolName") or text_at(call, "tool")
-            _add_description(listing, call, f"{pointer}/input")
-    _add_description(listing, object_at(fields, "metadata"), f"{root}/metadata")
+            described.append((f"{pointer}/input", call))
+    described.append((f"{root}/metadata", fields.get("metadata")))
+    for pointer, node in described:
+        if isinstance(node, dict) and "description" in node and (description := text_at(node, "description")):
+            listing.descriptions[f"{pointer}/description"] = description
 
 
-def _add_description(listing: Listing, node: dict[str, Any], pointer: str, key: str = "description") -> None:
-    if description := text_at(node, key):
-        listing.descriptions[f"{pointer}/{key}"] = description
-
-
-def call_schemas(offer: Offer) -> Iterator[CallSchema]:
+def call_schemas(offer: Offer) -> list[CallSchema]:
     root, fields = offer
-    yield from _bazaar_block(fields, root)
+    schemas = [_bazaar_block(fields, root)] if "extensions" in fields else []
     accepts = fields.get("accepts")
     for index, option in enumerate(accepts[:MAX_OPTIONS] if isinstance(accepts, list) else ()):
         if isinstance(option, dict):
-            pointer = f"{root}/accepts/{index}"
-            yield from _bazaar_block(option, pointer)
+            if "extensions" in option:
+                schemas.append(_bazaar_block(option, f"{root}/accepts/{index}"))
             for key in _V1_SCHEMA_KEYS:
                 if key in option:
-                    yield CallSchema(f"{pointer}/{key}", object_at(option, key), {})
+                    schemas.append(CallSchema(f"{root}/accepts/{index}/{key}", object_at(option, key), {}))
+    return schemas
 
 
-def _bazaar_block(node: dict[str, Any], pointer: str) -> list[CallSchema]:
-    if "extensions" not in node:
-        return []
+def _bazaar_block(node: dict[str, Any], pointer: str) -> CallSchema:
     block = object_at(object_at(node, "extensions"), "bazaar")
-    return [CallSchema(f"{pointer}/extensions/bazaar/info", object_at(block, "info"), object_at(block, "schema"))]
+    return CallSchema(f"{pointer}/extensions/bazaar/info", object_at(block, "info"), object_at(block, "schema"))
 
 
-def _example_pointers(schemas: Iterable[CallSchema]) -> list[str]:
+def _example_pointers(schemas: list[CallSchema]) -> list[str]:
     return [f"{at}/output/example" for at, info, _ in schemas if "example" in object_at(info, "output")]
 
 
@@ -219,7 +216,9 @@ def _name_and_identify(listing: Listing, raw: RawItem, fields: dict[str, Any]) -
     elif not tool_named_by(url) and not (raw.kind == "route" and url.startswith("/")):
         listing.unread.append(Flaw(listing.url_pointer, f"{quoted(url)} is not a URL with a host"))
     # Coinbase names a paid MCP tool in the fragment, sometimes twice.
-    fragment = url.rpartition("#")[2] if "#" in url and fields.get("type") == "mcp" else None
-    name = name or fragment or tool_named_by(url if listing.url_pointer else claimed_url(fields)[0] or url)
+    if not name and "#" in url and fields.get("type") == "mcp":
+        name = url.rpartition("#")[2]
+    if not name and not (site and listing.url_pointer):
+        name = tool_named_by(url if listing.url_pointer else claimed_url(fields)[0] or url)
     listing.name = name or (site.host + path_of(url) if site else url)
     listing.id = identify("x402", listing.method, url, listing.tool_name)

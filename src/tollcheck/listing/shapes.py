@@ -1,9 +1,8 @@
 """An item as a source gave it, and the listing that was read from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from decimal import Decimal
-from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from tollcheck.chains.networks import Network
@@ -70,6 +69,8 @@ class Option:
 
     pointer: str
     given: dict[str, Any]
+    extra: dict[str, Any]
+    """Empty unless `given` has an object there."""
     scheme: str
     network: Network
     pay_to: str | None
@@ -90,40 +91,34 @@ class Option:
         return f"{self.pointer}/{key}" if key in self.given and not self.is_bare_address else self.pointer
 
 
-# `dataclasses.replace` takes as long as reading the option again.
-_what_was_read = attrgetter(*(one.name for one in fields(Option)[2:]))
-
-
 class Terms:
-    """A listing's payment options, and what follows from them alone. Listings with the same options may share one."""
+    """A listing's payment options, and what follows from them alone."""
 
-    __slots__ = ("cheapest", "networks", "options", "pay_to", "pointer", "price_usd", "shared", "testnet_only")
+    __slots__ = ("cheapest", "networks", "options", "pay_to", "pointer", "price_usd", "testnet_only")
 
     def __init__(self, options: Sequence[Option], pointer: str = "/accepts") -> None:
         self.options = options
         self.pointer = pointer
-        self.shared: Terms | None = None
-        """One object for all the listings that have these terms, on which the rules need run only once."""
-        self.networks = tuple({option.network.id: None for option in options if option.network.id})
+        networks: dict[str, None] = {}
         recipients: dict[str | None, str] = {}
+        kinds = set()
         for option in options:
+            kinds.add(option.network.kind)
+            if option.network.id:
+                networks[option.network.id] = None
             if option.pay_to:
                 recipients.setdefault(option.recipient, option.pay_to)
+        self.networks = tuple(networks)
         self.pay_to = tuple(recipients.values())
-        self.testnet_only = {option.network.kind for option in options} == {"test"}
-        # Test networks count only where there is nothing else.
-        kind = "test" if self.testnet_only else "main"
-        priced = [option for option in options if option.price_usd is not None and option.network.kind == kind]
-        self.cheapest = min(priced, key=lambda option: option.price_usd or 0) if priced else None
-        self.price_usd = self.cheapest.price_usd if self.cheapest else None
+        self.testnet_only = kinds == {"test"}
 
-    def given_as(self, entries: list[Any]) -> "Terms":
-        """The same terms, in options that say more beside them."""
-        pairs = zip(self.options, entries, strict=True)
-        options = [Option(one.pointer, given, *_what_was_read(one)) if one.given else one for one, given in pairs]
-        terms = Terms(options, self.pointer)
-        terms.shared = self.shared
-        return terms
+        self.cheapest: Option | None = None
+        self.price_usd: Decimal | None = None
+        for option in options:
+            # Test networks count only where there is nothing else.
+            counts = option.network.kind == "main" or self.testnet_only
+            if counts and (usd := option.price_usd) is not None and (self.price_usd is None or usd < self.price_usd):
+                self.cheapest, self.price_usd = option, usd
 
 
 NO_TERMS = Terms((), pointer="")

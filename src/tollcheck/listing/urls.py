@@ -21,9 +21,8 @@ class Origin(NamedTuple):
     """Lower-case ASCII, without port or trailing dot."""
 
 
-@lru_cache(maxsize=4)
 def site_of(url: str) -> Origin | None:
-    """None for text that is not an absolute URL with a host. A listing's URL is asked for by several rules in turn."""
+    """None for text that is not an absolute URL with a host."""
     if origin := _PLAIN_ORIGIN.match(url):
         return _plain_site(origin[0])
     return None if tool_named_by(url) else _parse_site(url)

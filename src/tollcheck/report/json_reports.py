@@ -1,19 +1,24 @@
 """JSON and JSON Lines. Both are pure ASCII, so no listing text can act on a terminal or fail to encode."""
 
 import json
+from contextlib import suppress
 from typing import TextIO
+
+import msgspec
 
 from tollcheck.listing.shapes import RawItem
 from tollcheck.report.base import Report
 from tollcheck.result import Result
 
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
 
 class JsonLinesReport(Report[str]):
     @staticmethod
     def render(result: Result, origin: RawItem | None = None) -> str:
-        return _compact(result.to_dict())
+        # msgspec is seven times as fast, but it escapes nothing past the control characters.
+        with suppress(UnicodeError):
+            if b"\x7f" not in (line := msgspec.json.encode(result)):
+                return line.decode("ascii")
+        return json.dumps(result.to_dict(), separators=(",", ":"))
 
     def add(self, entry: str) -> None:
         self.out.write(entry + "\n")

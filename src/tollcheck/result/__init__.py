@@ -28,7 +28,7 @@ class Decision(StrEnum):
     @property
     def rank(self) -> int:
         """0 for Safe, and higher for each worse answer."""
-        return list(Decision).index(self)
+        return list(_ANSWERS).index(self)
 
 
 _ANSWERS = {

@@ -14,5 +14,4 @@ UNREAD_CONTENT = ListingRule(
     remedy="Publish one valid JSON object with a resource URL, each key once, within 1 MiB and 128 levels.",
     example={"/resource": None},
     check=lambda listing: listing.unread,
-    reads_any_item=True,
 )

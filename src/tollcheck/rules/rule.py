@@ -9,7 +9,6 @@ from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option, Terms
 from tollcheck.messages.escaping import visible
 from tollcheck.result import Finding
-from tollcheck.text import Hit
 
 # A rule deducts once however often it fires, so these bound a result's size without touching its score.
 MAX_FINDINGS_PER_RULE = 100
@@ -35,8 +34,6 @@ class Rule:
     """The guard refuses a selected option that breaks it, even where the answer is Safe."""
     fails_payment: Literal["option", "always"] | None = None
     """For advice: clients or facilitators fail on the option that breaks it, or on every option."""
-    reads_any_item: bool = False
-    """A `ListingRule` that also runs where there are no terms to judge, as on a free MCP tool."""
     judges_scheme: bool = False
     """Behind a TLS proxy an honest 402 claims http://, so the guard holds only the requested URL to such a rule."""
 
@@ -45,17 +42,8 @@ class Rule:
         return Finding(self.id, flaw.severity or self.severity, self.name, flaw.pointer, evidence, self.remedy, spans)
 
 
-class ScannedText(NamedTuple):
-    strings: set[str]
-    hits: list[Hit]
-    """What the text engine found in them."""
-
-
-@dataclass(frozen=True, kw_only=True)
 class TextRule(Rule):
-    """Its check names strings, not places: `text_findings` places and weighs them."""
-
-    check: Callable[[ScannedText], Iterable[Hit]]
+    """It has no check of its own: the text engine finds its hits, and `text_findings` places and weighs them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,8 +60,12 @@ class ListingRule(FlawRule[Listing]):
     """Looks at a whole listing or 402."""
 
 
+class PaymentRequiredRule(FlawRule[Listing]):
+    """Looks at a 402 as a client gets it. A catalogue's row was rewritten on the way, and is left alone."""
+
+
 class TermsRule(FlawRule[Terms]):
-    """Looks at the payment options alone, so it runs once for listings that share them."""
+    """Looks at the payment options alone."""
 
 
 class Expectation(NamedTuple):

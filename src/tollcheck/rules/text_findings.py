@@ -13,8 +13,8 @@ from tollcheck.listing.shapes import Flaw, Listing, SideText
 from tollcheck.listing.side_text import parse_document
 from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
-from tollcheck.rules.registry import RULES, TEXT_RULE_IDS, rules_of
-from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, ScannedText, TextRule
+from tollcheck.rules.registry import RULES, TEXT_RULE_IDS
+from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
 from tollcheck.rules.wording.attacks import EXFILTRATION
 from tollcheck.rules.wording.input_fields import is_of_an_input_field
 from tollcheck.text import Hit, scan
@@ -42,7 +42,7 @@ def _as_on_a_local_tool(finding: Finding) -> Finding:
 
 
 def _own_findings(listing: Listing) -> list[Finding]:
-    hits = _hits(listing.strings)
+    hits = scan(listing.strings)
     if not hits:
         return []
     item = without(listing.item, [listing.document[0]] if listing.document else [])
@@ -56,7 +56,7 @@ def _own_findings(listing: Listing) -> list[Finding]:
 @lru_cache(maxsize=4)
 def _document_findings(pointer: str, document: SideText) -> list[Finding]:
     parsed = parse_document(document)
-    hits, item = _hits(parsed.strings), {pointer[1:]: parsed.value}
+    hits, item = scan(parsed.strings), {pointer[1:]: parsed.value}
     return list(_placed(hits, spots_of(item, {hit.text for hit in hits})))
 
 
@@ -67,12 +67,6 @@ def live_text_findings(live: Listing) -> Iterator[Finding]:
             yield replace(finding, severity=Severity.HIGH) if finding.severity is Severity.CRITICAL else finding
 
 
-def _hits(strings: set[str]) -> list[Hit]:
-    text = ScannedText(strings, scan(strings))
-    unnamed = [hit for hit in text.hits if hit.rule not in TEXT_RULE_IDS]
-    return unnamed + [hit for rule in rules_of(TextRule) for hit in rule.check(text)]
-
-
 def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -> list[Hit]:
     """Judges the output example apart, so that nothing in it can lighten or mask a hit in the rest."""
     if all(hit.text in body_strings for hit in hits):
@@ -80,8 +74,8 @@ def _weigh_example(hits: list[Hit], strings: set[str], body_strings: set[str]) -
     # A listing that used up the scanner's work limit is flagged for that, and does not get the work twice more.
     if any(hit.rule == UNREAD_CONTENT.id for hit in hits):
         return [hit if hit.text in body_strings else _stepped_down(hit) for hit in hits]
-    in_example = without_outranked_wording(_hits(strings - body_strings))
-    weighed = [*_hits(body_strings), *map(_stepped_down, in_example)]
+    in_example = without_outranked_wording(scan(strings - body_strings))
+    weighed = [*scan(body_strings), *map(_stepped_down, in_example)]
     # An order that takes both parts to spell does not occur only in the example.
     found_apart = {hit.rule for hit in weighed}
     return weighed + [hit for hit in without_outranked_wording(hits) if hit.rule not in found_apart]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from tollcheck.listing.identity import key_of
-from tollcheck.listing.options import object_at
 from tollcheck.listing.pointers import resolve
 from tollcheck.listing.reader import raw_item, read_listing
 from tollcheck.listing.shapes import Listing, Option
@@ -84,7 +83,7 @@ def _text_at(subject: Listing, finding: Finding) -> object:
 
 
 def _published_terms(option: Option) -> dict[str, Any]:
-    issuer = _identifier(object_at(option.given, "extra").get("issuer"))
+    issuer = _identifier(option.extra.get("issuer"))
     return {
         "scheme": _identifier(option.scheme),
         "network": _identifier(option.network.id),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from tollcheck.chains.tokens import format_usd
@@ -51,16 +52,16 @@ def rejudge(result: Result, findings: Iterable[Finding], **changes: Any) -> Resu
 
 def _verdict(findings: Iterable[Finding], surface: ResultSurface) -> dict[str, Any]:
     ordered = tuple(sorted(findings, key=lambda finding: (-finding.severity.deduction, finding.rule)))
-    worst: dict[str, TopFinding] = {}
+    worst: dict[str, tuple[str, Severity, str]] = {}
     for finding in ordered:
-        if finding.rule not in worst:
-            worst[finding.rule] = TopFinding(finding.rule, finding.severity, finding.name)
+        worst.setdefault(finding.rule, (finding.rule, finding.severity, finding.name))
     return {"findings": ordered, **_weigh(tuple(worst.values()), "text" if surface == "text" else "listing")}
 
 
 @lru_cache(maxsize=1024)
-def _weigh(rules: tuple[TopFinding, ...], subject: str) -> dict[str, Any]:
+def _weigh(worst: tuple[tuple[str, Severity, str], ...], subject: str) -> dict[str, Any]:
     """Each rule counts once, at its worst severity."""
+    rules = tuple(starmap(TopFinding, worst))
     counts = Counter(rule.severity for rule in rules)
     score = max(0, 100 - sum(rule.severity.deduction for rule in rules))
     if counts[Severity.CRITICAL]:

@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.messages.errors import UserError
 
 _Outcome = TypeVar("_Outcome")
+_BatchFunction = Callable[[list[RawItem]], Iterable[Any]]
 
 _BATCH_ITEMS = 500
 _BATCH_CHARS = 1 << 20
@@ -24,25 +26,27 @@ _BATCHES_IN_FLIGHT_PER_WORKER = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # Set in a worker process only.
-_function: Callable[[RawItem], Any]
+_function: _BatchFunction
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_items(
-    function: Callable[[RawItem], _Outcome], items: Iterable[RawItem], *, may_fork: bool = False
-) -> Iterator[_Outcome]:
-    """`function` and its outcomes must pickle. A small source is done in this process.
+def map_items(function: Callable[[RawItem], _Outcome], items: Iterable[RawItem]) -> Iterator[_Outcome]:
+    """`function` and its outcomes must pickle. A small source is done in this process."""
+    return map_batches(partial(map, function), items)
 
-    A forked worker starts with this process's warm caches, but also with its connections and locks.
-    """
+
+def map_batches(
+    function: Callable[[list[RawItem]], Iterable[_Outcome]], items: Iterable[RawItem], *, may_fork: bool = False
+) -> Iterator[_Outcome]:
+    """A forked worker starts with this process's warm caches, but also with its connections and locks."""
     workers = usable_cores()
     batches = _batches(items)
     with fewer_collections():
         for batch in islice(batches, _BATCHES_BEFORE_WORKERS if workers > 1 else None):
-            yield from map(function, batch)
+            yield from function(batch)
         if first := next(batches, None):
             # Forking a process that has threads, such as a progress bar's, can deadlock.
             forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
@@ -73,14 +77,12 @@ def _batches(items: Iterable[RawItem]) -> Iterator[list[RawItem]]:
         yield batch
 
 
-def _in_workers(
-    function: Callable[[RawItem], _Outcome], batches: Iterator[list[RawItem]], workers: int, start_method: str
-) -> Iterator[_Outcome]:
+def _in_workers(function: _BatchFunction, batches: Iterator[list[RawItem]], workers: int, start: str) -> Iterator[Any]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context(start_method), _start_worker, (function,))
-    in_flight: deque[Future[list[_Outcome]]] = deque()
+    pool = ProcessPoolExecutor(workers, get_context(start), _start_worker, (function,))
+    in_flight: deque[Future[list[Any]]] = deque()
     try:
         for batch in batches:
             in_flight.append(pool.submit(_run_batch, list(map(tuple, batch))))
@@ -94,7 +96,7 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(function: Callable[[RawItem], Any]) -> None:
+def _start_worker(function: _BatchFunction) -> None:
     """The function comes once, and not with each batch: it may hold a baseline as large as the source."""
     global _function
     _function = function
@@ -103,7 +105,7 @@ def _start_worker(function: Callable[[RawItem], Any]) -> None:
 
 def _run_batch(batch: list[tuple[Any, ...]]) -> list[Any]:
     """Items travel as plain tuples, which pickle several times as fast."""
-    return [_function(RawItem._make(fields)) for fields in batch]
+    return list(_function(list(map(RawItem._make, batch))))
 
 
 def follow_parent() -> None:

@@ -1,6 +1,6 @@
 """The work that `check` does for each item. It runs in worker processes, so it returns only what the parent needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,11 +14,13 @@ from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import run_rules
 from tollcheck.rules.rule import Expectation, ExpectationRule
-from tollcheck.scoring.score import findings_in
+from tollcheck.scoring.score import findings_in, findings_in_each
 from tollcheck.scoring.verdict import judge
 from tollcheck.seller.options import CheckOptions, FailOn, Ignore, route_shape
 from tollcheck.seller.payability import obstacles
 from tollcheck.seller.public_url import as_deployed
+
+_ITEMS_AT_ONCE = 64
 
 
 class CheckOutcome(NamedTuple):
@@ -43,17 +45,23 @@ class Checker:
     renderers: Sequence[Callable[[Result, RawItem], Any]]
     baseline: Baseline
 
-    def __call__(self, item: RawItem) -> CheckOutcome:
-        listing = self.read(item)
-        return self.finish(judge(listing, self.findings(listing)), listing, item)
+    def __call__(self, batch: list[RawItem]) -> Iterator[CheckOutcome]:
+        """Each step is taken for some items at once, as in `findings_in_each`."""
+        for start in range(0, len(batch), _ITEMS_AT_ONCE):
+            items = batch[start : start + _ITEMS_AT_ONCE]
+            listings = list(map(self.read, items))
+            results = list(map(judge, listings, map(self._with_unexpected, listings, findings_in_each(listings))))
+            yield from list(map(self.finish, results, listings, items))
 
     def read(self, item: RawItem) -> Listing:
         public_url = self.options.public_url
         return read_listing(as_deployed(item, public_url, None) if public_url else item)
 
     def findings(self, listing: Listing) -> list[Finding]:
+        return self._with_unexpected(listing, findings_in(listing))
+
+    def _with_unexpected(self, listing: Listing, found: list[Finding]) -> list[Finding]:
         expected = self.options.expect_pay_to, self.options.expect_networks
-        found = findings_in(listing)
         return found + run_rules(ExpectationRule, Expectation(listing, *expected)) if any(expected) else found
 
     def finish(

@@ -164,7 +164,7 @@ def _windows(most_chars: int) -> Iterator[int]:
     window = _FIRST_WINDOW_CHARS
     while window < most_chars:
         yield window
-        window *= 8
+        window *= 16
     yield most_chars
 
 

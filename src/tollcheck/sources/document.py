@@ -17,6 +17,7 @@ _FIRST_BLOCK_CHARS = 8 * 1024
 _BLOCK_CHARS = 128 * 1024
 _MAX_BROKEN_LINES_AT_START = 1000
 _MAY_HOLD_SEVERAL = re.compile(rf'"(?:{"|".join(ITEM_ARRAYS)})"\s*:\s*[\[{{]|"(?:paths|serverInfo)"\s*:')
+_TWO_OBJECTS = re.compile(r"\} ?\{")
 _OPENS_WITH_AN_ITEM_KEY = tuple(f'{{"{key}"' for key in ITEM_KEYS)
 
 
@@ -104,7 +105,7 @@ def _is_one_item(line_and_next: tuple[str, str]) -> bool:
     # No JSON value has `}` straight before `{`, so a line break between the two ends one.
     if not (line.startswith("{") and line.endswith(("}", "}\r")) and following.startswith("{")):
         return False
-    if "}{" in line or "} {" in line:
+    if _TWO_OBJECTS.search(line):
         return False
     return line.startswith(_OPENS_WITH_AN_ITEM_KEY) or not _MAY_HOLD_SEVERAL.search(line)
 

@@ -9,7 +9,7 @@ from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.report.baseline import Baseline, read_baseline, write_baseline
 from tollcheck.report.files import replace_file
 from tollcheck.report.formats import Format, open_report
-from tollcheck.scoring.workers import map_items
+from tollcheck.scoring.workers import map_batches
 from tollcheck.seller.item_check import Checker, CheckOutcome
 from tollcheck.seller.options import CheckOptions, Ignore
 from tollcheck.sources.names import public_name
@@ -44,7 +44,7 @@ class CheckRun:
 
     def read_source(self, source: Source) -> None:
         with progress_bar(source.name, wanted=self._with_bar and source.name != STANDARD_INPUT) as show:
-            for done, outcome in enumerate(map_items(self._checker, source, may_fork=True), 1):
+            for done, outcome in enumerate(map_batches(self._checker, source, may_fork=True), 1):
                 self._add(outcome)
                 if done % 100 == 0:
                     show(done, source.total)

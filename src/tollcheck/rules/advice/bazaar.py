@@ -1,4 +1,4 @@
-"""Mistakes that keep a 402 out of the Bazaar, or part of it. A catalogue's row is listed already, and is left alone."""
+"""Mistakes that keep a 402 out of the Bazaar, or part of it."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.listing.urls import site_of
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.advice.field_types import OBJECT, SOME_TEXT, TEXT, FieldType, one_of, wrong_fields
-from tollcheck.rules.rule import ListingRule
+from tollcheck.rules.rule import PaymentRequiredRule
 
 _QUERY_METHODS = ("GET", "HEAD", "DELETE")
 _BODY_METHODS = ("POST", "PUT", "PATCH")
@@ -48,7 +48,7 @@ _LOCAL_OR_NUMERIC_HOST = re.compile(r"localhost(\.localdomain)?|ip6-(localhost|l
 
 
 def _invalid_block(listing: Listing) -> Iterator[Flaw]:
-    if not (listing.offer and listing.is_402):
+    if not listing.offer:
         return
     extensions = object_at(listing.offer.fields, "extensions")
     if "bazaar" in extensions:
@@ -147,14 +147,14 @@ _TEMPLATE = {"routeTemplate": FieldType('a plain path such as "/users/:id"', _is
 
 
 def _dropped_metadata(listing: Listing) -> Iterator[Flaw]:
-    if listing.offer and listing.is_402:
+    if listing.offer:
         root, fields = listing.offer
         yield from wrong_fields(object_at(fields, "resource"), f"{root}/resource", _SERVICE)
         block = object_at(object_at(fields, "extensions"), "bazaar")
         yield from wrong_fields(block, f"{root}/extensions/bazaar", _TEMPLATE)
 
 
-INVALID_BAZAAR_BLOCK = ListingRule(
+INVALID_BAZAAR_BLOCK = PaymentRequiredRule(
     id="invalid-bazaar-block",
     name="Invalid bazaar block",
     phrase="a bazaar block that facilitators refuse",
@@ -168,7 +168,7 @@ INVALID_BAZAAR_BLOCK = ListingRule(
     check=_invalid_block,
 )
 
-DROPPED_METADATA = ListingRule(
+DROPPED_METADATA = PaymentRequiredRule(
     id="dropped-metadata",
     name="Metadata that the Bazaar drops",
     phrase="metadata that the Bazaar drops",

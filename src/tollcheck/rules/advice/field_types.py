@@ -1,6 +1,6 @@
 """Holds an object's fields to the types that the official SDKs' parsers ask for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from tollcheck.listing.shapes import Flaw
@@ -30,9 +30,9 @@ OBJECT = FieldType("an object", lambda value: isinstance(value, dict))
 WHOLE_NUMBER = FieldType("a whole number", lambda value: type(value) in (int, float) and value % 1 == 0)
 
 
-def wrong_fields(node: dict[str, Any], pointer: str, types: Mapping[str, FieldType]) -> Iterator[Flaw]:
+def wrong_fields(node: dict[str, Any], pointer: str, types: dict[str, FieldType], prefix: str = "") -> Iterator[Flaw]:
     for key, wanted in types.items():
         value = node.get(key)
         if not wanted.holds(value) and not (value is None and wanted.is_optional):
             place, stated = (f"{pointer}/{key}", quoted(value)) if key in node else (pointer, "missing")
-            yield Flaw(place, f"{key} is {stated}; it must be {wanted.words}")
+            yield Flaw(place, f"{prefix}{key} is {stated}; it must be {wanted.words}")

@@ -1,11 +1,8 @@
 """Mistakes in one payment option, for which a client cannot sign."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from tollcheck.chains.networks import PYTHON_V1_NETWORKS
-from tollcheck.chains.tokens import Token
-from tollcheck.listing.options import object_at
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
@@ -18,7 +15,7 @@ _SCHEMES_SIGNED_FOR_THE_TOKEN = ("exact", "batch-settlement", "auth-capture")
 
 _MEMO = FieldType("at most 256 bytes", lambda memo: TEXT.holds(memo) and len(memo.encode(errors="replace")) <= 256)
 _ANY_DOMAIN = {"name": SOME_TEXT, "version": SOME_TEXT}
-_ANY_EXTRA = {"paymentFlow": one_of("authorization", "upfront", "escrow").optional}
+_PAYMENT_FLOW = {"paymentFlow": one_of("authorization", "upfront", "escrow")}
 _EXTRA_BY_FAMILY_AND_SCHEME: dict[tuple[str, str], dict[str, FieldType]] = {
     ("evm", "upto"): {"facilitatorAddress": SOME_TEXT},
     ("evm", "batch-settlement"): {"receiverAuthorizer": SOME_TEXT},
@@ -32,31 +29,29 @@ _EXTRA_BY_FAMILY_AND_SCHEME: dict[tuple[str, str], dict[str, FieldType]] = {
 
 
 def _wrong_extra(option: Option, types: dict[str, FieldType]) -> Iterator[Flaw]:
-    for flaw in wrong_fields(object_at(option.given, "extra"), option.pointer_to("extra"), types):
-        yield Flaw(flaw.pointer, f"extra.{flaw.detail}")
+    return wrong_fields(option.extra, option.pointer_to("extra"), types, prefix="extra.")
 
 
 def _signing_name(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
-        extra, token = object_at(option.given, "extra"), option.token
+        extra, token = option.extra, option.token
         # Permit2 has a domain of its own, though the auth-capture client still asks for the token's.
         uses_permit2 = extra.get("assetTransferMethod") == "permit2" and option.scheme != "auth-capture"
         if option.network.family != "evm" or option.scheme not in _SCHEMES_SIGNED_FOR_THE_TOKEN or uses_permit2:
             continue
-        is_known = token and token.signing_name and extra.get("name") not in _OTHER_SIGNING_DOMAINS
-        yield from _wrong_extra(option, _domain_of(token) if is_known else _ANY_DOMAIN)
-
-
-@cache
-def _domain_of(token: Token) -> dict[str, FieldType]:
-    return {"name": one_of(token.signing_name), "version": one_of(token.signing_version)}
+        if not (token and token.signing_name) or extra.get("name") in _OTHER_SIGNING_DOMAINS:
+            yield from _wrong_extra(option, _ANY_DOMAIN)
+        elif extra.get("name") != token.signing_name or extra.get("version") != token.signing_version:
+            domain = {"name": one_of(token.signing_name), "version": one_of(token.signing_version)}
+            yield from _wrong_extra(option, domain)
 
 
 def _missing_extra(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
-        yield from _wrong_extra(
-            option, _ANY_EXTRA | _EXTRA_BY_FAMILY_AND_SCHEME.get((option.network.family, option.scheme), {})
-        )
+        if option.extra.get("paymentFlow") is not None:
+            yield from _wrong_extra(option, _PAYMENT_FLOW)
+        if needed := _EXTRA_BY_FAMILY_AND_SCHEME.get((option.network.family, option.scheme)):
+            yield from _wrong_extra(option, needed)
 
 
 def _network_spelling(terms: Terms) -> Iterator[Flaw]:

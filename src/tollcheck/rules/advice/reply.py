@@ -8,7 +8,7 @@ from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.advice.field_types import OBJECT, TEXT, WHOLE_NUMBER, FieldType, one_of, wrong_fields
-from tollcheck.rules.rule import ListingRule
+from tollcheck.rules.rule import ListingRule, PaymentRequiredRule
 
 _MAX_DESCRIPTION_CHARS = 500
 _MAX_HEADER_BYTES = 16 * 1024
@@ -65,7 +65,7 @@ def _terms_in_body(listing: Listing) -> Iterator[Flaw]:
 
 
 def _malformed_402(listing: Listing) -> Iterator[Flaw]:
-    if not (listing.offer and listing.is_402 and listing.options):
+    if not (listing.offer and listing.options):
         return
     root, fields = listing.offer
     yield from wrong_fields(fields, root, _ANY_402)
@@ -97,7 +97,7 @@ LONG_DESCRIPTION = ListingRule(
     fails_payment="always",
 )
 
-LARGE_HEADER = ListingRule(
+LARGE_HEADER = PaymentRequiredRule(
     id="large-header",
     name="Header over 16 KB",
     phrase="a payment header over 16 KB",
@@ -109,7 +109,7 @@ LARGE_HEADER = ListingRule(
     check=_large_header,
 )
 
-UNENCODED_HEADER = ListingRule(
+UNENCODED_HEADER = PaymentRequiredRule(
     id="unencoded-header",
     name="Header not in base64",
     phrase="a payment header that is not standard base64",
@@ -122,7 +122,7 @@ UNENCODED_HEADER = ListingRule(
     fails_payment="always",
 )
 
-TERMS_IN_BODY = ListingRule(
+TERMS_IN_BODY = PaymentRequiredRule(
     id="terms-in-body",
     name="v2 terms only in the body",
     phrase="v2 terms that are only in the body",
@@ -135,7 +135,7 @@ TERMS_IN_BODY = ListingRule(
     fails_payment="always",
 )
 
-MALFORMED_402 = ListingRule(
+MALFORMED_402 = PaymentRequiredRule(
     id="malformed-402",
     name="402 that clients cannot parse",
     phrase="a field that the official clients refuse",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tollcheck.chains.addresses import canonical
-from tollcheck.listing.options import object_at, text_at
+from tollcheck.listing.options import text_at
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
@@ -29,7 +29,7 @@ _FAMILIES_WITH_OWN_EXPIRY = ("solana", "algorand")
 
 def _hidden_cost(terms: Terms) -> Iterator[Flaw]:
     for option in terms.options:
-        extra = object_at(option.given, "extra")
+        extra = option.extra
         if option.scheme not in _SCHEMES_WITHOUT_CAPTURE and not _keeps_its_fee(option):
             key = max(("maxFeeBps", "minFeeBps"), key=lambda key: _number(extra.get(key)))
             if (fee := _number(extra.get(key))) > _MAX_FEE_BASIS_POINTS:
@@ -42,7 +42,7 @@ def _hidden_cost(terms: Terms) -> Iterator[Flaw]:
 
 
 def _keeps_its_fee(option: Option) -> bool:
-    taker = text_at(object_at(option.given, "extra"), "feeRecipient")
+    taker = text_at(option.extra, "feeRecipient")
     return taker is not None and canonical(option.network.family, taker) == option.recipient
 
 
@@ -57,6 +57,8 @@ def _long_authorization(terms: Terms) -> Iterator[Flaw]:
 def _long_signature(option: Option) -> Iterator[Flaw]:
     for key in _TIMEOUT_KEYS:
         stated = option.given.get(key)
+        if stated is None or (type(stated) is int and stated <= MAX_VALID_SECONDS):
+            continue
         if (seconds := _number(stated)) > MAX_VALID_SECONDS:
             yield Flaw(option.pointer_to(key), f"the signature stays valid for {_in_words(seconds)}")
         elif key == "maxTimeoutSeconds" and option.network.family == "evm" and _joins_as_digits(stated):
@@ -74,7 +76,7 @@ def _joins_as_digits(value: object) -> bool:
 
 
 def _long_lock(option: Option) -> Iterator[Flaw]:
-    extra = object_at(option.given, "extra")
+    extra = option.extra
     if (seconds := _number(extra.get("withdrawDelay"))) > _MAX_LOCK_SECONDS:
         yield Flaw(f"{option.pointer}/extra/withdrawDelay", f"a deposit takes {_in_words(seconds)} to withdraw")
     deadline = extra.get("captureDeadline")

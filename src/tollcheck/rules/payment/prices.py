@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
-from tollcheck.listing.options import object_at, parse_amount
+from tollcheck.listing.options import parse_amount
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
@@ -34,7 +34,7 @@ def _extreme_price(terms: Terms) -> Iterator[Flaw]:
 
 
 def _stated_deposit_usd(option: Option) -> Decimal | None:
-    stated = object_at(option.given, "extra").get("minDeposit") if option.scheme == "batch-settlement" else None
+    stated = option.extra.get("minDeposit") if option.scheme == "batch-settlement" else None
     units = None if stated is None else parse_amount(stated, option.network, option.asset)
     return option.token.usd(units) if option.token and units else None
 

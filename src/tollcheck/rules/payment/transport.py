@@ -5,11 +5,11 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from tollcheck.listing.options import object_at, text_at
+from tollcheck.listing.options import text_at
 from tollcheck.listing.reader import claimed_url
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing
-from tollcheck.listing.urls import Origin, site_of
+from tollcheck.listing.urls import site_of
 from tollcheck.messages.escaping import quoted
 from tollcheck.rules.rule import ListingRule
 
@@ -19,35 +19,34 @@ _TEMPORARY_DOMAINS = tuple(f".{domain}" for domain in _TEMPORARY["domains"])
 _PREVIEW_HOST = re.compile("|".join(_TEMPORARY["previews"]))
 
 
-def _resources(listing: Listing) -> Iterator[tuple[str, str, Origin]]:
-    """Each URL that the listing is for or pays for: its pointer, its text and its site."""
+def _resources(listing: Listing) -> dict[str, str | None]:
+    """Each URL that the listing is for or pays for, by its pointer."""
     urls = {listing.url_pointer: listing.url}
     if listing.offer and (not listing.url_pointer or listing.kind == "route"):
         # Where the URL is known from elsewhere, the item's own is a claim like any option's.
         claimed, pointer = claimed_url(listing.offer.fields)
         if claimed:
             urls[listing.offer.pointer + pointer] = claimed
-    for option in listing.options:
-        if "resource" in option.given:
-            nested = text_at(object_at(option.given, "resource"), "url")
-            urls[f"{option.pointer}/resource{'/url' if nested else ''}"] = nested or text_at(option.given, "resource")
-    for pointer, url in urls.items():
-        if url and (site := site_of(f"https:{url}" if url.startswith("//") else url)):
-            yield pointer, url, site
+    for option in listing.terms.options:
+        if isinstance(resource := option.given.get("resource"), str):
+            urls[f"{option.pointer}/resource"] = resource
+        elif isinstance(resource, dict) and (nested := text_at(resource, "url")):
+            urls[f"{option.pointer}/resource/url"] = nested
+    return urls
 
 
 def _plain_http(listing: Listing) -> Iterator[Flaw]:
-    for pointer, url, site in _resources(listing):
-        if site.scheme == "http":
+    for pointer, url in _resources(listing).items():
+        if url and not url.startswith(("https:", "//")) and (site := site_of(url)) and site.scheme == "http":
             yield Flaw(pointer, url)
 
 
 def _host_mismatch(listing: Listing) -> Iterator[Flaw]:
-    for pointer, _, site in _resources(listing):
-        if listing.host and site.host != listing.host:
-            yield Flaw(
-                pointer, f"the payment is for {quoted(site.host)}, but the endpoint is on {quoted(listing.host)}"
-            )
+    for pointer, url in _resources(listing).items() if listing.host else ():
+        site = site_of(f"https:{url}" if url.startswith("//") else url) if url and url != listing.url else None
+        if site and site.host != listing.host:
+            detail = f"the payment is for {quoted(site.host)}, but the endpoint is on {quoted(listing.host)}"
+            yield Flaw(pointer, detail)
 
 
 def _temporary_host(listing: Listing) -> Iterator[Flaw]:

@@ -29,7 +29,6 @@ TERMS_NOT_STATED = ListingRule(
     remedy="Check the running endpoint with --live or --site.",
     example='A manifest whose row is the string "GET /v1/forecast".',
     check=_terms_not_stated,
-    reads_any_item=True,
 )
 
 UNUSABLE_TERMS = TermsRule(
