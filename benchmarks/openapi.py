@@ -23,7 +23,7 @@ from tollcheck import check
 from tollcheck.listing.reader import read_listing
 from tollcheck.scoring.score import score
 from tollcheck.sources.bounds import MAX_OPENAPI_CHARS
-from tollcheck.sources.declarations.references import References
+from tollcheck.sources.openapi.references import References
 from tollcheck.sources.source import Source
 from training import npm
 

@@ -23,9 +23,9 @@ with atheris.instrument_imports(include=["tollcheck"]):
     from tollcheck.scoring.score import score
     from tollcheck.sources import cursor
     from tollcheck.sources.bounds import MAX_SOURCE_BYTES, SourceError
-    from tollcheck.sources.declarations import safe_yaml  # noqa: F401
     from tollcheck.sources.decoding import decoded_text
     from tollcheck.sources.document import Document
+    from tollcheck.sources.openapi import safe_yaml  # noqa: F401
 
 from tests.support.listings import POISON, listing, option, payment_required
 

@@ -287,7 +287,7 @@ def test_a_comment_where_a_block_of_yaml_opens_is_read(read):
 
 
 def test_yaml_with_too_many_values_is_refused_by_name(read, monkeypatch):
-    monkeypatch.setattr("tollcheck.sources.declarations.safe_yaml.YAML_GRACE_VALUES", 100)
+    monkeypatch.setattr("tollcheck.sources.openapi.safe_yaml.YAML_GRACE_VALUES", 100)
     # The broken end shows that nothing past the limit was parsed.
     assert "limit of 100 YAML values" in read("openapi: 3.0.0\nx:\n" + "- a\n" * 2000 + "\t}")[1]
 

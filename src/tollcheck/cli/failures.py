@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tollcheck.cli.console import ExitCode, tell
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 
 # What a shell reports for any program whose reader has gone.
 _CLOSED_PIPE = 141
@@ -26,7 +26,7 @@ class _StandardOutput(io.FileIO):
             os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
             if isinstance(error, BrokenPipeError):
                 raise SystemExit(_CLOSED_PIPE) from None
-            raise UserError(f"cannot write to standard output: {_cause(error)}") from None
+            raise UserError(f"cannot write to standard output: {cause_of(error)}") from None
 
 
 @contextmanager
@@ -46,14 +46,10 @@ def failures_reported() -> Iterator[None]:
         if isinstance(error, UserError):
             tell(str(error))
         elif isinstance(error, OSError):
-            tell(f"{error.filename}: {_cause(error)}" if error.filename else _cause(error))
+            tell(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
         elif isinstance(error, MemoryError):
             tell("out of memory")
         else:
             traceback.print_exc()
             tell("this is a fault in Tollcheck; please report it with the lines above")
         sys.exit(ExitCode.UNUSABLE)
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 from tollcheck.messages.escaping import quoted
 
 _TABLES = ("check", "guard")
@@ -17,7 +17,7 @@ def read_table(path: Path, name: str, *, required: bool = False) -> dict[str, An
         content = path.read_bytes()
         tables = tomllib.loads(content.decode(json.detect_encoding(content)))
     except OSError as error:
-        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UserError(f"{path}: {cause_of(error)}") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: it is not valid TOML: {error}") from None
     for key, table in tables.items():

@@ -17,7 +17,7 @@ from tollcheck.listing.identity import key_of
 from tollcheck.listing.pointers import resolve
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 from tollcheck.report.files import replace_file
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.own_check import RecordedOption
@@ -104,7 +104,7 @@ def read_baseline(path: Path) -> Baseline:
     try:
         entries = json.loads(path.read_bytes())
     except OSError as error:
-        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}; --write-baseline makes one") from None
+        raise UserError(f"{path}: {cause_of(error)}; --write-baseline makes one") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: it is not valid JSON: {error}") from None
     try:

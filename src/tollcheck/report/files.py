@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 
 
 def replace_file(path: Path, text: str) -> None:
@@ -17,4 +17,4 @@ def replace_file(path: Path, text: str) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
-        raise UserError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UserError(f"{path}: {cause_of(error)}") from None

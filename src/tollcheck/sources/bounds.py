@@ -16,7 +16,6 @@ MAX_MAP_ROWS = 100_000
 
 # An OpenAPI file is held whole, since a `$ref` may lead anywhere in it.
 MAX_OPENAPI_CHARS = 32 << 20
-OPENAPI_TOO_BIG = "it is an OpenAPI file that is nested too deeply, or larger than the limit of 32 MiB"
 MAX_OPENAPI_EXPANSION_CHARS = 256 << 20
 # Up to this much, over all rows, each row holds a whole copy of the text that it shares with others.
 MAX_COPIED_CHARS = 512 * 1024

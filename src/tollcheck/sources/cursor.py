@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from tollcheck.listing.reader import syntax_problem
 from tollcheck.sources.bounds import (
     MAX_KEPT_ITEM_CHARS,
     MAX_SKIPPED_ITEM_CHARS,
@@ -15,6 +16,7 @@ from tollcheck.sources.bounds import (
     SourceError,
 )
 
+MAX_WRAPPER_LEVELS = 3
 END_OF_LINE = re.compile(r"[\r\n]")
 _FIRST_WINDOW_CHARS = 16 * 1024
 _STEP_CHARS = 256 * 1024
@@ -114,6 +116,33 @@ class Cursor:
                     return Value(text[:end], parsed)
         return None
 
+    def take_value(self) -> Value | None:
+        """None if it is too big or too deep to parse."""
+        found = self.value_ahead()
+        if isinstance(found, MalformedValue):
+            raise self.fault_in(found)
+        if found:
+            self.advance(len(found.text))
+        else:
+            self.take_bracketed()
+        return found
+
+    def member_keys(self, wrappers: tuple[str, ...] = (), levels: int = MAX_WRAPPER_LEVELS) -> Iterator[str]:
+        """Each key of an object of any size, and of the objects under `wrappers`. The caller moves past the value."""
+        self.advance(1)
+        while self.skip_space(and_commas=True) != "}":
+            key = self.take_value()
+            if not (mark := self.skip_space()):
+                raise self.cut_off()
+            if mark != ":" or key is None or not isinstance(key.parsed, str):
+                raise SourceError(f"it is not valid JSON at line {self.line}: expecting a key and a colon")
+            self.advance(1)
+            if self.skip_space() == "{" and key.parsed in wrappers and levels:
+                yield from self.member_keys(wrappers, levels - 1)
+            else:
+                yield key.parsed
+        self.advance(1)
+
     def take_bracketed(self, stop: re.Pattern[str] | None = None) -> tuple[str, str | None]:
         """Moves past a value by counting brackets, which works at any depth and in spite of bad syntax.
 
@@ -143,6 +172,9 @@ class Cursor:
 
     def cut_off(self) -> SourceError:
         return self.failure or CutOff(f"it is cut off at line {self.line}")
+
+    def fault_in(self, value: MalformedValue) -> SourceError:
+        return self.cut_off() if value.cut_off else SourceError(syntax_problem(value.error, self.line))
 
     def _endless(self) -> SourceError:
         return OverLimit(f"the item at line {self.line} is larger than the limit of {MAX_SKIPPED_ITEM_CHARS >> 20} MiB")

@@ -8,8 +8,8 @@ from tollcheck.chains.dollars import parse_usd
 from tollcheck.listing.options import object_at
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
-from tollcheck.sources.declarations.openapi import is_marked_as_paid
 from tollcheck.sources.document import Document
+from tollcheck.sources.openapi.operations import is_marked_as_paid
 
 _MAX_EXPONENT = 30
 

@@ -14,7 +14,7 @@ from tollcheck.sources.bounds import MAX_PAGE_BYTES, MAX_PAGES, MAX_SOURCE_BYTES
 from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
 from tollcheck.sources.fetching import FetchError, fetch, open_client
-from tollcheck.sources.form import Paging
+from tollcheck.sources.pages import Paging
 
 # The largest page of the Bazaar, of the protocol, and of the Bazaar's search. None of them gets rounded.
 _PAGE_SIZES = (1000, 100, 20)

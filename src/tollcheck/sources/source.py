@@ -4,17 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tollcheck.listing.shapes import RawItem
+from tollcheck.messages.errors import cause_of
 from tollcheck.net.inflation import CHUNK_BYTES
 from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
 from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
 from tollcheck.sources.names import public_name
-
-if TYPE_CHECKING:
-    from tollcheck.sources.paged_api import PagedApi
 
 BAZAAR_URL = "https://api.cdp.coinbase.com/platform/v2/x402/discovery/resources"
 STANDARD_INPUT = "-"
@@ -28,28 +25,6 @@ def is_file(location: str) -> bool:
     return not is_url(location) and location != STANDARD_INPUT
 
 
-class _File:
-    total: int | None = None
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def items(self) -> Iterator[RawItem]:
-        document = Document(decoded_text(self._chunks(), MAX_SOURCE_BYTES))
-        yield from document.items()
-        self.total = document.paging.total
-        document.paging.refuse_if_unfinished()
-
-    def _chunks(self) -> Iterator[bytes]:
-        try:
-            with nullcontext(sys.stdin.buffer) if self._name == STANDARD_INPUT else Path(self._name).open("rb") as file:
-                yield from iter(lambda: file.read(CHUNK_BYTES), b"")
-        except FileNotFoundError:
-            raise SourceError("no such file (a URL must start with http:// or https://)") from None
-        except OSError as error:
-            raise SourceError((error.strerror or str(error)).lower()) from None
-
-
 class Source:
     """One read of a source. Iterating never raises: when it ends, `error` says whether it ended early."""
 
@@ -57,22 +32,13 @@ class Source:
         self.name = public_name(name)
         self.count = 0
         self.error: str | None = None
+        self.total: int | None = None
+        """The rows that it says it has."""
         self._location = name
-        self._reader: _File | PagedApi | None = None
-
-    @property
-    def total(self) -> int | None:
-        return self._reader.total if self._reader else None
 
     def __iter__(self) -> Iterator[RawItem]:
         try:
-            if is_url(self._location):
-                from tollcheck.sources import paged_api  # Checking a file should not pay for an HTTP client.
-
-                self._reader = paged_api.PagedApi(self._location)
-            else:
-                self._reader = _File(self._location)
-            for item in self._reader.items():
+            for item in self._items_at_url() if is_url(self._location) else self._items_in_file():
                 if self.count == MAX_SOURCE_ITEMS:
                     raise OverLimit(f"it has more than the limit of {MAX_SOURCE_ITEMS:,} items")
                 self.count += 1
@@ -87,8 +53,32 @@ class Source:
         rows = f"{self.count:,}" if self.total is None else f"{self.count:,} of {self.total:,}"
         if self.error is None:
             return f"{self.name}: read {rows} rows"
-        return (
-            f"{self.name}: read only in part ({rows} rows): {self.error}"
-            if self.count
-            else f"{self.name}: {self.error}"
-        )
+        in_part = f"read only in part ({rows} rows): " if self.count else ""
+        return f"{self.name}: {in_part}{self.error}"
+
+    def _items_at_url(self) -> Iterator[RawItem]:
+        from tollcheck.sources.paged_api import PagedApi  # Checking a file should not pay for an HTTP client.
+
+        api = PagedApi(self._location)
+        try:
+            for item in api.items():
+                self.total = api.total
+                yield item
+        finally:
+            self.total = api.total
+
+    def _items_in_file(self) -> Iterator[RawItem]:
+        document = Document(decoded_text(_chunks(self._location), MAX_SOURCE_BYTES))
+        yield from document.items()
+        self.total = document.paging.total
+        document.paging.refuse_if_unfinished()
+
+
+def _chunks(name: str) -> Iterator[bytes]:
+    try:
+        with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else Path(name).open("rb") as file:
+            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+    except FileNotFoundError:
+        raise SourceError("no such file (a URL must start with http:// or https://)") from None
+    except OSError as error:
+        raise SourceError(cause_of(error)) from None

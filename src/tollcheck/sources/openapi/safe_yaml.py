@@ -16,7 +16,7 @@ from tollcheck.sources.bounds import (
     OverLimit,
     SourceError,
 )
-from tollcheck.sources.declarations.openapi import DoubledKeys
+from tollcheck.sources.openapi.operations import DoubledKeys
 
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,599})(?P<fraction>(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)")
 _CONSTANTS: dict[str, bool | None] = {

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from tollcheck.listing.pointers import resolve
 from tollcheck.sources.bounds import MAX_COPIED_CHARS, MAX_OPENAPI_EXPANSION_CHARS, OverLimit
-from tollcheck.sources.declarations.excerpts import compact, excerpt, kinds_of_finding
+from tollcheck.sources.openapi.excerpts import compact, excerpt, kinds_of_finding
 
 _LOCAL_REFERENCE = re.compile(r'"\$ref":"(#/(?:[^"\\]++|\\.)*+)"')
 _MAX_EXCERPTS_A_KIND = 20

@@ -9,10 +9,9 @@ from tollcheck.listing.shapes import RawItem, SideText
 from tollcheck.listing.stated_recipients import KEYS_THAT_STATE_RECIPIENTS
 from tollcheck.messages.escaping import quoted
 from tollcheck.sources.bounds import MAX_COPIED_CHARS, OverLimit, SourceError
-from tollcheck.sources.declarations.excerpts import compact, excerpt
-from tollcheck.sources.declarations.manifest import absolute_url
-from tollcheck.sources.declarations.references import References
-from tollcheck.sources.form import Stream
+from tollcheck.sources.manifest import absolute_url
+from tollcheck.sources.openapi.excerpts import compact, excerpt
+from tollcheck.sources.openapi.references import References
 
 _METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 _SERVER_VARIABLE = re.compile(r"\{([^{}]*)\}")
@@ -33,6 +32,13 @@ class DoubledKeys:
         return members
 
 
+class OpenApiFile(NamedTuple):
+    document: dict[str, Any]
+    text: str
+    first_line: int
+    problem: str | None
+
+
 class _Operation(NamedTuple):
     method: str
     path: str
@@ -50,41 +56,30 @@ def is_marked_as_paid(operation: dict[str, Any]) -> bool:
     return "x-payment-info" in operation or "402" in object_at(operation, "responses")
 
 
-def operation_items(
-    document: dict[str, Any], text: str, first_line: int, doubled: DoubledKeys, stream: Stream
-) -> Iterator[RawItem]:
+def operation_items(file: OpenApiFile, source_url: str | None, *, every_operation: bool) -> Iterator[RawItem]:
     try:
-        yield from _items(document, _lines_of_paths(document, text, first_line), doubled, stream)
+        yield from _items(file, source_url, every_operation)
     except RecursionError:
         raise OverLimit("it is nested too deeply") from None
 
 
-def _items(document: dict[str, Any], lines: dict[str, int], doubled: DoubledKeys, stream: Stream) -> Iterator[RawItem]:
-    references = References(document)
-    operations = [
-        one for one in _operations(document, references) if stream.every_operation or is_marked_as_paid(one.fields)
-    ]
-    if not operations and not stream.every_operation:
+def _items(file: OpenApiFile, source_url: str | None, every_operation: bool) -> Iterator[RawItem]:
+    document, references = file.document, References(file.document)
+    operations = [one for one in _operations(document, references) if every_operation or is_marked_as_paid(one.fields)]
+    if not operations and not every_operation:
         raise SourceError("no operation in it has x-payment-info or a 402 response; try `tollcheck check --site URL`")
-    stream.has_json = True
 
+    lines = _lines_of_paths(document, file.text, file.first_line)
     texts = [references.counted(compact(_as_row(operation, document))) for operation in operations]
     reached = references.reached_by(texts)
-    beside = (SideText("document", _rest_of_file(document, operations, references), problem=doubled.problem),)
+    beside = (SideText("document", _rest_of_file(document, operations, references), problem=file.problem),)
     for operation, text, targets in zip(operations, texts, reached, strict=True):
         if targets:
             members = ",".join(f"{compact(reference)}:{target}" for reference, target in targets.items())
             text = f'{text[:-1]},"(references)":{{{members}}}}}'
-        url = absolute_url(_server(operation, document).rstrip("/") + operation.path, None, stream.source_url)
-        yield RawItem(
-            text,
-            line=lines[operation.path],
-            surface="x402",
-            beside=beside,
-            kind="route",
-            url=url,
-            method=operation.method,
-        )
+        url = absolute_url(_server(operation, document).rstrip("/") + operation.path, None, source_url)
+        line = lines[operation.path]
+        yield RawItem(text, line=line, surface="x402", beside=beside, kind="route", url=url, method=operation.method)
 
 
 def _operations(document: dict[str, Any], references: References) -> Iterator[_Operation]:

@@ -1,0 +1,1 @@
+"""Reads an OpenAPI file as one item for each paid operation."""
