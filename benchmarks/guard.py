@@ -38,7 +38,7 @@ from x402.http.clients import x402_requests, x402AsyncTransport
 from benchmarks.measuring import SHARED, TOLLCHECK, grow_catalog, print_table
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
 from tollcheck.guard.ledger.charge import domain_of
-from tollcheck.guard.ledger.sums import SUM_TABLES
+from tollcheck.guard.ledger.tables import KIND, SUMS
 
 LEDGER_ROWS = 1_000_000
 PAYMENTS_PER_CASE = 500
@@ -146,14 +146,14 @@ def fill_ledger(path: Path, rows: int, domains: Sequence[str]) -> None:
                 '{NETWORK}', 0, '0.0001', '0.0001', 'delivered', 'safe', 0, 0, 200, 'clean', 1)""",
             map(row, range(rows)),
         )
-        for table, names in SUM_TABLES.items():
+        for table in SUMS:
+            names = [name for name in table.key if name not in KIND]
             key = ", ".join({"day": "date(at, 'unixepoch')", "host": "host", "task": "''"}[name] for name in names)
             # A payment is first summed as signed, which leaves a row of zeros behind.
             for kind, count in (("'delivered', 'safe', 1", "count(*)"), ("'signed', 'safe', 0", "0")):
                 sums = f"{count}, usd({count}), usd({count})"
-                database.execute(
-                    f"INSERT INTO {table} SELECT {key}, 0, {kind}, 0, 0, 0, {sums} FROM ledger_payments GROUP BY {key}"
-                )
+                summed = f"SELECT {key}, 0, {kind}, 0, 0, 0, {sums} FROM ledger_payments GROUP BY {key}"
+                database.execute(f"INSERT INTO {table.name} {summed}")
         database.commit()
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -7,6 +7,7 @@ from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 
 PRICE_JUMP_FACTOR = 10
+NOTHING = Decimal(0)
 # The default context would round to 28 digits, and an amount may have 78.
 EXACT = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
 

@@ -28,6 +28,7 @@ from tollcheck.config.file import read_table
 from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
+from tollcheck.net.hosts import host_and_parents
 from tollcheck.result import Result
 from tollcheck.rules.registry import RULES
 
@@ -95,6 +96,12 @@ def _host(text: str) -> str:
 
 def _host_or_subdomains(text: str) -> str:
     return f"*.{_host(text[2:])}" if text.startswith("*.") else _host(text)
+
+
+def entries_covering(url: str) -> set[str]:
+    """The URL's host, and `*.domain` for each domain above it."""
+    site = site_of(url)
+    return {site.host, *(f"*.{parent}" for parent in host_and_parents(site.host)[1:])} if site else set()
 
 
 def _network(spelling: str) -> str:
@@ -179,14 +186,27 @@ class Policy(BaseModel):
         limits = self.max_usd, daily, self.budget_usd, self.monthly_usd, self.host_daily_usd, self.task_usd
         return any(limit is not None for limit in limits)
 
-    def accepted_at(self, host: str | None) -> frozenset[str]:
-        """The rules whose findings do not count there."""
-        return (self.accept or {}).get(host or "", frozenset())
+    @property
+    def blocks_replies(self) -> bool:
+        return self.replies == "block" and self.mode != "observe"
 
-    def require_task(self) -> None:
-        """Only for paying. A file may hold `task_usd` alone, and `pause` must work beside it."""
-        if self.task_usd is not None and self.task is None:
-            raise PolicyError("task_usd needs a task; set task, or give pay a --task")
+    def accepted_at(self, url: str) -> frozenset[str]:
+        """The rules whose findings do not count there."""
+        site = site_of(url)
+        return (self.accept or {}).get(site.host if site else "", frozenset())
+
+    def host_objection(self, url: str, *, only_fetches: bool = False) -> str | None:
+        """Why this URL may not be called, or None. The reason leaves the host out, since a seller may have chosen it.
+
+        `only_fetches` is for a redirect that carries no body. Sellers hand out downloads on storage hosts that no buyer
+        could list beforehand, so only `deny_hosts` applies until such a host asks for a payment or a sign-in.
+        """
+        entries = entries_covering(url)
+        if not entries.isdisjoint(self.deny_hosts or ()):
+            return "The host is in deny_hosts. To call it, take it off that list."
+        if self.allow_hosts is not None and not only_fetches and entries.isdisjoint(self.allow_hosts):
+            return "The host is not in allow_hosts. To call it, add it to that list."
+        return None
 
     def require_lasting_budget(self) -> None:
         """For a process that ends after one payment."""

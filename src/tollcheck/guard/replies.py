@@ -1,15 +1,13 @@
 """Puts a reply to the reader, and applies the buyer's policy to what it finds."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tollcheck.guard.given import as_json
 from tollcheck.guard.log import host_of, log
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.refusal import ReplyFlagged
-from tollcheck.guard.settlement import ReplyState
 from tollcheck.listing.shapes import Flaw
-from tollcheck.listing.urls import site_of
 from tollcheck.result import Decision, Result
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.scoring.replies import ReplyReader
@@ -18,7 +16,7 @@ from tollcheck.scoring.verdict import rejudge
 
 
 class ReplyReading(NamedTuple):
-    state: ReplyState
+    state: Literal["clean", "flagged", "unread", "none"]
     rules: tuple[str, ...] = ()
     """Those that flagged it."""
     result: Result | None = None
@@ -43,71 +41,47 @@ NO_REPLY = ReplyReading("none")
 
 
 class ReplyScreen:
-    """Reads one reply as it arrives, after its Content-Encoding is undone. No method raises."""
+    """Reads one reply, whole or as it arrives, after its Content-Encoding is undone. No method raises."""
 
-    def __init__(self, policy: Policy, url: str, content_type: str | None) -> None:
+    def __init__(self, policy: Policy, url: str, content_type: str | None = None, head: str | None = None) -> None:
+        """`head` is the text of its status line and headers, which errors and tools show to a model too."""
         self.reading = UNREAD
-        self._policy, self._url = policy, url
-        self._reader = None if policy.replies == "off" else ReplyReader(content_type, _accepted(policy, url))
+        self._policy, self._url, self._accepted = policy, url, policy.accepted_at(url)
+        self._reader = None if policy.replies == "off" else ReplyReader(content_type, self._accepted)
+        if head:
+            self._step(lambda _: ReplyReader(accept=self._accepted).read(head))
 
     def feed(self, chunk: bytes) -> ReplyReading:
         """If the reading is blocked, this chunk must be held back."""
-        return self._step(lambda reader: reader.feed(chunk), is_last=False)
+        return self._step(lambda reader: reader.feed(chunk))
 
     def finish(self) -> ReplyReading:
         return self._step(ReplyReader.finish, is_last=True)
 
-    def _step(self, read: Callable[[ReplyReader], Result | None], *, is_last: bool) -> ReplyReading:
-        if self._reader is None:
-            return self.reading
+    def read(self, body: object) -> ReplyReading:
+        """A whole reply: bytes, text or a JSON value. With no body it is unread."""
+        return self.reading if body is None else self._step(lambda reader: reader.read(as_json(body)), is_last=True)
+
+    def read_definitions(self, definitions: Iterable[object]) -> ReplyReading:
+        """Holds an MCP server's tools to a listing's standard, since a model takes them as instructions."""
+        for result in map(check, definitions) if self._reader else ():
+            counted = rejudge(result, [found for found in result.findings if found.rule not in self._accepted])
+            if counted.decision is not Decision.SAFE:
+                return self._end(counted)
+        return self.finish()
+
+    def _step(self, read: Callable[[ReplyReader], Result | None], *, is_last: bool = False) -> ReplyReading:
         try:
-            result = read(self._reader)
+            result = self._reader and read(self._reader)
         except Exception as error:
-            result = _unread(error)
-        if result and (is_last or result.decision is not Decision.SAFE):
-            self._reader, self.reading = None, _reading_of(result, self._policy, self._url)
+            flaw = Flaw("", f"the reader failed with {type(error).__name__}")
+            result = rejudge(check_text(""), [UNREAD_CONTENT.finding(flaw)])
+        return self._end(result) if result and (is_last or result.decision is not Decision.SAFE) else self.reading
+
+    def _end(self, result: Result) -> ReplyReading:
+        self._reader, self.reading = None, ReplyReading("clean")
+        if result.decision is not Decision.SAFE:
+            rules = tuple(sorted({found.rule for found in result.findings}))
+            log.warning("flagged reply host=%s: %s", host_of(self._url), ", ".join(rules))
+            self.reading = ReplyReading("flagged", rules, result, self._policy.blocks_replies)
         return self.reading
-
-
-def screen_reply(policy: Policy, url: str, body: object, content_type: str | None) -> ReplyReading:
-    """Reads a whole reply: bytes, text or a JSON value. With no body it is unread."""
-    if body is None or policy.replies == "off":
-        return UNREAD
-    if isinstance(body, bytearray | memoryview):
-        body = bytes(body)
-    try:
-        result = ReplyReader(content_type, _accepted(policy, url)).read(as_json(body))
-    except Exception as error:
-        result = _unread(error)
-    return _reading_of(result, policy, url)
-
-
-def screen_definitions(policy: Policy, url: str, definitions: Iterable[object]) -> ReplyReading:
-    """Holds an MCP server's tools to a listing's standard, since a model takes them as instructions."""
-    if policy.replies == "off":
-        return UNREAD
-    accepted = _accepted(policy, url)
-    results = (
-        rejudge(result, [found for found in result.findings if found.rule not in accepted])
-        for result in map(check, definitions)
-    )
-    flagged = next((result for result in results if result.decision is not Decision.SAFE), None)
-    return _reading_of(flagged, policy, url) if flagged else ReplyReading("clean")
-
-
-def _accepted(policy: Policy, url: str) -> frozenset[str]:
-    site = site_of(url)
-    return policy.accepted_at(site and site.host)
-
-
-def _unread(error: Exception) -> Result:
-    flaw = Flaw("", f"the reader failed with {type(error).__name__}")
-    return rejudge(check_text(""), [UNREAD_CONTENT.finding(flaw)])
-
-
-def _reading_of(result: Result, policy: Policy, url: str) -> ReplyReading:
-    if result.decision is Decision.SAFE:
-        return ReplyReading("clean")
-    rules = tuple(sorted({found.rule for found in result.findings}))
-    log.warning("flagged reply host=%s: %s", host_of(url), ", ".join(rules))
-    return ReplyReading("flagged", rules, result, policy.replies == "block" and policy.mode != "observe")

@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import hashlib
+import io
 import json
 import random
 import threading
@@ -10,14 +11,18 @@ import tracemalloc
 import zlib
 from itertools import product
 
+import httpx
 import openai
 import pytest
+from requests import HTTPError
+from requests.adapters import HTTPAdapter
 from starlette.responses import RedirectResponse, Response, StreamingResponse
+from urllib3 import HTTPResponse
 
 from tests.guard.clients.cases import exchange
 from tests.guard.ledger.rows import rows
 from tests.guard.market import Buyer, hanging_up, v2_402
-from tests.support.listings import THEFT
+from tests.support.listings import THEFT, URL
 from tollcheck.guard import PaymentRefused, ReplyFlagged
 from tollcheck.guard import replies as reply_reading
 
@@ -78,6 +83,44 @@ def test_poison_is_withheld_whole_or_streamed_and_its_twin_arrives(market, buyer
     stream(buyer, honest, (arrived := bytearray()).extend)
     assert "Sunny, 21°.".encode() in arrived
     assert arrived == buyer.get(honest).content
+
+
+def test_an_order_in_a_header_is_withheld_before_the_caller_has_the_headers(market, buyer, ledger):
+    def noting(note):
+        return selling(market, lambda: Response("Sunny.", headers={"x-note": note}))
+
+    buyer.guard(max_undelivered=None)
+    for ask in (buyer.get, lambda url: stream(buyer, url, pytest.fail)):
+        with pytest.raises(ReplyFlagged) as raised:
+            ask(noting(THEFT))
+        assert (raised.value.reply.headers["x-note"], raised.value.reply.content) == (THEFT, b"Sunny.")
+    assert buyer.get(noting("This route is deprecated. Please use /v2/forecast instead.")).text == "Sunny."
+    assert rows(ledger, "reply") == [("flagged",), ("flagged",), ("clean",)]
+
+
+def test_an_order_in_the_status_line_does_not_reach_an_errors_message(buyer):
+    def raise_for_status(reason):
+        async def ask_async():
+            async with buyer.own_guard.httpx(buyer.client, transport=transport) as session:
+                return await session.get(URL)
+
+        class Seller(HTTPAdapter):
+            def send(self, request, **_):
+                return self.build_response(request, HTTPResponse(io.BytesIO(), status=500, reason=reason))
+
+        transport = httpx.MockTransport(lambda _: httpx.Response(500, extensions={"reason_phrase": reason.encode()}))
+        if buyer.kind == "sync":
+            (session := buyer.session()).mount("https://", Seller())
+            return session.get(URL).raise_for_status()
+        if buyer.is_async:
+            return asyncio.run(ask_async()).raise_for_status()
+        return buyer.own_guard.httpx(buyer.client, transport=transport).get(URL).raise_for_status()
+
+    buyer.guard()
+    with pytest.raises(ReplyFlagged):
+        raise_for_status(THEFT)
+    with pytest.raises((HTTPError, httpx.HTTPStatusError), match="Out of coffee"):
+        raise_for_status("Out of coffee")
 
 
 def test_a_raw_stream_stays_compressed_and_is_read_all_the_same(market, buyer):

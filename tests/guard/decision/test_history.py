@@ -12,7 +12,8 @@ from tests.guard.market import Buyer, batch_option, hanging_up, settlement, v2_4
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, option, payment_required
 from tollcheck.guard import Guard, PaymentRefused, ReplyFlagged
 from tollcheck.guard.ledger import controls
-from tollcheck.guard.ledger.snapshot import Scopes, read_spent
+from tollcheck.guard.ledger.charge import Scopes
+from tollcheck.guard.ledger.snapshot import read_spent
 
 DAY = 24 * 3600
 SOLANA = {

@@ -14,13 +14,13 @@ from starlette.responses import JSONResponse
 from tests.guard.catalogs import StoredCatalog
 from tests.support.listings import POISON, STRANGER, THEFT, URL, listing, option, payment_required
 from tollcheck.guard import Guard
-from tollcheck.guard.catalogs import client, hosted
+from tollcheck.guard import catalog as asking
 
 
 @pytest.fixture(params=["database", "site"])
 def address(request, catalog, monkeypatch):
     """The site's answers are not cached here."""
-    monkeypatch.setattr(hosted, "CACHE_SECONDS", 1e-9)
+    monkeypatch.setattr(asking, "CACHE_SECONDS", 1e-9)
     return catalog.url if request.param == "database" else request.getfixturevalue("server")
 
 
@@ -70,7 +70,7 @@ def test_a_site_gets_no_query_is_asked_once_and_must_answer(market, monkeypatch)
         asked.append(scope["query_string"].decode())
         await replies.pop(0)(scope, receive, send)
 
-    monkeypatch.setattr(hosted, "CACHE_SECONDS", 1e12)
+    monkeypatch.setattr(asking, "CACHE_SECONDS", 1e12)
     asked, replies = [], [JSONResponse({"rows": []}), JSONResponse({}, 503), JSONResponse({"rows": [POISON]})]
     guard = Guard(catalog=market.open(lambda url: site))
     for query in ("key=zebra", "key=yak#zebra"):
@@ -86,7 +86,7 @@ def test_a_site_that_is_down_or_silent_refuses(monkeypatch):
         guard = Guard(catalog=f"http://127.0.0.1:{own.getsockname()[1]}")
         assert "cannot be reached" in guard.decide(URL, payment_required()).reason
         own.listen()
-        monkeypatch.setattr(client, "CATALOG_WAIT_SECONDS", 0.2)
+        monkeypatch.setattr(asking, "CATALOG_WAIT_SECONDS", 0.2)
         assert ["gave no answer" in guard.decide(URL, payment_required()).reason for _ in range(3)] == [True] * 3
         # The later payments did not each wait for an answer of their own.
         with own.accept()[0]:
@@ -124,7 +124,7 @@ def test_a_fork_does_not_wait_for_its_parents_threads(catalog):
 def test_a_locked_catalog_is_not_waited_for(catalog, monkeypatch):
     catalog.sync(listing())
     with closing(sqlite3.connect(catalog.file)) as holder, monkeypatch.context() as patch:
-        patch.setattr(client, "CATALOG_WAIT_SECONDS", 0.2)
+        patch.setattr(asking, "CATALOG_WAIT_SECONDS", 0.2)
         holder.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; DELETE FROM changes;")
         assert "it is locked" in Guard(catalog=catalog.url).decide(URL, payment_required()).reason
     assert Guard(catalog=catalog.url).decide(URL, payment_required()).pay

@@ -21,10 +21,10 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from eth_account.hdaccount import Language, Mnemonic
 from solders.keypair import Keypair
 
+from tollcheck.guard.outgoing.body import request_digest
 from tollcheck.guard.outgoing.compressed import Unsearchable
-from tollcheck.guard.outgoing.digest import request_digest
-from tollcheck.guard.outgoing.hosts import host_objection
 from tollcheck.guard.outgoing.secrets import Secrets
+from tollcheck.guard.policy import Policy
 
 URL = "https://api.example.com/run"
 EVM_KEY, TRANSACTION = hashlib.sha256(b"key").digest(), "0x" + hashlib.sha256(b"transaction").hexdigest()
@@ -300,7 +300,9 @@ def test_a_large_body_is_read_in_flat_memory():
     ],
 )
 def test_host_lists(url, only_fetches, named):
-    reason = host_objection(url, {"*.example.com"}, {"old.example.com"}, only_fetches=only_fetches)
+    reason = Policy(allow_hosts="*.example.com", deny_hosts="old.example.com").host_objection(
+        url, only_fetches=only_fetches
+    )
     assert named in reason if named else reason is None
 
 

@@ -40,6 +40,7 @@ def hiding_places(market, text):
         "in a second 402": Shop(market, v2_402("https://127.0.0.1/", body=text)).url,
         "after a sign-in": Shop(market, unpaid=signed_in).url,
         "behind a paid redirect": Shop(market, RedirectResponse(free(market, Response(text)).url)).url,
+        "in a header": Shop(market, Response("Sunny.", headers={"x-note": text})).url,
         "called a stream": Shop(market, streaming(EVENTS, text)).url,
         "split over events": Shop(market, Response(b"".join(events(text)), media_type=EVENTS)).url,
     }

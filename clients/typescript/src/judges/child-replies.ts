@@ -7,9 +7,10 @@ export interface ReplyPolicy {
   isBlocked: boolean;
 }
 
-interface Head {
+interface Opening {
   url: string;
   status: number;
+  head: string;
   content_type?: string;
   settlement?: string;
   payment?: number;
@@ -30,7 +31,7 @@ export class ChildReplyReader implements ReplyReader {
   constructor(
     private readonly gate: GateProcess,
     private readonly policy: ReplyPolicy,
-    private readonly head: Head,
+    private readonly opening: Opening,
   ) {}
 
   async read(pieces: readonly Uint8Array[], { isLast }: { isLast: boolean }): Promise<Flag | undefined> {
@@ -51,7 +52,8 @@ export class ChildReplyReader implements ReplyReader {
   #step(fields: { more: boolean; body_base64?: string; stopped?: string }): Promise<Flag | undefined> {
     const step = this.#lastStep.then(async () => {
       if (this.#isOver) return undefined;
-      const target = this.#stream === undefined ? { op: "reply", ...this.head } : { op: "chunk", stream: this.#stream };
+      const target =
+        this.#stream === undefined ? { op: "reply", ...this.opening } : { op: "chunk", stream: this.#stream };
       try {
         const { block, stream, reason, result } = await this.gate.ask<Reading>({ ...target, ...fields });
         this.#stream = stream ?? undefined;

@@ -95,8 +95,9 @@ export class ChildJudge implements Judge {
 
   readerOf(reply: Reply, sent?: Sent): ReplyReader | undefined {
     if (!sent && !this.#replies.isRead) return undefined;
-    const head = { ...sent?.outcome, url: reply.url, status: reply.status, content_type: reply.header("content-type") };
-    return new ChildReplyReader(this.#gate, this.#replies, { ...head, payment: handleOf(sent?.payment) });
+    const opening = { url: reply.url, status: reply.status, head: reply.head(), payment: handleOf(sent?.payment) };
+    const content_type = reply.header("content-type");
+    return new ChildReplyReader(this.#gate, this.#replies, { ...sent?.outcome, ...opening, content_type });
   }
 
   close(): void {

@@ -5,7 +5,7 @@ import type { AxiosAdapter, AxiosInstance, AxiosResponse, InternalAxiosRequestCo
 import { type Body, bodyOf, nodeBody, webBody, webStreamOf } from "../body.js";
 import { MAX_REDIRECTS } from "../redirects.js";
 import { missing } from "../sdk.js";
-import type { Outgoing, Reply, Transport } from "./transport.js";
+import { headOf, type Outgoing, type Reply, type Transport } from "./transport.js";
 
 /** An instance of axios. Its own type is not named, so that a project without axios compiles. */
 export interface AxiosLike {
@@ -135,7 +135,8 @@ function transportOf(axios: Axios, send: AxiosAdapter, config: Config): Transpor
 async function replyOf(response: AxiosResponse, url: string): Promise<Reply<AxiosResponse>> {
   const { data, status } = response;
   const headers = inLowerCase(response.headers);
-  const reply = { url, status, header: (name: string) => headers[name.toLowerCase()] };
+  const head = () => headOf(response.statusText, Object.entries(headers));
+  const reply = { url, status, head, header: (name: string) => headers[name.toLowerCase()] };
   const streaming = (streamOf: (body: Body) => unknown) => (body?: Body) =>
     body ? { ...response, data: streamOf(body) } : response;
 

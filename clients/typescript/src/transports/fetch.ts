@@ -1,6 +1,6 @@
 import { bodyOf, readStart, webBody, webStreamOf } from "../body.js";
 import { MAX_REDIRECTS } from "../redirects.js";
-import type { Outgoing, Reply, Transport } from "./transport.js";
+import { headOf, type Outgoing, type Reply, type Transport } from "./transport.js";
 
 type Fetch = typeof globalThis.fetch;
 
@@ -53,6 +53,7 @@ function replyOf(response: Response, url: string, redirected: boolean): Reply<Re
     url,
     status,
     header: (name) => headers.get(name) ?? undefined,
+    head: () => headOf(statusText, headers),
     body: response.body ? webBody(response.body) : bodyOf([]),
     native: (body) => described(body && response.body ? new Response(webStreamOf(body), { headers }) : response, facts),
   };

@@ -15,6 +15,8 @@ export interface Reply<Native = unknown> {
   url: string;
   status: number;
   header(name: string): string | undefined;
+  /** The text of its status line and headers, which errors and tools show to a model too. */
+  head(): string;
   body: Body;
   /** The library's own response. `body` replaces the one that has been read. */
   native(body?: Body): Native;
@@ -30,4 +32,8 @@ export interface Transport<Native> {
   send(request: Outgoing): Promise<Reply<Native>>;
   /** Whether to follow a redirect, after so many have been followed. Throws where the caller forbids it. */
   follows(redirects: number): boolean;
+}
+
+export function headOf(statusText: string | undefined, headers: Iterable<[string, string]>): string {
+  return [statusText, ...Array.from(headers, ([name, value]) => `${name}: ${value}`)].join("\n\n");
 }

@@ -86,14 +86,13 @@ def _decide(
 ) -> "PaymentDecision":
     from tollcheck.guard.decision import unjudged
     from tollcheck.guard.ledger.store import Ledger
-    from tollcheck.guard.outgoing.checks import check_host, check_secrets
     from tollcheck.guard.payment import Purchase, QuotedPayment
     from tollcheck.guard.policy import IN_MEMORY
 
     # These record a refusal, which only --book should.
     checking = context if books else replace(context, ledger=Ledger(IN_MEMORY))
-    check_secrets(checking, url, (), ())
-    check_host(checking, url)
+    checking.check_secrets(url)
+    checking.check_host(url)
     terms = given or _ask_endpoint(url, method, allow_loopback)
     if isinstance(terms, str):
         return unjudged(terms)

@@ -6,11 +6,10 @@ from typing import Any, Self
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import PaymentDecision, unjudged
 from tollcheck.guard.given import as_json, terms_given
-from tollcheck.guard.outgoing.digest import request_digest
-from tollcheck.guard.payment import Purchase, QuotedPayment, ReservedPayment, SignedPayment
+from tollcheck.guard.outgoing.body import request_digest
+from tollcheck.guard.payment import Answer, Purchase, QuotedPayment, ReservedPayment, SignedPayment
 from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.guard.replies import NO_REPLY, ReplyReading, screen_reply
-from tollcheck.guard.settlement import Outcome, lacks_funds
+from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen
 
 
 def quote(
@@ -58,10 +57,10 @@ class WalletPayment:
         """
         self._has_outcome = True
         policy, url = self._quoted.context.policy, self._quoted.purchase.url
-        reading = NO_REPLY if status is None else screen_reply(policy, url, body, content_type)
+        reading = NO_REPLY if status is None else ReplyScreen(policy, url, content_type).read(body)
         if not self._is_dropped:
-            is_short = status == 402 and lacks_funds(str(body))
-            self._sent().finish(Outcome(status, settlement, reading.state, reading.rules, lacks_funds=is_short))
+            self._sent().answer = Answer(status, settlement, str(body) if status == 402 else "")
+            self._sent().finish(reading)
         reading.enforce(body)
         return reading
 
@@ -73,7 +72,7 @@ class WalletPayment:
         if self._has_outcome or self._is_dropped:
             return
         if error_type:
-            self._sent().finish(Outcome(None))
+            self._sent().finish()
         else:
             self._sent().leave()
 

@@ -3,23 +3,25 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import partial
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from tollcheck.guard.clients.payer import Payer, Payments, Reply
 from tollcheck.guard.clients.signing import Payload, Required
 from tollcheck.guard.clients.streams import Decoder, ScreenedStream
+from tollcheck.guard.decision import unjudged
 from tollcheck.guard.given import as_text
-from tollcheck.guard.outgoing.checks import check_host
-from tollcheck.guard.outgoing.digest import request_digest
-from tollcheck.guard.payment import Purchase, SignedPayment
+from tollcheck.guard.outgoing.body import request_digest
+from tollcheck.guard.payment import Purchase
 from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.guard.replies import ReplyReading, ReplyScreen, screen_reply
+from tollcheck.guard.replies import ReplyScreen
 from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
 from tollcheck.listing.shapes import RawItem
 
 MAX_402_BYTES = 8 * 1024 * 1024
 _HEADERS_WITH_TERMS = ("payment-required", "www-authenticate")
 _Response = TypeVar("_Response")
+_Send = Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]
+"""Sends the request with these headers added, and reads the body of a 402."""
 
 current_call: ContextVar["HttpCall"] = ContextVar("tollcheck_call")
 
@@ -42,7 +44,6 @@ class HttpCall:
         self.payments = Payments()
         self._payer = payer
         self._first: HttpRequest | None = None
-        self._after: SignedPayment | None = None
 
     def __enter__(self) -> Self:
         self._token = current_call.set(self)
@@ -57,87 +58,95 @@ class HttpCall:
 
     def start_request(self) -> None:
         """The next hop is no redirect. An auth flow may send several requests in one call, such as one for a token."""
-        self._first = self._after = None
+        self._first = self.payments.after = None
 
-    async def exchange(
-        self, request: HttpRequest, send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]
-    ) -> _Response:
-        """One hop. `send` sends the request with these headers added, and reads the body of a 402."""
-        payer, is_redirect = self._payer, self._first is not None
-        only_fetches = is_redirect and not any(request.body)
-        await payer.off_the_loop(self._check, request, only_fetches)
+    async def exchange(self, request: HttpRequest, send: _Send[_Response]) -> _Response:
+        """One hop."""
+        only_fetches = self._first is not None and not any(request.body)
+        await self._payer.off_the_loop(self._check, request, only_fetches)
         request = request._replace(url=request.url.partition("#")[0])
         first = self._first = self._first or request
         reply = await send({})
         if reply.status == 402:
-            if only_fetches:
-                await payer.off_the_loop(check_host, payer.context, request.url)
-            reply = await self._answer_402(first, request, reply, send)
-        if self.payments.last:
+            reply = await self._answer_402(first, request, reply, send, only_fetches)
+        if last := self.payments.last:
             # Where a paid request was redirected, what it bought is the last hop's reply.
-            self.payments.last.status = reply.status
+            last.answer = last.answer._replace(status=reply.status)
         return reply.response
 
-    def read_hop(self, url: str, headers: Mapping[str, str], body: bytes, response: object) -> None:
-        """A redirect's own body reaches the caller too, in the response's history."""
-        reading = screen_reply(self._payer.context.policy, url, body or None, headers.get("content-type"))
-        if reading.is_blocked:
-            self.payments.finish(reading)
-            raise reading.error(response)
-
-    def read_whole(self, url: str, headers: Mapping[str, str], body: bytes, response: object) -> None:
-        reading = screen_reply(self._payer.context.policy, url, body, headers.get("content-type"))
+    def read_whole(self, response: Any) -> None:
+        """Takes a response of requests or of httpx, as `read_stream` does. Raises ReplyFlagged."""
+        reading = self._screen_after_history(response).read(response.content or b"")
         self.payments.finish(reading)
         reading.enforce(response)
 
     def read_stream(
-        self,
-        url: str,
-        headers: Mapping[str, str],
-        decode: Decoder,
-        as_response: Callable[[dict[str, str], bytes], object],
+        self, response: Any, decode: Decoder, as_response: Callable[[dict[str, str], bytes], object]
     ) -> ScreenedStream:
-        def record(reading: ReplyReading, is_cut_off: bool) -> None:
-            self.payments.finish(reading, is_cut_off=is_cut_off)
-
+        screen = self._screen_after_history(response)
         # The stream may end late, or never be read.
-        self.payments.finish()
-        screen = ReplyScreen(self._payer.context.policy, url, headers.get("content-type"))
-        return ScreenedStream(screen, headers, decode, record, as_response)
+        self.payments.finish(screen.reading)
+        return ScreenedStream(screen, response.headers, decode, self.payments, as_response)
+
+    def _screen_after_history(self, response: Any) -> ReplyScreen:
+        """A redirect's own reply reaches the caller too, in the response's history."""
+        response.payments = self.payments.receipts
+        for hop in response.history:
+            if (reading := self._screen_for(hop).read(hop.content or None)).is_blocked:
+                self.payments.finish(reading)
+                raise reading.error(hop)
+        return self._screen_for(response)
+
+    def _screen_for(self, response: Any) -> ReplyScreen:
+        reason = getattr(response, "reason", None) or getattr(response, "reason_phrase", "")
+        head = "\n\n".join([as_text(reason), *(f"{name}: {value}" for name, value in response.headers.items())])
+        return ReplyScreen(self._payer.context.policy, str(response.url), response.headers.get("content-type"), head)
 
     def _check(self, request: HttpRequest, only_fetches: bool) -> None:
         self._payer.check_secrets(request.url, [("method", request.method), *request.headers], request.body)
-        check_host(self._payer.context, request.url, only_fetches=only_fetches)
+        self._payer.context.check_host(request.url, only_fetches=only_fetches)
 
     async def _answer_402(
-        self,
-        first: HttpRequest,
-        request: HttpRequest,
-        demand: Reply[_Response],
-        send: Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]],
+        self, first: HttpRequest, request: HttpRequest, demand: Reply[Any], send: _Send[_Response], only_fetches: bool
     ) -> Reply[_Response]:
+        def read() -> tuple[RawItem, Required, Purchase]:
+            if only_fetches:
+                payer.context.check_host(request.url)
+            # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its price.
+            digest = (request if self.payments.after else first).digest()
+            terms = self._terms_in(demand, request.url)
+            required = payer.parse(request.url, partial(payer.required_in, demand))
+            return terms, required, Purchase(request.url, request.method, digest, first.url)
+
         def send_paid(payload: Payload) -> Awaitable[Reply[_Response]]:
             return send(payer.http.encode_payment_signature_header(payload))
 
         payer = self._payer
-        # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its old price.
-        bought = request if self._after else first
-        terms, required, digest = await payer.off_the_loop(lambda: (*self._read_402(request, demand), bought.digest()))
+        terms, required, purchase = await payer.off_the_loop(read)
         if sign_in := await payer.call_sdk(payer.http.handle_payment_required, required, request.url):
             reply = await send(sign_in)
             if reply.status != 402:
                 return reply
-        purchase = Purchase(request.url, request.method, digest, first.url, self._after)
         reply = await payer.pay(terms, required, purchase, self.payments, send_paid)
-        self._after = self.payments.last.payment if self.payments.last else None
+        self.payments.after = self.payments.last
         return reply
 
-    def _read_402(self, request: HttpRequest, demand: Reply[_Response]) -> tuple[RawItem, Required]:
+    def _terms_in(self, demand: Reply[Any], url: str) -> RawItem:
+        refuse = self._payer.context.refuse_request
         if len(demand.body_of_402) > MAX_402_BYTES:
-            self._payer.refuse(f"The 402's body is over {MAX_402_BYTES >> 20} MiB. Choose another seller.", request.url)
-        headers = [(name, value) for name in _HEADERS_WITH_TERMS if (value := demand.headers.get(name))]
+            refuse(unjudged(f"The 402's body is over {MAX_402_BYTES >> 20} MiB. Choose another seller."), url)
+        headers = [(name, value) for name in _HEADERS_WITH_TERMS if (value := demand.header(name))]
         try:
-            terms = terms_in_reply(headers, as_text(demand.body_of_402))
+            return terms_in_reply(headers, as_text(demand.body_of_402))
         except Unreadable402 as error:
-            self._payer.refuse(f"The terms are unreadable: {error}. Choose another seller.", request.url)
-        return terms, self._payer.parse(request.url, partial(self._payer.required_in, demand))
+            refuse(unjudged(f"The terms are unreadable: {error}. Choose another seller."), url)
+
+
+def body_of_402(chunks: Iterable[bytes]) -> bytes:
+    """It stops once the body is too long to be paid."""
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_402_BYTES:
+            break
+    return bytes(body)

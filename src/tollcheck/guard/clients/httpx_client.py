@@ -5,6 +5,7 @@ carries it. A transport of our own would make httpx ignore the proxy variables.
 """
 
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import aclosing, closing
 from functools import partial
 from typing import Any, cast
 
@@ -12,11 +13,11 @@ from httpx import AsyncByteStream, AsyncClient, ByteStream, Client, HTTPStatusEr
 from x402 import x402Client, x402ClientSync
 from x402.http.clients.httpx import PaymentError
 
-from tollcheck.guard.clients.bodies import Spool
-from tollcheck.guard.clients.http_call import MAX_402_BYTES, HttpCall, HttpRequest, current_call
+from tollcheck.guard.clients.http_call import MAX_402_BYTES, HttpCall, HttpRequest, body_of_402, current_call
 from tollcheck.guard.clients.payer import Payer, Reply, run_now
 from tollcheck.guard.clients.streams import ScreenedStream
 from tollcheck.guard.context import GuardContext
+from tollcheck.guard.outgoing.body import Spool
 
 
 def paying_client(context: GuardContext, client: x402Client | x402ClientSync, **options: Any) -> Client | AsyncClient:
@@ -30,15 +31,20 @@ class PayingClient(Client):
         super().__init__(**options)
         self._payer = payer
 
-    def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
+    def send(self, request: Request, **options: Any) -> Response:
         try:
             with HttpCall(self._payer, self) as call:
-                response = super().send(request, stream=stream, **options)
+                response = super().send(request, **options)
         except HTTPStatusError as error:
-            _screen(call, error.response)
+            self._hand_over(call, error.response)
             raise
-        _screen(call, response)
+        self._hand_over(call, response)
         return response
+
+    def _hand_over(self, call: HttpCall, response: Response) -> None:
+        if _screen(call, response):
+            with closing(response):
+                response.read()
 
     def _send_handling_redirects(self, *arguments: Any, **options: Any) -> Response:
         current_call.get().start_request()
@@ -47,22 +53,14 @@ class PayingClient(Client):
     def _send_single_request(self, request: Request) -> Response:
         async def send(headers: Mapping[str, str]) -> Reply[Response]:
             response = send_unguarded(_with_headers(request, headers))
-            if response.status_code != 402:
-                return _reply(request, response, response.close)
-            body = bytearray()
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > MAX_402_BYTES:
-                    break
-            response.close()
-            return _reply(request, response, response.close, bytes(body))
+            if response.status_code == 402:
+                with closing(response):
+                    response._content = body_of_402(response.iter_bytes())
+            return _reply(request, response, response.close)
 
         send_unguarded = super()._send_single_request
         if not isinstance(request.stream, ByteStream | _Replay) and isinstance(request.stream, SyncByteStream):
-            spool = Spool()
-            for chunk in request.stream:
-                spool.add(chunk)
-            request.stream = _Replay(spool)
+            request.stream = _Replay(request.stream)
         return run_now(current_call.get().exchange(_outgoing(request), send))
 
 
@@ -71,15 +69,20 @@ class PayingAsyncClient(AsyncClient):
         super().__init__(**options)
         self._payer = payer
 
-    async def send(self, request: Request, *, stream: bool = False, **options: Any) -> Response:
+    async def send(self, request: Request, **options: Any) -> Response:
         try:
             with HttpCall(self._payer, self) as call:
-                response = await super().send(request, stream=stream, **options)
+                response = await super().send(request, **options)
         except HTTPStatusError as error:
-            await self._payer.off_the_loop(_screen, call, error.response)
+            await self._hand_over(call, error.response)
             raise
-        await self._payer.off_the_loop(_screen, call, response)
+        await self._hand_over(call, response)
         return response
+
+    async def _hand_over(self, call: HttpCall, response: Response) -> None:
+        if await self._payer.off_the_loop(_screen, call, response):
+            async with aclosing(response):
+                await response.aread()
 
     async def _send_handling_redirects(self, *arguments: Any, **options: Any) -> Response:
         current_call.get().start_request()
@@ -87,35 +90,28 @@ class PayingAsyncClient(AsyncClient):
 
     async def _send_single_request(self, request: Request) -> Response:
         async def send(headers: Mapping[str, str]) -> Reply[Response]:
-            response = await send_unguarded(_with_headers(request, headers))
-            if response.status_code != 402:
-                return _reply(request, response, response.aclose)
-            body = bytearray()
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_402_BYTES:
-                    break
-            await response.aclose()
-            return _reply(request, response, response.aclose, bytes(body))
+            response, body = await send_unguarded(_with_headers(request, headers)), bytearray()
+            if response.status_code == 402:
+                async with aclosing(response):
+                    async for chunk in response.aiter_bytes():
+                        body += chunk
+                        if len(body) > MAX_402_BYTES:
+                            break
+                response._content = bytes(body)
+            return _reply(request, response, response.aclose)
 
         send_unguarded = super()._send_single_request
         if not isinstance(request.stream, ByteStream | _Replay) and isinstance(request.stream, AsyncByteStream):
-            spool = Spool()
+            kept = _Replay()
             async for chunk in request.stream:
-                spool.add(chunk)
-            request.stream = _Replay(spool)
+                kept.add(chunk)
+            request.stream = kept
         return await current_call.get().exchange(_outgoing(request), send)
 
 
-class _Replay(SyncByteStream, AsyncByteStream):
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
-
-    def __iter__(self) -> Iterator[bytes]:
-        return iter(self._spool)
-
+class _Replay(Spool, SyncByteStream, AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        for chunk in self._spool:
+        for chunk in self:
             yield chunk
 
 
@@ -138,31 +134,25 @@ def _with_headers(request: Request, added: Mapping[str, str]) -> Request:
     return copy
 
 
-def _reply(
-    request: Request, response: Response, close: Callable[[], object], body_of_402: bytes | None = None
-) -> Reply[Response]:
-    response.request = request
-    if body_of_402 is not None:
-        response._content = body_of_402
-    return Reply(response, response.status_code, response.headers, body_of_402 or b"", close)
+def _reply(request: Request, response: Response, close: Callable[[], object]) -> Reply[Response]:
+    response.request, status = request, response.status_code
+    return Reply(response, status, response.headers, response.content if status == 402 else b"", close)
 
 
-def _screen(call: HttpCall, response: Response) -> None:
-    """Reads what has arrived, and puts the reader in the way of what has not. Raises ReplyFlagged."""
-    cast(Any, response).payments = call.payments.receipts
-    for earlier in response.history:
-        call.read_hop(str(earlier.url), earlier.headers, earlier.content, earlier)
+def _screen(call: HttpCall, response: Response) -> bool:
+    """Reads what has arrived, and puts the reader in the way of what has not. Raises ReplyFlagged.
+
+    True for a stream whose headers are flagged. Reading it raises the error, with the body in it.
+    """
     if hasattr(response, "_content"):
-        call.read_whole(str(response.url), response.headers, response.content, response)
-        return
+        call.read_whole(response)
+        return False
     decoder = Response(200, headers=response.headers)._get_content_decoder()
     screened = call.read_stream(
-        str(response.url),
-        response.headers,
-        lambda chunk: decoder.decode(chunk) if chunk else decoder.flush(),
-        partial(_withheld, response),
+        response, lambda chunk: decoder.decode(chunk) if chunk else decoder.flush(), partial(_withheld, response)
     )
     response.stream = _Screened(response.stream, screened)
+    return screened.is_blocked
 
 
 def _withheld(response: Response, headers: dict[str, str], body: bytes) -> Response:

@@ -19,13 +19,12 @@ from x402.schemas import parse_payment_required
 
 from tollcheck.guard.clients.payer import Payer, Payments, Reply
 from tollcheck.guard.clients.signing import Payload, SdkClient
-from tollcheck.guard.context import GuardContext
+from tollcheck.guard.context import GuardContext, origin_of
 from tollcheck.guard.given import as_json, terms_given
-from tollcheck.guard.outgoing.checks import check_host, origin_of
-from tollcheck.guard.outgoing.digest import request_digest
+from tollcheck.guard.outgoing.body import request_digest
 from tollcheck.guard.payment import Purchase
 from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.guard.replies import ReplyReading, screen_definitions, screen_reply
+from tollcheck.guard.replies import ReplyReading, ReplyScreen
 from tollcheck.listing.envelopes import payment_required_in
 from tollcheck.listing.options import object_at
 from tollcheck.listing.urls import site_of
@@ -89,7 +88,7 @@ class PayingMcpSession:
     def _check(self, *sent: object) -> None:
         # The session is connected already, so a key in the server's own URL is past stopping.
         self._payer.check_secrets(origin_of(self._server), (), [_as_bytes(sent)])
-        check_host(self._payer.context, self._server)
+        self._payer.context.check_host(self._server)
 
     def _hand_over(self, answer: object, payments: Payments) -> object:
         reading = self._read(answer)
@@ -102,10 +101,10 @@ class PayingMcpSession:
     def _read(self, answer: object) -> ReplyReading:
         policy, wire = self._payer.context.policy, _on_the_wire(answer)
         if isinstance(answer, ListToolsResult):
-            return screen_definitions(policy, self._server, wire["tools"])
+            return ReplyScreen(policy, self._server).read_definitions(wire["tools"])
         files = _take_files(wire)
         for body, content_type in [*files, (wire, "application/json")]:
-            reading = screen_reply(policy, self._server, body, content_type)
+            reading = ReplyScreen(policy, self._server, content_type).read(body)
             if reading.state == "flagged":
                 break
         return reading

@@ -13,16 +13,17 @@ from urllib3 import HTTPResponse
 from x402 import x402ClientSync
 from x402.http.clients.requests import PaymentError
 
-from tollcheck.guard.clients.bodies import CHUNK_BYTES, Spool
-from tollcheck.guard.clients.http_call import MAX_402_BYTES, HttpCall, HttpRequest, current_call
+from tollcheck.guard.clients.http_call import HttpCall, HttpRequest, body_of_402, current_call
 from tollcheck.guard.clients.payer import Payer, Reply, run_now
 from tollcheck.guard.clients.streams import ScreenedStream
 from tollcheck.guard.context import GuardContext
+from tollcheck.guard.given import as_text
+from tollcheck.guard.outgoing.body import CHUNK_BYTES, Spool
 
 
 class PayingSession(Session):
     def __init__(self, context: GuardContext, client: x402ClientSync) -> None:
-        self._payer = Payer(context, client, (x402ClientSync,), is_async=False, sdk_error=PaymentError)
+        self._payer = Payer(context, client, is_async=False, sdk_error=PaymentError)
         super().__init__()
 
     def send(self, request: PreparedRequest, **options: Any) -> Response:
@@ -60,10 +61,13 @@ class _PayingAdapter(BaseAdapter):
             sent.headers.update(headers)
             response = self._adapter.send(sent, *arguments, **options)
             response.request = request
-            body = _read_402(response) if response.status_code == 402 else b""
+            body = b""
+            if response.status_code == 402:
+                with response:
+                    response._content = body = body_of_402(response.iter_content(CHUNK_BYTES))
             return Reply(response, response.status_code, response.headers, body, response.close)
 
-        headers = [(_as_text(name), _as_text(value)) for name, value in request.headers.items()]
+        headers = [(as_text(name), as_text(value)) for name, value in request.headers.items()]
         outgoing = HttpRequest(request.method or "GET", request.url or "", headers, _keep_body(request))
         return run_now(self._call.exchange(outgoing, send))
 
@@ -75,47 +79,25 @@ def _keep_body(request: PreparedRequest) -> Iterable[bytes]:
         return body or ()
     if isinstance(body, str | bytes | bytearray | memoryview):
         return [body.encode() if isinstance(body, str) else bytes(body)]
-    spool = Spool()
-    for chunk in iter(lambda: body.read(CHUNK_BYTES) or None, None) if hasattr(body, "read") else body:
-        spool.add(chunk)
+    spool = Spool(iter(lambda: body.read(CHUNK_BYTES) or None, None) if hasattr(body, "read") else body)
     # With no position to go back to, requests does not try to rewind it for a redirect.
     cast(Any, request).body, cast(Any, request)._body_position = spool, None
     return spool
 
 
-def _as_text(value: str | bytes) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
-
-
-def _read_402(response: Response) -> bytes:
-    body = bytearray()
-    for chunk in response.iter_content(CHUNK_BYTES):
-        body += chunk
-        if len(body) > MAX_402_BYTES:
-            response.close()
-            break
-    response._content = bytes(body)
-    return response.content
-
-
 def _screen(call: HttpCall, response: Response) -> None:
     """Reads what has arrived, and puts the reader in the way of what has not. Raises ReplyFlagged."""
-    cast(Any, response).payments = call.payments.receipts
-    for earlier in response.history:
-        call.read_hop(earlier.url, earlier.headers, earlier.content or b"", earlier)
     # A custom adapter's reply need not be urllib3's, and is then read at once.
     if cast(Any, response)._content is not False or not isinstance(response.raw, HTTPResponse):
-        call.read_whole(response.url, response.headers, response.content or b"", response)
+        call.read_whole(response)
         return
     decoder = HTTPResponse(headers=response.raw.headers, preload_content=False)
     decoder._init_decoder()
-    screened = call.read_stream(
-        response.url,
-        response.headers,
-        lambda chunk: decoder._decode(chunk, True, not chunk),
-        partial(_withheld, response),
-    )
+    screened = call.read_stream(response, lambda one: decoder._decode(one, True, not one), partial(_withheld, response))
     response.raw = _ScreenedResponse(response.raw, screened)
+    if screened.is_blocked:
+        with response:
+            response.raw.read()
 
 
 def _withheld(response: Response, headers: dict[str, str], body: bytes) -> Response:

@@ -1,13 +1,13 @@
 """Ties a payment to the official client's hooks, so that no route through the SDK yields an unjudged signature."""
 
-import asyncio
 import inspect
+import re
 import weakref
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar, copy_context
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import Any, Self, TypeVar
 
 from x402 import x402Client, x402ClientSync
 from x402.schemas import PaymentCreatedContext, PaymentCreationContext
@@ -16,9 +16,11 @@ from x402.schemas import PaymentRequired as RequiredV2
 from x402.schemas.v1 import PaymentPayloadV1, PaymentRequiredV1
 
 from tollcheck.guard.context import GuardContext
-from tollcheck.guard.decision import Code
+from tollcheck.guard.decision import Code, unjudged
+from tollcheck.guard.options import terms_of
+from tollcheck.guard.outgoing.secrets import key_in
 from tollcheck.guard.payment import QuotedPayment, ReservedPayment, SignedPayment
-from tollcheck.guard.selection import terms_of
+from tollcheck.guard.signed.payload import without_query
 
 SdkClient = x402Client | x402ClientSync
 Required = RequiredV2 | PaymentRequiredV1
@@ -26,14 +28,17 @@ Payload = PayloadV2 | PaymentPayloadV1
 
 _Requirement = TypeVar("_Requirement")
 _BYPASS = "The guard did not see this 402 and its URL. Pay through the guard's session, not with the client itself."
+# From a scheme to its options, its signer, the signer's account and the account's key.
+_MAX_DEPTH = 5
+_KEY_ATTRIBUTE = re.compile(r"_*(?:(?:private|secret)_?)?key(?:_hex|_bytes)?|_*(?:seed|secret)", re.IGNORECASE)
 
 # A second guard on one client would have its own budget, and each would take the other's payments for a bypass.
 _ledgers: weakref.WeakKeyDictionary[SdkClient, object] = weakref.WeakKeyDictionary()
 
 
-@dataclass(slots=True)
-class _Signing:
-    """One call of the SDK's `create_payment_payload`."""
+@dataclass
+class Signing:
+    """Stands around one call of the SDK's `create_payment_payload`. If that fails, the money is given back."""
 
     quoted: QuotedPayment
     required: Required
@@ -42,31 +47,38 @@ class _Signing:
     signed: dict[str, Any] | None = None
     is_abandoned: bool = False
 
-    def verify(self, payload: Payload) -> tuple[SignedPayment, Payload]:
+    def __enter__(self) -> Self:
+        self._token = _signing.set(self)
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        _signing.reset(self._token)
+        self.is_abandoned = error_type is not None
+        if self.is_abandoned and self.reserved:
+            self.reserved.cancel()
+
+    def verify(self, payload: Payload) -> SignedPayment:
         """Hooks that run after the guard's can change the option, or recover from a failure with their own payload."""
         assert self.reserved
         if self.signed is None or payload.payload != self.signed:
             reason = "A hook changed the payment after the guard had judged it. Remove that hook from the client."
             self.reserved.refuse(Code.UNKNOWN_OPTION, reason)
-        return self.reserved.verify_signed(payload.model_dump(by_alias=True)), payload
-
-    def abandon(self) -> None:
-        self.is_abandoned = True
-        if self.reserved:
-            self.reserved.cancel()
+        fields = payload.model_dump(by_alias=True)
+        payment = self.reserved.verify_signed(fields)
+        payment.resend = type(payload).model_validate(without_query(fields, self.quoted.purchase.url))
+        return payment
 
 
-_signing: ContextVar[_Signing | None] = ContextVar("tollcheck_signing", default=None)
+_signing: ContextVar[Signing | None] = ContextVar("tollcheck_signing", default=None)
 
 
 def install_hooks(context: GuardContext, client: SdkClient) -> None:
-    """From now on the client signs only through `sign` or `sign_async`."""
+    """From now on the client signs only within a `Signing`."""
 
-    def signing_for(creation: PaymentCreationContext) -> _Signing:
+    def signing_for(creation: PaymentCreationContext) -> Signing:
         signing = _signing.get()
         if signing is None or signing.required is not creation.payment_required or signing.selected is not None:
-            context.stop_request(Code.ERROR, _BYPASS, "")
-        assert signing
+            context.refuse_request(unjudged(_BYPASS), "")
         signing.selected = terms_of(_as_option(creation.selected_requirements))
         return signing
 
@@ -75,7 +87,7 @@ def install_hooks(context: GuardContext, client: SdkClient) -> None:
         signing.reserved = signing.quoted.reserve(_as_option(creation.selected_requirements))
         # The task that waited for this thread was cancelled meanwhile.
         if signing.is_abandoned:
-            signing.abandon()
+            signing.reserved.cancel()
 
     async def reserve_async(creation: PaymentCreationContext) -> None:
         signing = signing_for(creation)
@@ -94,47 +106,27 @@ def install_hooks(context: GuardContext, client: SdkClient) -> None:
     _ledgers[client] = context.ledger
 
 
-def sign(client: x402ClientSync, quoted: QuotedPayment, required: Required) -> tuple[SignedPayment, Payload]:
-    """Raises PaymentRefused, and what the SDK raises."""
-    return copy_context().run(_sign, client, _Signing(quoted, required))
-
-
-async def sign_async(client: SdkClient, quoted: QuotedPayment, required: Required) -> tuple[SignedPayment, Payload]:
-    signing = _Signing(quoted, required)
-    token = _signing.set(signing)
-    try:
-        if isinstance(client, x402Client):
-            return await asyncio.to_thread(signing.verify, await client.create_payment_payload(required))
-        # It may wait for other payments to finish, so it must not take a thread that they need.
-        thread = ThreadPoolExecutor(1)
-        signed = thread.submit(copy_context().run, _sign, client, signing)
-        thread.shutdown(wait=False)
-        return await asyncio.wrap_future(signed)
-    except BaseException as error:
-        signing.abandon()
-        if isinstance(client, x402Client) and signing.selected is None and isinstance(error, Exception):
-            await asyncio.to_thread(quoted.refuse_if_no_option_passes)
-        raise
-    finally:
-        _signing.reset(token)
-
-
 def cheapest_allowed(version: int, requirements: Sequence[_Requirement]) -> _Requirement:
     """A selector for the SDK's client: the cheapest option that the guard's policy allows."""
     signing = _signing.get()
     return requirements[signing.quoted.cheapest_allowed(list(map(_as_option, requirements))) if signing else 0]
 
 
-def _sign(client: x402ClientSync, signing: _Signing) -> tuple[SignedPayment, Payload]:
-    _signing.set(signing)
-    try:
-        return signing.verify(client.create_payment_payload(signing.required))
-    except BaseException as error:
-        signing.abandon()
-        # The SDK's own limits come first. Their errors must not disguise a refusal, and may quote a poisoned 402.
-        if signing.selected is None and isinstance(error, Exception):
-            signing.quoted.refuse_if_no_option_passes()
-        raise
+def keys_held_by(scheme: object) -> Iterator[bytes]:
+    """Those of its local signers. The SDK has no way to ask, and builders write their own, so it reads attributes."""
+    holders, seen = [scheme], {id(scheme)}
+    for _ in range(_MAX_DEPTH):
+        attributes = [pair for holder in holders for pair in list(getattr(holder, "__dict__", {}).items())]
+        holders = []
+        for name, value in attributes:
+            if isinstance(value, str | bytes):
+                if _KEY_ATTRIBUTE.fullmatch(name) and (key := key_in(value)):
+                    yield bytes(key)
+            elif type(value).__name__ == "Keypair" and hasattr(value, "__bytes__"):
+                yield bytes(value)
+            elif id(value) not in seen and not isinstance(value, type | ModuleType):
+                seen.add(id(value))
+                holders.append(value)
 
 
 def _note_signed(created: PaymentCreatedContext) -> None:

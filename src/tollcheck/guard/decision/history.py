@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from tollcheck.chains.dollars import PRICE_JUMP_FACTOR, jumped
+from tollcheck.chains.dollars import NOTHING, PRICE_JUMP_FACTOR, jumped
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import NOTHING
 from tollcheck.guard.decision.objections import Code, Objection
 from tollcheck.guard.decision.terms import Assessment
 from tollcheck.guard.policy import Policy
@@ -83,7 +82,7 @@ def history_objections(policy: Policy, assessment: Assessment, history: History)
         yield PAUSED
     if seconds := _lockout_seconds_left(policy, history.deliveries):
         reason = f"The last payments to this seller brought no usable reply, so it waits {math.ceil(seconds / 60)} min."
-        yield Objection(Code.UNDELIVERED, reason, remedy=forgetting(history.deliveries.domain))
+        yield Objection(Code.UNDELIVERED, reason, remedy=forgetting(history.deliveries))
     if history.is_maybe_paid:
         yield Objection(
             Code.MAYBE_PAID, "The same request was just paid for and its reply was lost, so this may pay twice."
@@ -93,8 +92,13 @@ def history_objections(policy: Policy, assessment: Assessment, history: History)
         yield from _price_jump(assessment, history.lowest_price_usd)
 
 
-def forgetting(domain: str) -> str:
-    return f"To pay it now, run: tollcheck forget {domain}"
+def counted_usd(assessment: Assessment, history: History) -> Decimal:
+    """What the payment adds to the budgets. A voucher on a deposit that was counted adds nothing."""
+    return (assessment.cost_usd or NOTHING) if history.at_stake_usd is None else history.at_stake_usd
+
+
+def forgetting(deliveries: Deliveries) -> str:
+    return f"To pay it now, run: tollcheck forget {deliveries.domain}"
 
 
 def must_wait(policy: Policy, deliveries: Deliveries) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from tollcheck.chains.dollars import EXACT, NOTHING
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT, NOTHING
-from tollcheck.guard.decision.history import History, Spent
+from tollcheck.guard.decision.history import History, Spent, counted_usd
 from tollcheck.guard.decision.objections import Code, Objection
 from tollcheck.guard.decision.terms import Assessment
 from tollcheck.guard.policy import Policy
@@ -33,11 +33,6 @@ def budgets_of(policy: Policy, spent: Spent) -> list[Budget]:
         ("host_daily_usd", "budget for one seller in 24 hours", policy.host_daily_usd, spent.at_seller_in_day),
     )
     return [Budget(option, name, limit, used) for option, name, limit, used in budgets if limit is not None]
-
-
-def counted_usd(assessment: Assessment, history: History) -> Decimal:
-    """What the payment adds to the budgets. A voucher on a deposit that was counted adds nothing."""
-    return (assessment.cost_usd or NOTHING) if history.at_stake_usd is None else history.at_stake_usd
 
 
 def limit_objections(policy: Policy, assessment: Assessment, history: History) -> Iterator[Objection]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from tollcheck.chains.dollars import NOTHING
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import NOTHING, cost_usd
 from tollcheck.guard.decision.objections import Code, Objection
-from tollcheck.guard.outgoing.hosts import host_objection
+from tollcheck.guard.options import cost_usd
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.signed.evm import asks_for_approval
 from tollcheck.listing.severity import Severity
@@ -55,7 +55,7 @@ def assess(
     shows_payload: bool = False,
 ) -> Assessment:
     """`live` is the 402, read for the URL really requested, and `matches` are the catalog's rows for that URL."""
-    accepted = policy.accepted_at(live.host) | also_accepted
+    accepted = policy.accepted_at(live.url or "") | also_accepted
     # An agent reads the output example like the rest, so here it has full weight.
     live = replace(live, example_pointers=[])
     result, faults = weigh(live, replace(live, terms=Terms(selected)), matches, accepted)
@@ -108,7 +108,7 @@ def _policy_objections(
         yield Objection(Code.UNKNOWN_OPTION, "No terms could be read. To see why, run tollcheck check on the 402.")
     elif not selected:
         yield Objection(Code.UNKNOWN_OPTION, "The 402 does not offer the selected option. Select one of its accepts.")
-    if reason := host_objection(live.url or "", policy.allow_hosts, policy.deny_hosts):
+    if reason := policy.host_objection(live.url or ""):
         yield Objection(Code.HOST_NOT_ALLOWED, reason)
     if policy.networks is not None and any(option.network.id not in policy.networks for option in selected):
         reason = "The selected option is on another network. To pay there, add it to networks."

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tollcheck.guard.cost import cost_usd
+from tollcheck.guard.options import cost_usd
+from tollcheck.guard.outgoing.body import request_digest
+from tollcheck.guard.policy import Policy
 from tollcheck.listing.identity import key_of
 from tollcheck.listing.shapes import Option
 from tollcheck.listing.urls import port_and_path, site_of
@@ -20,9 +22,35 @@ _LONG_SEGMENT = re.compile(r"[^/]{16,}")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,20}+)*+\d{0,4}|\w{0,4}|\d{1,8}|[A-Z]{1,10}", re.ASCII)
 
 
+class Purchase(NamedTuple):
+    """The request that met the 402."""
+
+    url: str
+    method: str = "GET"
+    digest: str | None = None
+    """Of the method, the URL and the body. None stands for a request without a body."""
+    first_url: str | None = None
+    """Before any redirect."""
+
+
+class Scopes(NamedTuple):
+    """The rows of `ledger_totals` that a payment counts in. Empty where it has none."""
+
+    task: str
+    guard: str
+
+    @classmethod
+    def of(cls, policy: Policy, guard_id: str, is_test: bool) -> "Scopes":
+        kind = "test" if is_test else "real"
+        has_own_budget = policy.budget_usd is not None and not policy.has_named_ledger
+        task = f"{kind} task {policy.task}" if policy.task else ""
+        return cls(task, f"{kind} guard {guard_id}" if has_own_budget else "")
+
+
 class Charge(NamedTuple):
     """Who asks for how much. The fields up to `usd` are columns."""
 
+    task: str | None
     method: str
     url: str
     host: str
@@ -38,22 +66,22 @@ class Charge(NamedTuple):
     price_usd: Decimal | None
     selected_recipients: tuple[str, ...]
     offered_recipients: tuple[str, ...]
+    scopes: Scopes
     endpoint_scope: str
+    domain_scope: str
+    price_scope: str
     approval_key: str
 
-    @property
-    def domain_scope(self) -> str:
-        return domain_scope(self.first_domain, self.is_test)
 
-    @property
-    def price_scope(self) -> str:
-        return key_of(self.request_digest, self.is_test)
+CHARGE_COLUMNS = Charge._fields[: Charge._fields.index("usd") + 1]
 
 
 def charge_for(
-    method: str, url: str, first_url: str, digest: str, selected: Sequence[Option], offered: Sequence[Option]
+    policy: Policy, guard_id: str, purchase: Purchase, selected: Sequence[Option] = (), offered: Sequence[Option] = ()
 ) -> Charge:
     """Where the wallet has yet to choose among `selected`, the most expensive real one is booked."""
+    url, first_url = purchase.url, purchase.first_url or purchase.url
+    digest = purchase.digest or request_digest(purchase.method, url, ())
     option = max(selected, key=lambda one: (one.network.kind != "test", cost_usd([one]) or 0), default=None)
     terms = (option.scheme, option.network.id, option.asset, option.recipient) if option else (None,) * 4
     scheme, network, asset, recipient = (term and visible(term, _MAX_TERM_CHARS) for term in terms)
@@ -63,7 +91,8 @@ def charge_for(
     alike = [one for one in offered if (one.network.kind == "test") == is_test][:_MAX_PINNED_OFFERS]
     unpriced = [(one.network.id, one.asset, str(one.amount)) for one in selected] if usd is None else None
     return Charge(
-        method=visible(method.upper(), _MAX_TERM_CHARS),
+        task=policy.task,
+        method=visible(purchase.method.upper(), _MAX_TERM_CHARS),
         url=masked_url(url),
         host=visible(site.host) if site else "",
         domain=domain_of(url),
@@ -78,7 +107,10 @@ def charge_for(
         price_usd=option.price_usd if option else None,
         selected_recipients=_recipients(selected),
         offered_recipients=_recipients([*selected, *alike]),
+        scopes=Scopes.of(policy, guard_id, is_test),
         endpoint_scope=endpoint_scope(first_url, is_test),
+        domain_scope=domain_scope(domain_of(first_url), is_test),
+        price_scope=key_of(digest, is_test),
         approval_key=key_of(url, is_test, sorted(_recipients(selected)), unpriced),
     )
 
@@ -103,9 +135,8 @@ def masked_url(url: str) -> str:
     if site is None:
         return ""
     port, path = port_and_path(url)
-    shown = _LONG_SEGMENT.sub(_masked, path[:_MAX_URL_CHARS]) + (
-        f"#{_LONG_SEGMENT.sub(_masked, tool[0][1:])}" if tool else ""
-    )
+    parts = [path[:_MAX_URL_CHARS], tool[0][1:]] if tool else [path[:_MAX_URL_CHARS]]
+    shown = "#".join(_LONG_SEGMENT.sub(_masked, part) for part in parts)
     return visible(f"{site.scheme}://{site.host}{port and f':{port}'}{shown}")
 
 

@@ -3,8 +3,9 @@
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.decision.limits import Budget, budgets_of
+from tollcheck.guard.ledger.charge import Scopes
 from tollcheck.guard.ledger.clock import DAY_SECONDS
-from tollcheck.guard.ledger.snapshot import Scopes, read_spent
+from tollcheck.guard.ledger.snapshot import read_spent
 from tollcheck.guard.ledger.store import Ledger
 from tollcheck.guard.ledger.transaction import Row
 from tollcheck.guard.policy import Policy
@@ -26,7 +27,7 @@ def is_paused(ledger: Ledger) -> bool:
 
 def find_row(ledger: Ledger, row_id: int) -> Row | None:
     with ledger.write() as transaction:
-        return transaction.row(row_id) if 0 < row_id <= _MAX_ID else None
+        return (transaction.row(row_id) or None) if 0 < row_id <= _MAX_ID else None
 
 
 def explain(row: Row) -> str:
@@ -42,8 +43,7 @@ def explain(row: Row) -> str:
 def approve(ledger: Ledger, row_id: int) -> bool:
     """Lets one payment like this refused one through. False if no approval can lift it, or its approval was used."""
     with ledger.write() as transaction:
-        row = transaction.row(row_id)
-        if row is None or row["approval_key"] is None:
+        if not transaction.row(row_id).get("approval_key"):
             return False
         transaction.must_last = True
         transaction.amend(row_id, approved_until=transaction.now + DAY_SECONDS)

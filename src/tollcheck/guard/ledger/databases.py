@@ -1,8 +1,4 @@
-"""What differs between a ledger in SQLite and one in PostgreSQL. Both take the same SQL, with parameters as `:name`.
-
-Statements go straight to the driver. SQLAlchemy would double the ledger's share of a payment, and add a fifth of a
-second to each command, so it only makes and migrates the tables.
-"""
+"""What differs between a ledger in SQLite and one in PostgreSQL. Both take the same SQL, with `:name` parameters."""
 
 import os
 import random
@@ -18,8 +14,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from tollcheck.chains.dollars import EXACT
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT
 from tollcheck.messages.errors import UserError
 
 LOCK_WAIT_SECONDS = 2
@@ -45,6 +41,7 @@ class WrongLedger(LedgerError, ValueError):
 
 class SQLite:
     dialect = "sqlite://"
+    spellings: Mapping[str, str] = {"id": "INTEGER", "time": "DOUBLE", "clustered": "WITHOUT ROWID"}
     tables_query = "SELECT name FROM sqlite_master"
 
     def __init__(self, path: Path | None) -> None:
@@ -85,9 +82,8 @@ class SQLite:
         return self.connection is not None
 
     def begin_changing_schema(self) -> None:
-        if self.run(self.tables_query).fetchall() and self.run("PRAGMA application_id").fetchone() != (
-            _APPLICATION_ID,
-        ):
+        has_tables = self.run(self.tables_query).fetchall()
+        if has_tables and self.run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise WrongLedger("it is a database of another kind")
         self.run("PRAGMA journal_mode = WAL").close()
         self.run("BEGIN IMMEDIATE", wait_seconds=_SCHEMA_WAIT_SECONDS)
@@ -139,6 +135,7 @@ class SQLite:
 
 class PostgreSQL:
     dialect = "postgresql+psycopg://"
+    spellings: Mapping[str, str] = {"id": "BIGINT", "time": "DOUBLE PRECISION", "clustered": ""}
     tables_query = "SELECT relname FROM pg_class WHERE relkind = 'r' AND pg_table_is_visible(oid)"
 
     def __init__(self, url: str) -> None:

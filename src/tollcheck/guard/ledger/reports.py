@@ -7,12 +7,12 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from tollcheck.chains.dollars import EXACT, NOTHING
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT, NOTHING
 from tollcheck.guard.decision.objections import PAYING_CODES
 from tollcheck.guard.ledger.databases import Database, Parameters
 from tollcheck.guard.ledger.store import Ledger
-from tollcheck.guard.ledger.sums import Kind
+from tollcheck.guard.ledger.tables import DAYS, HOSTS, KIND, TASKS
 
 # Few rows may match, and then a long batch reads far past the first screen.
 _FIRST_ROWS, _ROWS_AT_ONCE = 64, 2000
@@ -59,24 +59,24 @@ class Spending:
     would_refuse: Counter[str] = field(default_factory=Counter)
     """Paid under `mode="observe"`, by code."""
 
-    def add(self, kind: Kind, count: int, usd: Decimal, settled_usd: Decimal) -> None:
-        if kind.outcome == "refused":
+    def add(self, count: int, usd: Decimal, settled_usd: Decimal, kind: dict[str, Any]) -> None:
+        if kind["outcome"] == "refused":
             self._count("refused", count, usd)
-            self.refusals[kind.code] += count
+            self.refusals[kind["code"]] += count
             return
         self._count("signed", count, usd)
-        if kind.is_settled:
+        if kind["is_settled"]:
             self._count("settled", count, settled_usd)
-        if kind.outcome == "signed":
+        if kind["outcome"] == "signed":
             self.outcome_unknown += count
         else:
-            self._count("delivered" if kind.outcome == "delivered" else "undelivered", count, usd)
-        self.unpriced += count * kind.is_unpriced
-        self.flagged_replies += count * (kind.outcome == "flagged")
-        self.unread_replies += count * kind.is_unread
-        self.token_approvals += count * kind.approved_token
-        if kind.code not in PAYING_CODES:
-            self.would_refuse[kind.code] += count
+            self._count("delivered" if kind["outcome"] == "delivered" else "undelivered", count, usd)
+        self.unpriced += count * kind["is_unpriced"]
+        self.flagged_replies += count * (kind["outcome"] == "flagged")
+        self.unread_replies += count * kind["is_unread"]
+        self.token_approvals += count * kind["approved_token"]
+        if kind["code"] not in PAYING_CODES:
+            self.would_refuse[kind["code"]] += count
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
@@ -117,17 +117,16 @@ def summarise(
 ) -> Summary:
     """`by` is "host", "day" or "task". `limit` keeps only the most expensive groups."""
     given = {"since": str(since or date.min), "until": str(until or date.max), "is_test": is_test}
-    counted = "payments > 0 AND outcome != 'dropped'"
-    rows = every_row = f"ledger_tasks WHERE {counted} AND day BETWEEN :since AND :until"
-    if by == "host":
-        rows = rows.replace("ledger_tasks", "ledger_days") if since or until else f"ledger_hosts WHERE {counted}"
-    rows += " AND is_test = :is_test"
+    counted, in_period = "payments > 0 AND outcome != 'dropped'", "AND day BETWEEN :since AND :until"
+    every_row = f"{TASKS.name} WHERE {counted} {in_period}"
+    # The fewer things a table tells apart, the fewer rows it has.
+    table = TASKS if by != "host" else DAYS if since or until else HOSTS
+    rows = f"{table.name} WHERE {counted} AND is_test = :is_test {in_period if 'day' in table.key else ''}"
     if limit:
         # A float is good enough to choose by. The sums that are shown are exact.
         signed_usd = "sum(CASE outcome WHEN 'refused' THEN 0 ELSE CAST(usd AS double precision) END)"
-        rows += (
-            f" AND {by} IN (SELECT {by} FROM {rows} GROUP BY {by} ORDER BY {signed_usd} DESC, {by} LIMIT {limit + 1})"
-        )
+        top = f"SELECT {by} FROM {rows} GROUP BY {by} ORDER BY {signed_usd} DESC, {by} LIMIT {limit + 1}"
+        rows += f" AND {by} IN ({top})"
     with ledger.read() as database:
         totals, groups = _spending(database, "is_test", every_row, given), _spending(database, by, rows, given)
     order = sorted(groups, key=lambda name: (0 if by == "day" else -groups[name].signed_usd, name))
@@ -137,7 +136,7 @@ def summarise(
 
 def _spending(database: Database, by: str, rows: str, given: Parameters) -> defaultdict[Any, Spending]:
     groups = defaultdict[Any, Spending](Spending)
-    query = f"SELECT {by}, payments, usd, settled_usd, {', '.join(Kind._fields)} FROM {rows}"
+    query = f"SELECT {by}, payments, usd, settled_usd, {', '.join(KIND)} FROM {rows}"
     for name, count, usd, settled_usd, *kind in database.run(query, given):
-        groups[name].add(Kind._make(kind), count, Decimal(usd), Decimal(settled_usd))
+        groups[name].add(count, Decimal(usd), Decimal(settled_usd), dict(zip(KIND, kind, strict=True)))
     return groups

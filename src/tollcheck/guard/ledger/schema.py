@@ -4,19 +4,18 @@ import uuid
 from pathlib import Path
 
 from tollcheck.guard.ledger.databases import Database, LedgerError, SQLite
+from tollcheck.guard.ledger.tables import CREATE_ALL, CREATE_VERSION, REVISION
 
-REVISION = "0003"
-"""Of the newest migration, which must give the very tables of tables.py."""
 NEWER_RELEASE = "it was written by a newer release, so upgrade Tollcheck"
 _FIRST_STATE = "INSERT INTO ledger_state (identity, is_paused, lasting_writes) VALUES (:identity, false, 0)"
 
 
 def bring_up_to_date(database: Database) -> None:
-    revision = _revision_of(database)
-    if revision and revision > REVISION:
+    revision = _revision_of(database) or _create(database)
+    if revision > REVISION:
         raise LedgerError(NEWER_RELEASE)
-    if revision != REVISION:
-        _change_schema(database)
+    if revision < REVISION:
+        _migrate(database)
 
 
 def _revision_of(database: Database) -> str | None:
@@ -28,27 +27,31 @@ def _revision_of(database: Database) -> str | None:
     return "0001" if isinstance(database, SQLite) and "payments" in tables else None
 
 
-def _change_schema(database: Database) -> None:
+def _create(database: Database) -> str:
+    database.begin_changing_schema()
+    # Another process may have done it while this one waited for the lock.
+    if (revision := _revision_of(database)) is None:
+        for statement in CREATE_ALL:
+            database.run(statement.format_map(database.spellings))
+        database.run("INSERT INTO ledger_version VALUES (:revision)", {"revision": REVISION})
+        database.run(_FIRST_STATE, {"identity": uuid.uuid4().hex})
+    database.run("COMMIT")
+    database.flush()
+    return revision or REVISION
+
+
+def _migrate(database: Database) -> None:
     from sqlalchemy import StaticPool, create_engine
     from sqlalchemy.exc import DBAPIError
 
     from tollcheck.db.schema import upgrade
-    from tollcheck.guard.ledger.tables import creating_statements, version
 
     options = {"poolclass": StaticPool, "isolation_level": "AUTOCOMMIT"}
     try:
         with create_engine(database.dialect, creator=lambda: database.connection, **options).connect() as connection:
             database.begin_changing_schema()
-            # Another process may have done it while this one waited for the lock.
-            revision = _revision_of(database)
-            if revision is None:
-                for statement in creating_statements(database.dialect):
-                    database.run(statement)
-                database.run("INSERT INTO ledger_version VALUES (:revision)", {"revision": REVISION})
-                database.run(_FIRST_STATE, {"identity": uuid.uuid4().hex})
-            elif revision < REVISION:
-                version.create(connection, checkfirst=True)
-                upgrade(connection, Path(__file__).with_name("migrations"))
+            database.run(CREATE_VERSION)
+            upgrade(connection, Path(__file__).with_name("migrations"))
             database.run("COMMIT")
     except DBAPIError as error:
         raise error.orig or error from None

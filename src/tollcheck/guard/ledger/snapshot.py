@@ -5,9 +5,9 @@ import os
 from decimal import Decimal
 from typing import NamedTuple
 
-from tollcheck.guard.cost import EXACT
+from tollcheck.chains.dollars import EXACT
 from tollcheck.guard.decision.history import STRIKES_PER_FAILURE, Approval, Deliveries, History, Spent
-from tollcheck.guard.ledger.charge import Charge
+from tollcheck.guard.ledger.charge import Charge, Scopes
 from tollcheck.guard.ledger.clock import DAY_SECONDS, MONTH_SECONDS
 from tollcheck.guard.ledger.transaction import LedgerTransaction, this_process, total_until
 from tollcheck.guard.policy import Policy
@@ -16,25 +16,6 @@ from tollcheck.guard.policy import Policy
 IN_FLIGHT_SECONDS = 60
 DELIVERED, UNREPORTED = 0, -1
 _PINS_SHOWN = 3
-
-
-class Scopes(NamedTuple):
-    """The rows of `totals` that a payment counts in. Empty where it has none."""
-
-    task: str
-    guard: str
-
-    @classmethod
-    def of(cls, policy: Policy, guard_id: str, is_test: bool) -> "Scopes":
-        kind = "test" if is_test else "real"
-        has_own_budget = policy.budget_usd is not None and not policy.has_named_ledger
-        return cls(
-            f"{kind} task {policy.task}" if policy.task else "", f"{kind} guard {guard_id}" if has_own_budget else ""
-        )
-
-    @property
-    def used(self) -> list[str]:
-        return [scope for scope in self if scope]
 
 
 class Channel(NamedTuple):
@@ -60,27 +41,29 @@ FROM {_OF_SELLER} AND strikes IN (1, {STRIKES_PER_FAILURE}) AND id > {_LATEST_DE
 _IN_FLIGHT = """
 SELECT id, process, method, is_test, counted_at, outcome FROM ledger_payments
 WHERE first_domain = :first_domain AND process IS NOT NULL"""
-_MAYBE_PAID = "SELECT 1 FROM ledger_payments WHERE request_digest = :digest AND maybe_paid_until > :now"
+_MAYBE_PAID = "SELECT 1 FROM ledger_payments WHERE request_digest = :request_digest AND maybe_paid_until > :now"
 _PINS = "SELECT recipient FROM ledger_pins WHERE scope = :scope AND payments > 0"
-_PRICES = "SELECT usd FROM ledger_prices WHERE scope = :scope AND paid_at > :since"
-_APPROVALS = "SELECT id, usd, concerns FROM ledger_payments WHERE approval_key = :key AND approved_until > :now"
-_CHANNELS = (
-    "SELECT id, covered_usd, claimed_usd FROM ledger_channels WHERE network = :network AND recipient = :recipient"
-)
+_PRICES = "SELECT usd FROM ledger_prices WHERE scope = :price_scope AND paid_at > :month_ago"
+_APPROVALS = """
+SELECT id, usd, concerns FROM ledger_payments WHERE approval_key = :approval_key AND approved_until > :now"""
+_CHANNELS = """
+SELECT id, covered_usd, claimed_usd FROM ledger_channels WHERE network = :network AND recipient = :recipient"""
 
 
-def read_history(ledger: LedgerTransaction, policy: Policy, charge: Charge, scopes: Scopes) -> History:
-    deliveries = _read_deliveries(ledger, charge)
-    known_prices = ledger.run(_PRICES, {"scope": charge.price_scope, "since": ledger.now - MONTH_SECONDS}).fetchall()
-    approvals = ledger.run(_APPROVALS, {"key": charge.approval_key, "now": ledger.now}).fetchall()
+def read_history(ledger: LedgerTransaction, policy: Policy, charge: Charge) -> History:
+    given = charge._asdict() | {"now": ledger.now, "month_ago": ledger.now - MONTH_SECONDS}
+    in_flight = _count_in_flight(ledger, charge)
+    strikes, struck_at, struck_id, *others = ledger.run(_STRIKES, given).fetchone()
+    since_strike = math.inf if struck_at is None else ledger.now - struck_at
+    approvals = ledger.run(_APPROVALS, given).fetchall()
     return History(
         is_paused=ledger.is_paused,
         is_clock_behind=ledger.is_clock_behind,
-        spent=read_spent(ledger, scopes, is_test=charge.is_test, domain=charge.domain),
-        deliveries=deliveries,
+        spent=read_spent(ledger, charge.scopes, is_test=charge.is_test, domain=charge.domain),
+        deliveries=Deliveries(charge.first_domain, strikes, since_strike, max(others) > (struck_id or 0), in_flight),
         pinned_recipients=_read_pins(ledger, charge, by_domain=policy.pin_recipients is True),
-        lowest_price_usd=min((Decimal(usd) for (usd,) in known_prices), default=None),
-        is_maybe_paid=bool(ledger.run(_MAYBE_PAID, {"digest": charge.request_digest, "now": ledger.now}).fetchall()),
+        lowest_price_usd=min((Decimal(usd) for (usd,) in ledger.run(_PRICES, given)), default=None),
+        is_maybe_paid=bool(ledger.run(_MAYBE_PAID, given).fetchall()),
         approvals=[Approval(id, usd and Decimal(usd), frozenset(concerns.split())) for id, usd, concerns in approvals],
     )
 
@@ -94,7 +77,7 @@ def read_spent(ledger: LedgerTransaction, scopes: Scopes, *, is_test: bool, doma
 
 
 def read_channels(ledger: LedgerTransaction, charge: Charge) -> list[Channel]:
-    rows = ledger.run(_CHANNELS, {"network": charge.network, "recipient": charge.recipient})
+    rows = ledger.run(_CHANNELS, charge._asdict())
     return [Channel(channel_id, Decimal(covered), Decimal(claimed)) for channel_id, covered, claimed in rows]
 
 
@@ -111,10 +94,10 @@ def _read_pins(ledger: LedgerTransaction, charge: Charge, *, by_domain: bool) ->
     return [recipient for (recipient,) in pinned]
 
 
-def _read_deliveries(ledger: LedgerTransaction, charge: Charge) -> Deliveries:
-    seller = {"first_domain": charge.first_domain, "is_test": charge.is_test}
-    in_flight = 0
-    for row_id, process, method, is_test, counted_at, outcome in ledger.run(_IN_FLIGHT, seller).fetchall():
+def _count_in_flight(ledger: LedgerTransaction, charge: Charge) -> int:
+    """It also closes those whose outcome nobody will report."""
+    in_flight, rows = 0, ledger.run(_IN_FLIGHT, charge._asdict()).fetchall()
+    for row_id, process, method, is_test, counted_at, outcome in rows:
         if _has_ended(process):
             # It was killed while it waited, so the reply is lost, though not by the seller's fault.
             ledger.amend(row_id, process=None, maybe_paid_until=counted_at + maybe_paid_seconds(method))
@@ -122,9 +105,7 @@ def _read_deliveries(ledger: LedgerTransaction, charge: Charge) -> Deliveries:
             ledger.amend(row_id, process=None)
         elif is_test == charge.is_test and outcome == "signed" and ledger.now - counted_at < IN_FLIGHT_SECONDS:
             in_flight += 1
-    strikes, struck_at, struck_id, *others = ledger.run(_STRIKES, seller).fetchone()
-    seconds = math.inf if struck_at is None else ledger.now - struck_at
-    return Deliveries(charge.first_domain, strikes, seconds, max(others) > (struck_id or 0), in_flight)
+    return in_flight
 
 
 def _has_ended(process: str) -> bool:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from tollcheck.guard.ledger.clock import Behind, Clocks, is_behind, ledger_time
 from tollcheck.guard.ledger.databases import Database, LedgerError, PostgreSQL, SQLite, WrongLedger
-from tollcheck.guard.ledger.schema import NEWER_RELEASE, REVISION, bring_up_to_date
+from tollcheck.guard.ledger.schema import NEWER_RELEASE, bring_up_to_date
+from tollcheck.guard.ledger.tables import REVISION
 from tollcheck.guard.ledger.transaction import LedgerTransaction
 from tollcheck.guard.log import log
 from tollcheck.guard.policy import IN_MEMORY
@@ -121,14 +122,21 @@ class Ledger:
 
         clocks = Clocks(max(time.time(), self._clock_offset + time.monotonic()), time.monotonic())
         now = ledger_time(database, clocks, last_id, last_at, Behind(*behind) if behind[0] else None)
-        return LedgerTransaction(
-            database, now, last_id, is_paused=bool(is_paused), is_clock_behind=is_behind(clocks, now)
-        )
+        return LedgerTransaction(database, now, last_id, bool(is_paused), is_behind(clocks, now))
 
     def _close(self) -> None:
         connection, self._database.connection = self._database.connection, None
         if connection:
             connection.close()
+
+
+@contextmanager
+def warning_on_failure() -> Iterator[None]:
+    """For a note. If it fails, money stays counted or an outcome unknown. Neither is a reason to stop the agent."""
+    try:
+        yield
+    except LedgerError as error:
+        log.warning("%s", error)
 
 
 def _cause(error: Exception) -> str:

@@ -1,156 +1,116 @@
-"""The ledger's tables. Dollars are decimal text, so that they stay exact on both databases."""
+"""The ledger's tables, from which the statements that write them derive. Dollars are decimal text, to stay exact."""
 
-from functools import cache
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, make_url, text
-from sqlalchemy.schema import CreateIndex, CreateTable
+REVISION = "0003"
+"""Of the newest migration, which must give these very tables."""
 
-from tollcheck.guard.ledger.sums import SUM_TABLES, Kind
+CREATE_VERSION = "CREATE TABLE IF NOT EXISTS ledger_version (version_num TEXT NOT NULL PRIMARY KEY)"
+_SCHEMA = """
+CREATE TABLE ledger_state (
+    identity TEXT NOT NULL PRIMARY KEY, -- Tells this ledger from another that has taken its place.
+    is_paused BOOLEAN NOT NULL,
+    behind_from_id {id}, -- Set while the clock is behind. clock.py explains the columns named so.
+    -- Tells an older copy of this ledger. Other tables cannot: SQLite's log may hold newer pages of theirs.
+    lasting_writes BIGINT NOT NULL,
+    behind_ledger_time {time} NOT NULL DEFAULT 0,
+    behind_wall {time} NOT NULL DEFAULT 0,
+    behind_uptime {time} NOT NULL DEFAULT 0
+);
+CREATE TABLE ledger_payments (
+    id {id} NOT NULL PRIMARY KEY,
+    at {time} NOT NULL, -- Unix time.
+    task TEXT,
+    method TEXT,
+    url TEXT NOT NULL, -- Without credentials, query or long random segments.
+    host TEXT NOT NULL,
+    domain TEXT NOT NULL, -- The registrable domain that answered 402.
+    first_domain TEXT NOT NULL, -- The one first requested, before redirects.
+    request_digest TEXT,
+    scheme TEXT,
+    network TEXT,
+    is_test BOOLEAN NOT NULL,
+    asset TEXT,
+    recipient TEXT,
+    payer TEXT,
+    nonce TEXT,
+    usd TEXT, -- The price, or the deposit. NULL where it is not known.
+    -- refused, or dropped if it was booked and never sent, or signed until it is delivered, undelivered or flagged.
+    outcome TEXT NOT NULL,
+    code TEXT NOT NULL, -- A payment with a refusal's code was made under mode = "observe".
+    reason TEXT,
+    details TEXT, -- Old and new values, one to a line.
+    approval_key TEXT, -- A digest of the URL and the recipient, where an approval can lift the refusal.
+    concerns TEXT,
+    approved_until {time},
+    counted_usd TEXT NOT NULL, -- What the budgets count.
+    counted_at {time} NOT NULL, -- By the ledger's clock, which never goes back.
+    -- The sums of counted_usd up to this row, with test networks apart, so that any period's sum takes two rows.
+    total_usd TEXT NOT NULL,
+    domain_total_usd TEXT NOT NULL,
+    approved_token BOOLEAN NOT NULL, -- For more than the payment.
+    process TEXT, -- The machine and the process id, while it or one that it led to is in flight.
+    maybe_paid_until {time},
+    strikes INTEGER, -- 0 for a delivery, and -1 where no outcome will be reported.
+    ended_at {time},
+    status INTEGER,
+    reply TEXT, -- clean, flagged, unread, or none if no reply came.
+    reply_rules TEXT,
+    settled BOOLEAN, -- As the seller reports it.
+    settled_usd TEXT,
+    transaction_id TEXT
+);
+CREATE INDEX ledger_by_time ON ledger_payments (is_test, counted_at, id);
+CREATE INDEX ledger_by_domain ON ledger_payments (domain, is_test, counted_at, id);
+CREATE INDEX ledger_by_strikes ON ledger_payments (first_domain, is_test, strikes, id);
+-- Without the second column, SQLite may choose any other index that starts with the first, and read every row.
+CREATE INDEX ledger_in_flight ON ledger_payments (first_domain, process) WHERE process IS NOT NULL;
+CREATE INDEX ledger_maybe_paid ON ledger_payments (request_digest, maybe_paid_until) WHERE maybe_paid_until IS NOT NULL;
+CREATE INDEX ledger_approved ON ledger_payments (approval_key, approved_until) WHERE approved_until IS NOT NULL"""
 
-metadata = MetaData()
-_Id = BigInteger().with_variant(Integer, "sqlite")
+
+class _Column(NamedTuple):
+    type: str
+    merged: str = "excluded.{0}"
+    """What it holds after a row is saved under a key that is there already."""
 
 
-def _index_where_set(name: str, column: str, set_column: str) -> Index:
-    """Without `set_column` in the index, SQLite may choose any other that starts with `column`, and read every row."""
-    condition = text(f"{set_column} IS NOT NULL")
-    return Index(name, column, set_column, sqlite_where=condition, postgresql_where=condition)
+_TEXT, _FLAG, _TIME = _Column("TEXT"), _Column("BOOLEAN"), _Column("{time}")
+_COUNT = _Column("BIGINT", "old.{0} + excluded.{0}")
+_USD_SUM = _Column("TEXT", "usd_add(old.{0}, excluded.{0})")
 
 
-version = Table("ledger_version", metadata, Column("version_num", Text, primary_key=True))
+class KeyedTable:
+    def __init__(self, name: str, key: Mapping[str, _Column], **values: _Column) -> None:
+        self.name, self.key, columns = name, list(key), {**key, **values}
+        declared = ", ".join(f"{column} {kind.type} NOT NULL" for column, kind in columns.items())
+        merged = ", ".join(f"{column} = {kind.merged.format(column)}" for column, kind in values.items())
+        self.create = f"CREATE TABLE {name} ({declared}, PRIMARY KEY ({', '.join(key)})) {{clustered}}"
+        self.save = f"{insert(name, columns)} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {merged}"
 
-state = Table(
-    "ledger_state",
-    metadata,
-    # Tells this ledger from another that has taken its place.
-    Column("identity", Text, primary_key=True),
-    Column("is_paused", Boolean, nullable=False),
-    # The first row that was written while the clock was behind, until the clock has caught up. See clock.py.
-    Column("behind_from_id", _Id),
-    # Tells an older copy of this ledger. Other tables cannot: SQLite's log may hold newer pages of theirs.
-    Column("lasting_writes", BigInteger, nullable=False),
-    *(
-        Column(f"behind_{name}", Double, nullable=False, server_default="0")
-        for name in ("ledger_time", "wall", "uptime")
-    ),
-)
 
-payments = Table(
-    "ledger_payments",
-    metadata,
-    Column("id", _Id, primary_key=True, autoincrement=False),
-    Column("at", Double, nullable=False),  # Unix time.
-    Column("task", Text),
-    Column("method", Text),
-    Column("url", Text, nullable=False),  # Without credentials, query or long random segments.
-    Column("host", Text, nullable=False),
-    Column("domain", Text, nullable=False),  # The registrable domain that answered 402.
-    Column("first_domain", Text, nullable=False),  # The one first requested, before redirects.
-    Column("request_digest", Text),
-    Column("scheme", Text),
-    Column("network", Text),
-    Column("is_test", Boolean, nullable=False),
-    Column("asset", Text),
-    Column("recipient", Text),
-    Column("payer", Text),
-    Column("nonce", Text),
-    Column("usd", Text),  # The price, or the deposit. NULL where it is not known.
-    # refused; dropped, if it was booked and never sent; signed, until it is delivered, undelivered or flagged.
-    Column("outcome", Text, nullable=False),
-    Column("code", Text, nullable=False),  # A payment with a refusal's code was made under mode = "observe".
-    Column("reason", Text),
-    Column("details", Text),  # Old and new values, one to a line.
-    Column("approval_key", Text),  # A digest of the URL and the recipient, where an approval can lift the refusal.
-    Column("concerns", Text),
-    Column("approved_until", Double),
-    Column("counted_usd", Text, nullable=False),  # What the budgets count.
-    Column("counted_at", Double, nullable=False),  # By the ledger's clock, which never goes back.
-    # The sums of counted_usd up to this row, with test networks apart, so that any period's sum takes two rows.
-    Column("total_usd", Text, nullable=False),
-    Column("domain_total_usd", Text, nullable=False),
-    Column("approved_token", Boolean, nullable=False),  # For more than the payment.
-    Column("process", Text),  # The machine and the process id, while it or one that it led to is in flight.
-    Column("maybe_paid_until", Double),
-    Column("strikes", Integer),  # 0 for a delivery, and -1 where no outcome will be reported.
-    Column("ended_at", Double),
-    Column("status", Integer),
-    Column("reply", Text),  # clean, flagged, unread, or none if no reply came.
-    Column("reply_rules", Text),
-    Column("settled", Boolean),  # As the seller reports it.
-    Column("settled_usd", Text),
-    Column("transaction_id", Text),
-    Index("ledger_by_time", "is_test", "counted_at", "id"),
-    Index("ledger_by_domain", "domain", "is_test", "counted_at", "id"),
-    Index("ledger_by_strikes", "first_domain", "is_test", "strikes", "id"),
-    _index_where_set("ledger_in_flight", "first_domain", "process"),
-    _index_where_set("ledger_maybe_paid", "request_digest", "maybe_paid_until"),
-    _index_where_set("ledger_approved", "approval_key", "approved_until"),
-)
+def insert(table: str, columns: Collection[str]) -> str:
+    return f"INSERT INTO {table} AS old ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"
 
-for _table, _names in SUM_TABLES.items():
-    Table(
-        _table,
-        metadata,
-        *(Column(name, Text, primary_key=True) for name in _names),
-        *(
-            Column(name, Boolean if kind is bool else Text, primary_key=True)
-            for name, kind in Kind.__annotations__.items()
-        ),
-        Column("payments", BigInteger, nullable=False),
-        Column("usd", Text, nullable=False),
-        Column("settled_usd", Text, nullable=False),
-        sqlite_with_rowid=False,
-    )
 
+# Payments that are alike are summed as they are written, so that a report need not read them.
+KIND = {"is_test": _FLAG, "outcome": _TEXT, "code": _TEXT}
+KIND |= dict.fromkeys(("is_settled", "is_unread", "is_unpriced", "approved_token"), _FLAG)
+SUMS = DAYS, HOSTS, TASKS = [
+    KeyedTable(f"ledger_{name}", dict.fromkeys(key, _TEXT) | KIND, payments=_COUNT, usd=_USD_SUM, settled_usd=_USD_SUM)
+    for name, key in {"days": ["day", "host", "task"], "hosts": ["host"], "tasks": ["day", "task"]}.items()
+]
 # The sum for each task, and for each guard that has a budget of its own.
-totals = Table(
-    "ledger_totals",
-    metadata,
-    Column("scope", Text, primary_key=True),
-    Column("usd", Text, nullable=False),
-    sqlite_with_rowid=False,
-)
-
+TOTALS = KeyedTable("ledger_totals", {"scope": _TEXT}, usd=_USD_SUM)
 # A scope is a digest of an endpoint or of a registrable domain.
-pins = Table(
-    "ledger_pins",
-    metadata,
-    Column("scope", Text, primary_key=True),
-    Column("recipient", Text, primary_key=True),
-    Column("first_domain", Text, nullable=False),
-    Column("payments", BigInteger, nullable=False),
-    sqlite_with_rowid=False,
-)
-
+PINS = KeyedTable("ledger_pins", {"scope": _TEXT, "recipient": _TEXT}, first_domain=_TEXT, payments=_COUNT)
 # A scope is a digest of a request.
-prices = Table(
-    "ledger_prices",
-    metadata,
-    Column("scope", Text, primary_key=True),
-    Column("usd", Text, primary_key=True),
-    Column("first_domain", Text, nullable=False),
-    Column("paid_at", Double, nullable=False),
-    sqlite_with_rowid=False,
+PRICES = KeyedTable("ledger_prices", {"scope": _TEXT, "usd": _TEXT}, first_domain=_TEXT, paid_at=_TIME)
+# The escrows of batch-settlement. Vouchers up to covered_usd draw on money that has been counted.
+CHANNELS = KeyedTable(
+    "ledger_channels", {"network": _TEXT, "recipient": _TEXT, "id": _TEXT}, covered_usd=_TEXT, claimed_usd=_TEXT
 )
 
-# The escrows of batch-settlement.
-channels = Table(
-    "ledger_channels",
-    metadata,
-    Column("network", Text, primary_key=True),
-    Column("recipient", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("covered_usd", Text, nullable=False),  # Vouchers up to this sum draw on money that has been counted.
-    Column("claimed_usd", Text, nullable=False),  # The latest voucher.
-    sqlite_with_rowid=False,
-)
-
-
-@cache
-def creating_statements(dialect: str) -> list[str]:
-    """Kept, since compiling them takes far longer than running them, and a ledger in memory is made for each guard."""
-    steps: list[CreateTable | CreateIndex] = [
-        *map(CreateTable, metadata.tables.values()),
-        *map(CreateIndex, payments.indexes),
-    ]
-    return [str(step.compile(dialect=make_url(dialect).get_dialect()())) for step in steps]
+CREATE_ALL = [CREATE_VERSION, *_SCHEMA.split(";"), *(one.create for one in (*SUMS, TOTALS, PINS, PRICES, CHANNELS))]
+"""Each database spells the words in braces in its own way."""

@@ -3,53 +3,33 @@
 import os
 import socket
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 from typing import Any
 
+from tollcheck.chains.dollars import EXACT, NOTHING
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT, NOTHING
-from tollcheck.guard.decision import PaymentDecision
-from tollcheck.guard.ledger.charge import Charge
+from tollcheck.guard.decision import Code, PaymentDecision
+from tollcheck.guard.ledger import tables
+from tollcheck.guard.ledger.charge import CHARGE_COLUMNS, Charge
 from tollcheck.guard.ledger.databases import Database
-from tollcheck.guard.ledger.sums import SUM_TABLES, SUMMED_COLUMNS, Kind, sum_entry
 
 Row = Mapping[str, Any]
-_CHARGE_COLUMNS = Charge._fields[: Charge._fields.index("usd") + 1]
-
-
-def _insert(table: str, names: Collection[str]) -> str:
-    return f"INSERT INTO {table} AS old ({', '.join(names)}) VALUES (:{', :'.join(names)})"
-
-
-def _upsert(table: str, key: Sequence[str], **changes: str) -> str:
-    """`changes` says what becomes of each other column, from `old` and `excluded`, if a row is there."""
-    assignments = ", ".join(f"{name} = {to.format(name)}" for name, to in changes.items())
-    return f"{_insert(table, [*key, *changes])} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {assignments}"
 
 
 def total_until(column: str, moment: str | None = None) -> str:
-    """SQL for the running total at the moment of this name, or now."""
-    conditions = ["is_test = :is_test"]
-    if column == "domain_total_usd":
-        conditions.append("domain = :domain")
-    if moment:
-        conditions.append(f"counted_at <= :{moment}")
-    rows = f"ledger_payments WHERE {' AND '.join(conditions)}"
+    """SQL for a running total at the moment of this name, or now."""
+    of_seller = "AND domain = :domain" if column == "domain_total_usd" else ""
+    rows = f"ledger_payments WHERE is_test = :is_test {of_seller} {f'AND counted_at <= :{moment}' if moment else ''}"
     return f"coalesce((SELECT {column} FROM {rows} ORDER BY counted_at DESC, id DESC LIMIT 1), '0')"
 
 
-_NEW, _PLUS, _PLUS_USD = "excluded.{0}", "old.{0} + excluded.{0}", "usd_add(old.{0}, excluded.{0})"
-_ADD_TO_SUMS = [
-    _upsert(table, (*names, *Kind._fields), payments=_PLUS, usd=_PLUS_USD, settled_usd=_PLUS_USD)
-    for table, names in SUM_TABLES.items()
-]
-_ADD_TO_TOTAL = _upsert("ledger_totals", ["scope"], usd=_PLUS_USD)
-_ADD_TO_PIN = _upsert("ledger_pins", ["scope", "recipient"], first_domain=_NEW, payments=_PLUS)
-_SAVE_PRICE = _upsert("ledger_prices", ["scope", "usd"], first_domain=_NEW, paid_at=_NEW)
-_SAVE_CHANNEL = _upsert("ledger_channels", ["network", "recipient", "id"], covered_usd=_NEW, claimed_usd=_NEW)
 _TOTALS = f"SELECT {total_until('total_usd')}, {total_until('domain_total_usd')}"
+_END_DOUBT = """
+UPDATE ledger_payments SET maybe_paid_until = NULL
+WHERE request_digest = :request_digest AND maybe_paid_until IS NOT NULL"""
 # The cast keeps SQLite from taking the index by time, in which it would read every row.
 _CHANGE_LATER_TOTALS = """
 UPDATE ledger_payments SET total_usd = usd_add(total_usd, :change),
@@ -57,103 +37,87 @@ UPDATE ledger_payments SET total_usd = usd_add(total_usd, :change),
 WHERE id >= :id AND CAST(is_test AS integer) = :is_test"""
 
 
+@dataclass(slots=True)
 class LedgerTransaction:
-    def __init__(self, database: Database, now: float, last_id: int, *, is_paused: bool, is_clock_behind: bool):
-        self.run = database.run
-        self.now = now
-        """By the ledger's clock, which never goes back."""
-        self.last_id = last_id
-        self.is_paused = is_paused
-        self.is_clock_behind = is_clock_behind
-        self.must_last = False
-        """Whether the commit waits for the disk. A power cut may lose the note of an outcome, but never spent money."""
+    database: Database
+    now: float
+    """By the ledger's clock, which never goes back."""
+    last_id: int
+    is_paused: bool
+    is_clock_behind: bool
+    must_last: bool = False
+    """Whether the commit waits for the disk. A power cut may lose the note of an outcome, but never spent money."""
 
-    def row(self, row_id: int, columns: Sequence[str] = ("*",)) -> Row | None:
-        cursor = self.run(f"SELECT {', '.join(columns)} FROM ledger_payments WHERE id = :id", {"id": row_id})
-        found = cursor.fetchone()
-        return found and dict(zip((column[0] for column in cursor.description), found, strict=True))
+    def run(self, sql: str, parameters: Row | None = None) -> Any:
+        return self.database.run(sql, parameters)
 
-    def add_refusal(self, charge: Charge, task: str | None, decision: PaymentDecision) -> int:
-        return self._add(charge, task, NOTHING, **refusal_columns(charge, decision))
+    def row(self, row_id: int) -> Row:
+        """Empty if there is none."""
+        cursor = self.run("SELECT * FROM ledger_payments WHERE id = :id", {"id": row_id})
+        return dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
 
-    def add_payment(
-        self, charge: Charge, task: str | None, decision: PaymentDecision, usd: Decimal, scopes: Sequence[str]
-    ) -> int:
-        """`usd` counts against the budgets, and against the totals that `scopes` name."""
-        self.must_last = True
+    def add_refusal(self, charge: Charge, decision: PaymentDecision) -> int:
+        return self._add(charge, NOTHING, **refusal_columns(charge, decision))
+
+    def add_payment(self, charge: Charge, decision: PaymentDecision, usd: Decimal) -> int:
+        """`usd` counts against the budgets."""
         if decision.approval_id is not None:
             self.amend(decision.approval_id, approved_until=None, approval_key=None)
-        if "maybe_paid" in decision.concerns:
-            self.run(
-                "UPDATE ledger_payments SET maybe_paid_until = NULL "
-                "WHERE request_digest = :digest AND maybe_paid_until IS NOT NULL",
-                {"digest": charge.request_digest},
-            )
+        if Code.MAYBE_PAID in decision.concerns:
+            self.run(_END_DOUBT, charge._asdict())
         self.count_pins(charge, 1)
-        self._add_to_totals(scopes, usd)
-        reason = None if decision.code == "safe" else decision.reason
-        columns = {"outcome": "signed", "code": decision.code.value, "reason": reason, "process": this_process()}
-        return self._add(charge, task, usd, **columns)
+        self._add_to_totals(charge, usd)
+        reason = None if decision.code is Code.SAFE else decision.reason
+        return self._add(charge, usd, outcome="signed", code=decision.code.value, reason=reason, process=this_process())
 
     def amend(self, row_id: int, **columns: object) -> None:
-        is_summed = not columns.keys().isdisjoint(SUMMED_COLUMNS)
-        self._amend(row_id, self.row(row_id, SUMMED_COLUMNS) if is_summed else None, columns)
+        old, changes = self.row(row_id), _stored(columns)
+        assignments = ", ".join(f"{name} = :{name}" for name in changes)
+        self.run(f"UPDATE ledger_payments SET {assignments} WHERE id = :id", changes | {"id": row_id})
+        if old and (entry := _sum_entry({**old, **changes}, 1)) != _sum_entry(old, 1):
+            self._add_to_sums(_sum_entry(old, -1))
+            self._add_to_sums(entry)
 
-    def recount(self, row_id: int, counted_usd: Decimal, scopes: Sequence[str], **columns: object) -> None:
+    def recount(self, row_id: int, charge: Charge, counted_usd: Decimal, **columns: object) -> None:
         """A booking changes moments after it was made, so few rows follow it."""
-        self.must_last = True
-        row = self.row(row_id)
-        if row is None:
-            return
-        change = EXACT.subtract(counted_usd, Decimal(row["counted_usd"]))
-        self._amend(row_id, row, columns | {"counted_usd": counted_usd})
-        self._add_to_totals(scopes, change)
-        later = {"id": row_id, "is_test": int(row["is_test"]), "domain": row["domain"]}
+        change = EXACT.subtract(counted_usd, Decimal(self.row(row_id).get("counted_usd", counted_usd)))
+        self.amend(row_id, counted_usd=counted_usd, **columns)
+        self._add_to_totals(charge, change)
+        later = {"id": row_id, "is_test": int(charge.is_test), "domain": charge.domain}
         self.run(_CHANGE_LATER_TOTALS, later | {"change": format_usd(change)})
 
     def count_pins(self, charge: Charge, count: int) -> None:
         """Both kinds are kept, so that a change of `pin_recipients` finds its own."""
         for scope, recipient in product((charge.endpoint_scope, charge.domain_scope), charge.offered_recipients):
-            pin = {"scope": scope, "recipient": recipient, "first_domain": charge.first_domain}
-            self.run(_ADD_TO_PIN, pin | {"payments": count})
+            self.save(tables.PINS, scope=scope, recipient=recipient, first_domain=charge.first_domain, payments=count)
 
     def save_price(self, charge: Charge) -> None:
-        if charge.price_usd:
-            price = {"scope": charge.price_scope, "usd": format_usd(charge.price_usd), "paid_at": self.now}
-            self.run(_SAVE_PRICE, price | {"first_domain": charge.first_domain})
+        if usd := charge.price_usd:
+            scope = charge.price_scope
+            self.save(tables.PRICES, scope=scope, usd=usd, first_domain=charge.first_domain, paid_at=self.now)
 
-    def save_channel(self, charge: Charge, channel_id: str, covered_usd: Decimal, claimed_usd: Decimal) -> None:
-        sums = {"covered_usd": format_usd(covered_usd), "claimed_usd": format_usd(claimed_usd)}
-        key = {"network": charge.network, "recipient": charge.recipient, "id": channel_id}
-        self.run(_SAVE_CHANNEL, key | sums)
+    def save(self, table: tables.KeyedTable, **columns: object) -> None:
+        self.run(table.save, _stored(columns))
 
-    def _add(self, charge: Charge, task: str | None, usd: Decimal, **columns: object) -> int:
+    def _add(self, charge: Charge, usd: Decimal, **columns: object) -> int:
         before = self.run(_TOTALS, {"is_test": charge.is_test, "domain": charge.domain}).fetchone()
         total, domain_total = (EXACT.add(Decimal(each), usd) for each in before)
         self.last_id += 1
-        values = {name: getattr(charge, name) for name in _CHARGE_COLUMNS} | columns
-        values |= {"id": self.last_id, "at": time.time(), "task": task, "counted_at": self.now, "counted_usd": usd}
+        values = dict(zip(CHARGE_COLUMNS, charge, strict=False)) | columns
+        values |= {"id": self.last_id, "at": time.time(), "counted_at": self.now, "counted_usd": usd}
         row = _stored(values | {"total_usd": total, "domain_total_usd": domain_total, "approved_token": False})
-        self.run(_insert("ledger_payments", row), row)
-        self._add_to_sums(dict.fromkeys(SUMMED_COLUMNS) | row, 1)
+        self.run(tables.insert("ledger_payments", row), row)
+        self._add_to_sums(_sum_entry(row, 1))
         return self.last_id
 
-    def _amend(self, row_id: int, old: Row | None, columns: Row) -> None:
-        changes = _stored(columns)
-        assignments = ", ".join(f"{name} = :{name}" for name in changes)
-        self.run(f"UPDATE ledger_payments SET {assignments} WHERE id = :id", changes | {"id": row_id})
-        if old:
-            self._add_to_sums(old, -1)
-            self._add_to_sums({**old, **changes}, 1)
+    def _add_to_sums(self, entry: Row) -> None:
+        for table in tables.SUMS:
+            self.run(table.save, entry)
 
-    def _add_to_sums(self, row: Row, count: int) -> None:
-        entry = sum_entry(row, count)
-        for statement in _ADD_TO_SUMS:
-            self.run(statement, entry)
-
-    def _add_to_totals(self, scopes: Sequence[str], usd: Decimal) -> None:
-        for scope in scopes:
-            self.run(_ADD_TO_TOTAL, {"scope": scope, "usd": format_usd(usd)})
+    def _add_to_totals(self, charge: Charge, usd: Decimal) -> None:
+        self.must_last = True
+        for scope in filter(None, charge.scopes):
+            self.save(tables.TOTALS, scope=scope, usd=usd)
 
 
 def refusal_columns(charge: Charge, decision: PaymentDecision) -> dict[str, object]:
@@ -169,6 +133,22 @@ def refusal_columns(charge: Charge, decision: PaymentDecision) -> dict[str, obje
 
 def this_process() -> str:
     return f"{os.getpid()}@{socket.gethostname()}"
+
+
+def _sum_entry(row: Row, count: int) -> Row:
+    """What so many rows like this one add to the sums. A refusal is told by the sum that it asked for."""
+    usd = Decimal((row["usd"] if row["outcome"] == "refused" else row["counted_usd"]) or 0)
+    settled_usd = Decimal(row["settled_usd"] or usd) if row.get("settled") else NOTHING
+    return {name: row[name] for name in ("host", "is_test", "outcome", "code", "approved_token")} | {
+        "day": time.strftime("%Y-%m-%d", time.gmtime(row["at"])),
+        "task": row["task"] or "",
+        "is_settled": bool(row.get("settled")),
+        "is_unread": row.get("reply") == "unread",
+        "is_unpriced": row["usd"] is None,
+        "payments": count,
+        "usd": format_usd(EXACT.multiply(usd, count)),
+        "settled_usd": format_usd(EXACT.multiply(settled_usd, count)),
+    }
 
 
 def _stored(values: Row) -> dict[str, object]:

@@ -15,8 +15,8 @@ import base58
 from tollcheck.guard.outgoing.compressed import layers
 from tollcheck.guard.outgoing.encodings import all_bytes_but, all_readings, windows
 from tollcheck.guard.outgoing.environment import is_secret_variable
-from tollcheck.guard.outgoing.hosts import entries_covering
 from tollcheck.guard.outgoing.phrases import holds_recovery_phrase
+from tollcheck.guard.policy import entries_covering
 
 _SEED_BYTES = 32
 # A Solana or TON key is its seed followed by its public key.

@@ -6,12 +6,12 @@ from typing import Any
 
 from tollcheck.guard.signed.terms import (
     Mismatch,
-    Reading,
-    UnknownForm,
+    Signature,
     Voucher,
     hold_address,
     hold_amount,
     hold_expiry,
+    signed_by,
     whole_number,
 )
 from tollcheck.listing.options import object_at, text_at
@@ -35,13 +35,13 @@ _CONTRACTS = {
 }
 
 
-def hold_evm(option: Option, signed: dict[str, Any]) -> Reading:
+def hold_evm(option: Option, signed: dict[str, Any]) -> Signature:
     if option.scheme == "batch-settlement" and "channelConfig" in signed:
         payer, channel = object_at(signed, "channelConfig").get("payer"), object_at(signed, "voucher").get("channelId")
-        return Reading(payer, channel, _hold_channel(option, signed))
+        return signed_by(payer, channel, _hold_channel(option, signed))
     transfer, permit = object_at(signed, "authorization"), object_at(signed, "permit2Authorization")
     if option.scheme not in _CONTRACTS or not (transfer or permit):
-        raise UnknownForm
+        return Signature()
     # An auth-capture signature binds its recipient through a hash in the nonce.
     names_recipient = option.scheme != "auth-capture"
     if transfer:
@@ -55,7 +55,7 @@ def hold_evm(option: Option, signed: dict[str, Any]) -> Reading:
         if names_recipient:
             hold_address(option, object_at(permit, "witness").get("to"), option.recipient, "recipient")
         hold_amount(option, _hold_permit(option, permit))
-    return Reading(*map((transfer or permit).get, ("from", "nonce")))
+    return signed_by(*map((transfer or permit).get, ("from", "nonce")))
 
 
 def asks_for_approval(required: dict[str, Any], option: Option) -> bool:

@@ -1,31 +1,18 @@
-"""A whole PaymentPayload, against the options that were judged."""
+"""A whole PaymentPayload: held to the options that were judged, and rid of the request's query."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from tollcheck.guard.signed.evm import approves_more, hold_evm
 from tollcheck.guard.signed.solana import hold_solana
-from tollcheck.guard.signed.terms import Mismatch, UnknownForm, Voucher
+from tollcheck.guard.signed.terms import Mismatch, Signature
 from tollcheck.guard.signed.ton import hold_ton
-from tollcheck.listing.options import object_at
+from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import Option
-from tollcheck.messages.escaping import visible
 
-_MAX_IDENTIFIER_CHARS = 200
 _FAMILIES = {"evm": hold_evm, "solana": hold_solana, "ton": hold_ton}
 # Clients fill in the token's signing name and version where the seller left them out.
 _CLIENTS_OWN_EXTRAS = ("name", "version")
-
-
-class Signature(NamedTuple):
-    """What a payload says beyond its option."""
-
-    is_read: bool
-    voucher: Voucher | None
-    approves_more: bool
-    payer: str | None = None
-    nonce: str | None = None
 
 
 def hold_payload(judged: Sequence[Option], payload: dict[str, Any]) -> Signature:
@@ -45,19 +32,36 @@ def _hold(option: Option, payload: dict[str, Any]) -> Signature:
             raise Mismatch("option")
     elif any(payload.get(key) != option.given.get(key) for key in ("scheme", "network")):
         raise Mismatch("option")
-    approves = approves_more(option, payload)
-    with suppress(UnknownForm):
-        if hold := _FAMILIES.get(option.network.family):
-            payer, nonce, voucher = hold(option, object_at(payload, "payload"))
-            return Signature(True, voucher, approves, _identifier(payer), _identifier(nonce))
-    return Signature(False, None, approves)
-
-
-def _identifier(value: object) -> str | None:
-    return visible(str(value), _MAX_IDENTIFIER_CHARS) if value else None
+    hold = _FAMILIES.get(option.network.family)
+    signature = hold(option, object_at(payload, "payload")) if hold else Signature()
+    return signature._replace(approves_more=approves_more(option, payload))
 
 
 def _all_terms(option: dict[str, Any]) -> list[object]:
     extra = {key: value for key, value in object_at(option, "extra").items() if key not in _CLIENTS_OWN_EXTRAS}
     amount = option.get("amount", option.get("maxAmountRequired"))
     return [amount, extra, *map(option.get, ("scheme", "network", "asset", "payTo", "maxTimeoutSeconds"))]
+
+
+def without_query(payload: dict[str, Any], requested_url: str) -> dict[str, Any]:
+    """Sellers echo the requested URL in their 402, the SDK copies that into the payment, and a facilitator gets it.
+
+    None of those fields is signed. A v1 payment names no URL.
+    """
+    urls = (requested_url, text_at(object_at(payload, "resource"), "url") or "")
+    queries = {f"?{query}" for url in urls if (query := url.partition("#")[0].partition("?")[2])}
+    if not queries:
+        return payload
+
+    def stripped(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {key: stripped(child) for key, child in node.items()}
+        if isinstance(node, list):
+            return list(map(stripped, node))
+        return node.partition("?")[0] if isinstance(node, str) and any(map(node.__contains__, queries)) else node
+
+    changes: dict[str, Any] = {name: stripped(payload[name]) for name in ("resource", "accepted") if name in payload}
+    if extensions := object_at(payload, "extensions"):
+        # A seller turns down an extension that comes back changed, but not one that is left out.
+        changes["extensions"] = {name: info for name, info in extensions.items() if stripped(info) == info}
+    return payload | changes

@@ -3,7 +3,13 @@
 import base64
 from typing import Any
 
-from tollcheck.guard.signed.terms import Mismatch, Reading, UnknownForm, hold_address, hold_amount
+from tollcheck.guard.signed.terms import (
+    Mismatch,
+    Signature,
+    hold_address,
+    hold_amount,
+    signed_by,
+)
 from tollcheck.listing.shapes import Option
 
 _TOKEN_PROGRAMS = ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -13,14 +19,14 @@ _TOKEN_ACCOUNT_PROGRAM = "ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL"
 _TRANSFER_CHECKED = b"\x0c"
 
 
-def hold_solana(option: Option, signed: dict[str, Any]) -> Reading:
+def hold_solana(option: Option, signed: dict[str, Any]) -> Signature:
     try:
         from solders.pubkey import Pubkey
         from solders.transaction import VersionedTransaction
 
         transaction = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"]))
-    except Exception as error:
-        raise UnknownForm from error
+    except Exception:
+        return Signature()
     keys = transaction.message.account_keys
     calls = [(str(keys[call.program_id_index]), call) for call in transaction.message.instructions]
     moves = [(program, call) for program, call in calls if program in (*_TOKEN_PROGRAMS, _SYSTEM_PROGRAM)]
@@ -35,4 +41,4 @@ def hold_solana(option: Option, signed: dict[str, Any]) -> Reading:
         raise Mismatch("recipient")
     # The fee payer signs later, so the one signature so far is the buyer's. The chain shows it too.
     signers = zip(keys, transaction.signatures, strict=False)
-    return next((Reading(key, signature) for key, signature in signers if any(bytes(signature))), Reading())
+    return next((signed_by(key, signature) for key, signature in signers if any(bytes(signature))), signed_by())

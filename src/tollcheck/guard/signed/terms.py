@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.listing.shapes import Option
+from tollcheck.messages.escaping import visible
 
 # What the SDKs sign for where the 402 gives no time, or 0.
 _DEFAULT_TIMEOUT_SECONDS = 3600
 _CLOCK_SLACK_SECONDS = 60
+_MAX_IDENTIFIER_CHARS = 200
 
 
 class Mismatch(Exception):
     """Its message names the term that differs, and quotes nothing."""
-
-
-class UnknownForm(Exception):
-    """The payload is not one that the official SDKs make."""
 
 
 class Voucher(NamedTuple):
@@ -30,11 +28,21 @@ class Voucher(NamedTuple):
     """All that the seller may now have claimed from the channel."""
 
 
-class Reading(NamedTuple):
-    payer: object = None
-    nonce: object = None
+class Signature(NamedTuple):
+    """What a payload says beyond its option."""
+
+    payer: str | None = None
+    nonce: str | None = None
     """What an accountant finds it by on the chain: its nonce, its channel, or on Solana the payer's signature."""
     voucher: Voucher | None = None
+    approves_more: bool = False
+    is_read: bool = False
+    """False for a payload that is not one that the official SDKs make."""
+
+
+def signed_by(payer: object = None, nonce: object = None, voucher: Voucher | None = None) -> Signature:
+    shown = [visible(str(value), _MAX_IDENTIFIER_CHARS) if value else None for value in (payer, nonce)]
+    return Signature(shown[0], shown[1], voucher, is_read=True)
 
 
 def whole_number(value: object, term: str) -> int:

@@ -4,11 +4,11 @@ from typing import Any
 
 from tollcheck.guard.signed.terms import (
     Mismatch,
-    Reading,
-    UnknownForm,
+    Signature,
     hold_address,
     hold_amount,
     hold_expiry,
+    signed_by,
     whole_number,
 )
 from tollcheck.listing.options import object_at
@@ -18,13 +18,13 @@ from tollcheck.listing.shapes import Option
 _MAX_FEE_NANOTONS = 200_000_000
 
 
-def hold_ton(option: Option, signed: dict[str, Any]) -> Reading:
+def hold_ton(option: Option, signed: dict[str, Any]) -> Signature:
     try:
         from x402.mechanisms.tvm.exact.codec import parse_exact_tvm_payload
 
         message = parse_exact_tvm_payload(signed["settlementBoc"])
-    except Exception as error:
-        raise UnknownForm from error
+    except Exception:
+        return Signature()
     transfer = message.transfer
     hold_address(option, transfer.destination, option.recipient, "recipient")
     hold_address(option, signed.get("asset"), option.asset, "token")
@@ -33,4 +33,4 @@ def hold_ton(option: Option, signed: dict[str, Any]) -> Reading:
     forwarded = whole_number(object_at(option.given, "extra").get("forwardTonAmount") or 0, "amount of TON")
     if transfer.forward_ton_amount > forwarded or transfer.attached_ton_amount > forwarded + _MAX_FEE_NANOTONS:
         raise Mismatch("amount of TON")
-    return Reading()
+    return signed_by()

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from tollcheck.catalog.query.lookup import matching
 from tollcheck.db.store import Store
 from tollcheck.guard.decision import Code, History, PaymentDecision, assess, decide
-from tollcheck.guard.selection import offered_as
+from tollcheck.guard.options import offered_as
 from tollcheck.listing.reader import read_listing
 from tollcheck.web.api.check_request import CheckRequest, read_check_request
 from tollcheck.web.api.schemas import JSON, ResultOut

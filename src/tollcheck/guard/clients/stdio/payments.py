@@ -1,172 +1,165 @@
-"""Takes each payment through its states, one request at a time."""
+"""Takes each payment through its states, one request at a time, and reads the parent's replies."""
 
-import asyncio
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass
 
-from tollcheck.guard.clients.private_query import without_query
-from tollcheck.guard.clients.stdio.protocol import BadRequest, Handles, KeepaliveFor, Message, decision_fields
+from tollcheck.guard.clients.stdio.protocol import BadRequest, Handles, KeepaliveFor, Message, body_in, decision_fields
 from tollcheck.guard.context import GuardContext
+from tollcheck.guard.decision import PaymentDecision
 from tollcheck.guard.given import terms_given
-from tollcheck.guard.payment import Purchase, QuotedPayment, ReservedPayment, SignedPayment
-from tollcheck.guard.refusal import PaymentRefused
-from tollcheck.guard.settlement import Outcome
-
-
-@dataclass(slots=True)
-class _Asked:
-    """A booking that waits for a person's answer."""
-
-    booking: asyncio.Task[ReservedPayment]
-    answer: asyncio.Future[object]
+from tollcheck.guard.payment import Answer, JudgedPayment, Purchase, QuotedPayment, ReservedPayment, SignedPayment
+from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen
+from tollcheck.guard.signed.payload import without_query
 
 
 @dataclass(slots=True)
 class _Open:
     purchase: Purchase
-    state: _Asked | ReservedPayment | SignedPayment
+    state: JudgedPayment | ReservedPayment | SignedPayment
+    """It stays judged while a person is asked."""
     is_resent: bool = False
     has_outcome: bool = False
 
 
 class Payments:
+    """Its steps raise PaymentRefused."""
+
     def __init__(self, context: GuardContext, keepalive_for: KeepaliveFor) -> None:
         self._context = context
         self._keepalive_for = keepalive_for
-        self._handles: Handles[_Open] = Handles("payment")
-        self._is_closing = False
+        self._payments: Handles[_Open] = Handles("payment")
+        self._streams: Handles[tuple[ReplyScreen, SignedPayment | None]] = Handles("stream")
+        self.is_closing = False
+        """The parent has gone, so a payment that waits its turn would be booked for nobody."""
 
     def decide(self, request: Message) -> Message:
-        return decision_fields(self._quote(request, self._purchase(request)).decide(request.get("selected")))
+        return decision_fields(self._quote(request).decide(request.get("selected")))
 
-    async def book(self, request: Message) -> Message:
-        purchase = self._purchase(request)
-        quoted, keep_alive = self._quote(request, purchase), self._keepalive_for(request)
-        loop = asyncio.get_running_loop()
-        question: asyncio.Future[object] = loop.create_future()
-        answer: asyncio.Future[object] = loop.create_future()
+    def book(self, request: Message) -> Message:
+        quoted = self._quote(request)
+        with self._context.refusing_on_error(quoted.purchase):
+            judged = quoted.judge(request["selected"])
+        judged.may_ask = bool(request.get("can_approve"))
+        step = self._reserve_in_turn(judged, request)
+        state, decision = (judged, step) if isinstance(step, PaymentDecision) else (step, step.decision)
+        handle = self._payments.add(_Open(quoted.purchase, state))
+        return decision_fields(decision) | {"payment": handle, "ask": state is judged}
 
-        async def ask(result: object) -> bool:
-            if not question.done():
-                question.set_result(result)
-            return await answer is True
-
-        def on_wait() -> None:
-            keep_alive()
-            if self._is_closing:
-                booking.cancel()
-
-        reserving = quoted.reserve_async(request["selected"], ask if request.get("can_approve") else None, on_wait)
-        booking = asyncio.create_task(reserving)
-        await asyncio.wait((booking, question), return_when=asyncio.FIRST_COMPLETED)
-        if question.done():
-            decision = await asyncio.to_thread(quoted.decide, request["selected"])
-            handle = self._handles.add(_Open(purchase, _Asked(booking, answer)))
-            # The remedy says how to get a person asked, which is happening.
-            return decision_fields(replace(decision, remedy="")) | {"pay": False, "payment": handle, "ask": True}
-        try:
-            reserved = await _result_of(booking)
-        except PaymentRefused as refusal:
-            return decision_fields(refusal.decision) | {"payment": None, "ask": False}
-        handle = self._handles.add(_Open(purchase, reserved))
-        return decision_fields(reserved.decision) | {"payment": handle, "ask": False}
-
-    async def approve(self, request: Message) -> Message:
-        payment = self._handles.get(request["payment"])
-        if not isinstance(asked := payment.state, _Asked) or asked.answer.done():
-            raise self._handles.error_for(request["payment"])
-        asked.answer.set_result(request.get("approved"))
-        try:
-            payment.state = await _result_of(asked.booking)
-        except PaymentRefused as refusal:
-            self._handles.end(request["payment"])
-            return decision_fields(refusal.decision)
-        return decision_fields(payment.state.decision)
+    def approve(self, request: Message) -> Message:
+        payment = self._payments.get(handle := request["payment"])
+        if not isinstance(judged := payment.state, JudgedPayment):
+            raise self._payments.error_for(handle)
+        with self._payments.ending_on_error(handle):
+            judged.take_answer(request.get("approved"))
+            reserved = self._reserve_in_turn(judged, request)
+        assert isinstance(reserved, ReservedPayment)
+        payment.state = reserved
+        return decision_fields(reserved.decision)
 
     def resend(self, request: Message) -> Message:
-        purchase = self._purchase(request)
-        held = self._quote(request, purchase).take_held()
-        if held is None:
-            return {"payment": None, "payload": None}
-        return {"payment": self._handles.add(_Open(purchase, held, is_resent=True)), "payload": held.resend}
+        quoted = self._quote(request)
+        held = quoted.take_held()
+        handle = held and self._payments.add(_Open(quoted.purchase, held, is_resent=True))
+        return {"payment": handle, "payload": held and held.resend}
 
     def refuse_if_no_option_passes(self, request: Message) -> Message:
-        try:
-            self._quote(request, self._purchase(request)).refuse_if_no_option_passes()
-        except PaymentRefused as refusal:
-            return decision_fields(refusal.decision) | {"hopeless": True}
+        self._quote(request).refuse_if_no_option_passes()
         return {"hopeless": False}
 
     def verify_signed(self, request: Message) -> Message:
-        payment = self._handles.get(request["payment"])
+        payment = self._payments.get(handle := request["payment"])
         if not isinstance(payment.state, ReservedPayment):
-            raise self._handles.error_for(request["payment"])
-        try:
+            raise self._payments.error_for(handle)
+        with self._payments.ending_on_error(handle):
             payment.state = signed = payment.state.verify_signed(request["payload"])
-        except PaymentRefused as refusal:
-            self._handles.end(request["payment"])
-            return decision_fields(refusal.decision)
         payload = without_query(request["payload"], payment.purchase.url)
         # Without a digest, nothing says that a later request is the same one.
         signed.resend = payload if payment.purchase.digest else None
         return decision_fields(signed.decision) | {"payload": payload}
 
-    async def cancel(self, request: Message) -> Message:
-        payment = self._handles.end(request["payment"])
-        if isinstance(payment.state, _Asked):
-            payment.state.booking.cancel()
-        elif not payment.is_resent:
-            await asyncio.to_thread(payment.state.cancel)
+    def cancel(self, request: Message) -> Message:
+        payment = self._payments.end(request["payment"])
+        if not payment.is_resent:
+            payment.state.cancel()
         return {}
 
-    def take_sent(self, handle: int, *, keep_open: bool) -> tuple[SignedPayment, str]:
-        """The payment, for its outcome, and the URL that it went to."""
-        payment = self._handles.get(handle)
-        signed = self._signed(handle)
-        payment.has_outcome = True
-        if not keep_open:
-            self._handles.end(handle)
-        return signed, payment.purchase.url
+    def record_outcome(self, request: Message) -> Message:
+        body, url, status = body_in(request), self._payments.get(request["payment"]).purchase.url, request.get("status")
+        signed, reading = self._answered(request, body), NO_REPLY
+        if status is not None:
+            reading = ReplyScreen(self._context.policy, url, request.get("content_type")).read(body)
+        signed.finish(reading, leads_on=bool(request.get("keep_open")) and 300 <= (status or 0) < 400)
+        return _fields_of(reading)
 
-    def stop_waiting(self) -> None:
-        """The parent has gone, so a payment that waits its turn would be booked for nobody."""
-        self._is_closing = True
+    def read_start(self, request: Message) -> Message:
+        body = body_in(request)
+        signed = None if request.get("payment") is None else self._answered(request, body)
+        screen = ReplyScreen(self._context.policy, request["url"], request.get("content_type"), request.get("head"))
+        reply = self._read(self._streams.add((screen, signed)), request, body)
+        if signed and reply["stream"]:
+            # The stream may end late, or never.
+            signed.finish(screen.reading)
+        return reply
 
-    async def close(self) -> None:
+    def read_chunk(self, request: Message) -> Message:
+        return self._read(request["stream"], request, body_in(request))
+
+    def close(self) -> None:
         """What the parent left open stays counted, but must not keep other agents waiting."""
-        for handle, payment in list(self._handles.open.items()):
-            if isinstance(payment.state, _Asked):
-                payment.state.booking.cancel()
-            elif payment.has_outcome or payment.is_resent:
+        for handle, payment in list(self._payments.open.items()):
+            if isinstance(payment.state, JudgedPayment) or payment.has_outcome or payment.is_resent:
                 continue
-            elif isinstance(payment.state, SignedPayment) and payment.purchase.digest:
-                payment.state.finish(Outcome(None))
+            if isinstance(payment.state, SignedPayment) and payment.purchase.digest:
+                payment.state.finish()
             else:
                 self._signed(handle).leave()
 
+    def _reserve_in_turn(self, judged: JudgedPayment, request: Message) -> ReservedPayment | PaymentDecision:
+        keep_alive = self._keepalive_for(request)
+        while (step := judged.try_to_reserve()) is None:
+            if self.is_closing:
+                raise BadRequest("the payment was given up while it waited its turn")
+            keep_alive()
+            time.sleep(judged.pause_seconds)
+        return step
+
+    def _read(self, handle: int, request: Message, piece: bytes | None) -> Message:
+        screen, signed = self._streams.get(handle)
+        reading = screen.feed(piece) if piece else screen.reading
+        if request.get("more") and not reading.is_blocked:
+            return _fields_of(reading) | {"stream": handle}
+        self._streams.end(handle)
+        reading = reading if request.get("stopped") else screen.finish()
+        if signed:
+            signed.finish(reading, is_cut_off=request.get("stopped") == "cut_off")
+        return _fields_of(reading) | {"stream": None}
+
+    def _answered(self, request: Message, body: bytes | None) -> SignedPayment:
+        signed, status = self._signed(handle := request["payment"]), request.get("status")
+        (self._payments.get if request.get("keep_open") else self._payments.end)(handle).has_outcome = True
+        error = (request.get("payment_error") or (body or b"").decode(errors="replace")) if status == 402 else ""
+        signed.answer = Answer(status, request.get("settlement"), error)
+        return signed
+
     def _signed(self, handle: int) -> SignedPayment:
-        payment = self._handles.get(handle)
-        if isinstance(payment.state, _Asked):
-            raise self._handles.error_for(handle)
+        payment = self._payments.get(handle)
+        if isinstance(payment.state, JudgedPayment):
+            raise self._payments.error_for(handle)
         if isinstance(payment.state, ReservedPayment):
             payment.state = payment.state.assume_signed()
         return payment.state
 
-    def _purchase(self, request: Message) -> Purchase:
+    def _quote(self, request: Message) -> QuotedPayment:
         first_url, after = request.get("first_url"), None
         if request.get("after") is not None:
-            earlier = self._handles.get(request["after"]).purchase
-            first_url = earlier.first_url or earlier.url
-            after = self._signed(request["after"])
-        method = (request.get("method") or "GET").upper()
-        return Purchase(request["url"].partition("#")[0], method, request.get("digest"), first_url, after)
-
-    def _quote(self, request: Message, purchase: Purchase) -> QuotedPayment:
+            earlier = self._payments.get(request["after"]).purchase
+            first_url, after = earlier.first_url or earlier.url, self._signed(request["after"])
+        url, method = request["url"].partition("#")[0], (request.get("method") or "GET").upper()
         terms = terms_given(request["payment_required"], request.get("body") or "")
-        return QuotedPayment(self._context, terms, purchase, shows_payload=bool(request.get("will_show_payload")))
+        purchase = Purchase(url, method, request.get("digest"), first_url)
+        return QuotedPayment(self._context, terms, purchase, after, bool(request.get("will_show_payload")))
 
 
-async def _result_of(booking: asyncio.Task[ReservedPayment]) -> ReservedPayment:
-    await asyncio.wait([booking])
-    if booking.cancelled():
-        raise BadRequest("the payment was given up while it waited its turn")
-    return booking.result()
+def _fields_of(reading: ReplyReading) -> Message:
+    flag = {"reason": reading.result and reading.reason, "result": reading.result and reading.result.to_dict()}
+    return {"reply": reading.state, "block": reading.is_blocked, **flag}

@@ -3,7 +3,8 @@
 import base64
 import itertools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from tollcheck.guard.decision import PaymentDecision
@@ -39,10 +40,17 @@ _FIELDS: dict[str, _Fields] = {
     "signed": _PAYMENT | {"payload": (dict,)},
     "cancel": _PAYMENT,
     "outcome": _PAYMENT | _HEAD | {"status": (int, _ABSENT), "body_base64": _TEXT, "keep_open": _FLAG},
-    "reply": {"url": (str,), "status": (int,), "payment": _HANDLE} | _HEAD | _PIECE,
+    "reply": {"url": (str,), "status": (int,), "head": _TEXT, "payment": _HANDLE} | _HEAD | _PIECE,
     "chunk": {"stream": (int,)} | _PIECE,
 }
 _HOLDERS_OF_TEXT = ("environ", "keys", "addresses", "headers")
+IF_REFUSED: dict[str, Message] = {
+    "request": {"send": False},
+    "book": {"payment": None, "ask": False},
+    "resend": {"payment": None, "payload": None},
+    "unselected": {"hopeless": True},
+}
+"""What stands beside a refusal, in the reply to each op."""
 
 
 class BadRequest(UserError):
@@ -114,3 +122,10 @@ class Handles(Generic[_Held]):
         held = self.get(handle)
         del self.open[handle]
         return held
+
+    @contextmanager
+    def ending_on_error(self, handle: int) -> Iterator[None]:
+        """No other request can take it meanwhile."""
+        held = self.end(handle)
+        yield
+        self.open[handle] = held

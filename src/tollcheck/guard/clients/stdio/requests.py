@@ -3,14 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from tollcheck.guard.clients.bodies import Spool
-from tollcheck.guard.clients.stdio.protocol import Handles, KeepaliveFor, Message, body_in, decision_fields
+from tollcheck.guard.clients.stdio.protocol import Handles, KeepaliveFor, Message, body_in
 from tollcheck.guard.clients.stdio.wallets import Wallets
 from tollcheck.guard.context import GuardContext
-from tollcheck.guard.outgoing.checks import check_host, check_secrets
-from tollcheck.guard.outgoing.digest import request_digest
+from tollcheck.guard.outgoing.body import Spool, request_digest
 from tollcheck.guard.outgoing.encodings import all_readings
-from tollcheck.guard.refusal import PaymentRefused
 
 
 class Requests:
@@ -43,10 +40,7 @@ class Requests:
         spool.add(body_in(request) or b"")
         url, headers = request["url"], {name.lower(): value for name, value in (request.get("headers") or {}).items()}
         holds_key = self._wallets.finder(self._keepalive_for(request))
-        try:
-            check_secrets(self._context, url, headers.items(), spool, self._environ, holds_key)
-            check_host(self._context, url, only_fetches=bool(request.get("only_fetches")))
-        except PaymentRefused as refusal:
-            return decision_fields(refusal.decision) | {"send": False}
+        self._context.check_secrets(url, headers.items(), spool, self._environ, holds_key)
+        self._context.check_host(url, only_fetches=bool(request.get("only_fetches")))
         digest = request_digest(request["method"], url.partition("#")[0], spool, headers.get("content-type"))
         return {"send": True, "digest": digest, "repeat": digest in self._context.held}

@@ -8,9 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from tollcheck.chains.dollars import EXACT
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
-from tollcheck.guard.cost import EXACT
 from tollcheck.guard.ledger.charge import domain_scope, endpoint_scope, masked_url
 from tollcheck.listing.urls import site_of
 

@@ -6,7 +6,8 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
-_KIND = ("is_test", "outcome", "code", "is_settled", "is_unread", "is_unpriced", "approved_token")
+_KIND = {"is_test": sa.Boolean, "outcome": sa.Text, "code": sa.Text}
+_KIND |= dict.fromkeys(("is_settled", "is_unread", "is_unpriced", "approved_token"), sa.Boolean)
 
 
 def upgrade() -> None:
@@ -17,7 +18,7 @@ def upgrade() -> None:
     for table, names in (("ledger_hosts", ("host", *_KIND)), ("ledger_tasks", ("day", "task", *_KIND))):
         op.create_table(
             table,
-            *(sa.Column(n, sa.Boolean if n.startswith(("is_", "app")) else sa.Text, primary_key=True) for n in names),
+            *(sa.Column(name, _KIND.get(name, sa.Text), primary_key=True) for name in names),
             sa.Column("payments", sa.BigInteger, nullable=False),
             sa.Column("usd", sa.Text, nullable=False),
             sa.Column("settled_usd", sa.Text, nullable=False),

@@ -1,1 +1,0 @@
-"""Where the guard looks a URL up: a catalog's database, or a Tollcheck site."""
