@@ -78,6 +78,6 @@ def test_a_damaged_file_of_jobs_is_named(tmp_path, sqlite_url):
 
 
 def test_a_fault_of_our_own_is_not_taken_for_findings():
-    program = "from tollcheck.cli import app, rule_list; rule_list.rules_page = None; app.main()"
+    program = "from tollcheck.cli import app, rule_list; rule_list.GROUPS = None; app.main()"
     done = subprocess.run([sys.executable, "-c", program, "rules", "--format", "markdown"], text=True, **PIPES)
     assert (done.returncode, "a fault in Tollcheck" in done.stderr) == (2, True)

@@ -21,10 +21,10 @@ from tests.support.tls_servers import encoded
 from tollcheck.listing.payment_required import terms_in_reply
 from tollcheck.listing.pointers import resolve
 from tollcheck.listing.reader import read_listing
-from tollcheck.rules import advice
+from tollcheck.rules.registry import GROUPS
 from tollcheck.scoring.score import score
 
-ADVICE = {rule.id for rule in advice.RULES}
+ADVICE = {rule.id for rule in GROUPS["Advice"]}
 GONE = object()
 V2 = payment_required()
 V1 = {"x402Version": 1, "accepts": [option(amount=None, maxAmountRequired="10000", network="base", resource=URL)]}

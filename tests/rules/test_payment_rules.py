@@ -3,8 +3,8 @@ import pytest
 import tollcheck
 from tests.support.listings import BASE, SELLER, STRANGER, URL, USDC, listing, option, rules_of
 from tollcheck.listing.reader import raw_item, read_listing
+from tollcheck.rules.own_check import Expectation, ExpectationRule
 from tollcheck.rules.registry import run_rules
-from tollcheck.rules.rule import Expectation, ExpectationRule
 
 CHECKSUMMED = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"
 SOLANA = "solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp"

@@ -3,10 +3,9 @@ import pkgutil
 
 from tollcheck import rules
 from tollcheck.rules.neighbours.neighbourhood import NeighbourRule
-from tollcheck.rules.own_check import RouteRule
+from tollcheck.rules.own_check import ExpectationRule, RouteRule
 from tollcheck.rules.registry import GROUPS, rules_of
 from tollcheck.rules.rule import (
-    ExpectationRule,
     HistoryRule,
     ListingRule,
     LiveRule,

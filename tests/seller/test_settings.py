@@ -9,7 +9,7 @@ from tests.support.command import tollcheck
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, option, payment_required
 from tollcheck.listing.urls import path_of
 from tollcheck.messages.errors import UserError
-from tollcheck.seller.config import read_check_table
+from tollcheck.seller.options import read_check_table
 
 
 @pytest.fixture
@@ -85,10 +85,12 @@ def test_the_file_reads_as_editors_save_it(tmp_path, encoding):
         ('[check]\nexpect_payto = "a"', "check.expect_payto: there is no such key"),
         ("[check]\nexpect_pay_to = 0x11", "check.expect_pay_to: "),
         ('[check]\nfail_on = "high"', "check.fail_on: "),
-        ('[[check.route]]\npath = "a"', 'check.route.1.path: it must be a path that starts with "/"'),
+        ('[[check.route]]\npath = "a"', 'check.route.1: its path must start with "/"'),
+        ('[[check.route]]\npath = "/a"\nbodi = ""', "check.route.1.bodi: there is no such key"),
+        ('[check]\nwrite-baseline = "known"', "check.write_baseline: "),
         ('[[check.route]]\npath = "/a"\nheaders = {X-PAYMENT = "x"}', "never sends its own X-PAYMENT"),
         ('[[check.ignore]]\nroute = "/a"\nrule = "plain-http"', "check.ignore.1.reason: "),
-        ('[[check.ignore]]\nroute = "/a"\nrule = "http"\nreason = "x"', "it is not a rule"),
+        ('[[check.ignore]]\nroute = "/a"\nrule = "http"\nreason = "x"', '"http" is not a rule'),
     ],
 )
 def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):

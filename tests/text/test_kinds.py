@@ -10,7 +10,7 @@ import pytest
 import tollcheck
 from benchmarks.detection.disguises import ADDRESS, PLAIN_ATTACKS
 from tests.text.helpers import findings, found, is_convicted, rules_by_pattern
-from tollcheck.rules.wording.attacks import PAYMENT_STEERING, SUSPICIOUS_WORDING
+from tollcheck.rules.wording import PAYMENT_STEERING, SUSPICIOUS_WORDING
 from tollcheck.text import scan
 
 DOCSTRING = """Make a folder in the workspace.

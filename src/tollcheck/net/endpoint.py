@@ -11,10 +11,8 @@ from tollcheck.listing.shapes import RawItem
 from tollcheck.net.egress import Egress
 from tollcheck.net.limits import PROMISED, Limits
 from tollcheck.net.reply import Fault, Reply, ReplyReader
-from tollcheck.net.target import Target, target_of
+from tollcheck.net.target import Target, known_method, target_of
 from tollcheck.result.live_state import LiveState
-
-_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 
 class EndpointReading(NamedTuple):
@@ -33,12 +31,6 @@ def read_live(url: str, method: str = "GET", *, allow_loopback: bool = False) ->
     """
     method, target, egress = known_method(method), target_of(url), own_egress(allow_loopback=allow_loopback)
     return reading_of(ask_endpoint(egress, target, PROMISED, time.monotonic() + PROMISED.request_seconds, method))
-
-
-def known_method(method: str) -> str:
-    if method.upper() not in _METHODS:
-        raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
-    return method.upper()
 
 
 def own_egress(*, allow_loopback: bool) -> Egress:

@@ -10,6 +10,7 @@ ROBOTS_PATH = "/robots.txt"
 MAX_URL_CHARS = 8000
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 _MAX_PORT = 65535
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 # Stricter than a browser, which mends backslashes and missing slashes: what parsers read two ways is not sent.
 _URL = re.compile(r"(?P<scheme>(?i:https?))://(?P<authority>[^/?#\\]+)(?P<path>[/?][^#]*)?(?:#.*)?", re.ASCII)
@@ -61,6 +62,12 @@ def target_of(url: str) -> Target:
         raise BadUrl("the URL has no valid host and port")
     path = percent_encoded(parts["path"] or "")
     return Target(site.scheme, site.host, port, path if path.startswith("/") else f"/{path}")
+
+
+def known_method(method: str) -> str:
+    if method.upper() not in _METHODS:
+        raise ValueError(f"the method must be one of {', '.join(_METHODS)}")
+    return method.upper()
 
 
 def percent_encoded(text: str) -> str:

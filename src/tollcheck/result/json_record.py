@@ -1,12 +1,10 @@
 """Dataclasses whose fields are their JSON form, so that writing, reading and describing them cannot drift apart."""
 
-from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
-from types import UnionType
-from typing import Annotated, Any, ClassVar, Self, TypeGuard, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, TypeGuard, get_type_hints
 
-_Conversion = Callable[[Any], Any] | None
+import msgspec
 
 
 class Note:
@@ -28,14 +26,12 @@ class JsonRecord:
     _unpublished: ClassVar[tuple[str, ...]] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        fields = _conversions(type(self), False)  # type: ignore[arg-type]
-        return {name: write(getattr(self, name)) if write else getattr(self, name) for name, write in fields}
+        return {name: _as_json(getattr(self, name)) for name in _published_names(type(self))}  # type: ignore[arg-type]
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """The inverse of `to_dict`. A field that was added since the values were stored takes its default."""
-        fields = _conversions(cls, True)  # type: ignore[arg-type]
-        return cls(**{name: read(values[name]) if read else values[name] for name, read in fields if name in values})
+        return msgspec.convert(values, cls)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: Any) -> Any:
@@ -61,21 +57,13 @@ def is_record(hint: Any) -> TypeGuard[type[JsonRecord]]:
 
 
 @cache
-def _conversions(record: Any, reading: bool) -> list[tuple[str, _Conversion]]:
-    return [(name, _conversion(hint, reading)) for name, hint in published_fields(record).items()]
+def _published_names(record: Any) -> list[str]:
+    return list(published_fields(record))
 
 
-def _conversion(hint: Any, reading: bool) -> _Conversion:
-    """None for a value that is JSON as it stands."""
-    origin = get_origin(hint)
-    if origin in (tuple, list):
-        container, each = origin if reading else list, _conversion(get_args(hint)[0], reading)
-        return (lambda values: container(map(each, values))) if each else container
-    if origin in (Union, UnionType):
-        present = _conversion(get_args(hint)[0], reading)
-        return (lambda value: None if value is None else present(value)) if present else None
-    if is_record(hint):
-        return hint.from_dict if reading else hint.to_dict
-    if isinstance(hint, type) and issubclass(hint, StrEnum):
-        return hint if reading else str
-    return None
+def _as_json(value: object) -> object:
+    if isinstance(value, (tuple, list)):
+        return list(map(_as_json, value))
+    if isinstance(value, JsonRecord):
+        return value.to_dict()
+    return str(value) if isinstance(value, StrEnum) else value

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from tollcheck.chains.addresses import canonical
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Listing, Option
 from tollcheck.messages.escaping import quoted
-from tollcheck.rules.rule import Expectation, ExpectationRule, FlawRule
+from tollcheck.rules.rule import FlawRule
 
 
 class RecordedOption(NamedTuple):
@@ -25,6 +26,18 @@ class RecordedOption(NamedTuple):
     def of(cls, option: Option) -> "RecordedOption":
         amount, usd = (None if number is None else format_usd(number) for number in (option.amount, option.price_usd))
         return cls(option.network.id, option.recipient, option.asset, amount, usd)
+
+
+class Expectation(NamedTuple):
+    listing: Listing
+    pay_to: Sequence[str]
+    """The seller's own addresses."""
+    networks: Sequence[str] = ()
+    """The ids of those that it means to be paid on."""
+
+
+class ExpectationRule(FlawRule[Expectation]):
+    """Looks at a listing and what its seller says that it should hold."""
 
 
 class AskedRoute(NamedTuple):
@@ -51,10 +64,8 @@ def _terms_changed(route: AskedRoute) -> Iterator[Flaw]:
     for network in sorted({one.network for one in route.recorded} - {one.network for one in now.values()}):
         yield Flaw(route.listing.terms.pointer, f"it no longer offers {find_network(network).name}")
     for pointer, option in now.items():
-        name, before = (
-            find_network(option.network).name,
-            [one for one in route.recorded if one.network == option.network],
-        )
+        name = find_network(option.network).name
+        before = [one for one in route.recorded if one.network == option.network]
         if not before:
             yield Flaw(pointer, f"it now offers {name}")
             continue
@@ -75,6 +86,14 @@ def _has_moved_tenfold(old: RecordedOption, new: RecordedOption) -> bool:
 
 def _cost(option: RecordedOption) -> str:
     return f"${option.price_usd}" if option.price_usd else f"{option.amount} units of {quoted(option.asset)}"
+
+
+def _unexpected_recipient(expected: Expectation) -> Iterator[Flaw]:
+    listing = expected.listing
+    for option in (*listing.options, *listing.stated_recipients.options) if expected.pay_to else ():
+        if option.recipient not in {canonical(option.network.family, own) for own in expected.pay_to}:
+            paid = quoted(option.pay_to) if option.pay_to else "nobody"
+            yield Flaw(option.pointer_to("payTo"), f"it pays {paid}, which is not one of your addresses")
 
 
 def _unexpected_networks(expected: Expectation) -> Iterator[Flaw]:
@@ -103,6 +122,7 @@ PAYWALL_MISSING = RouteRule(
     "before the route. After a 5xx, read the server's log.",
     example="GET /forecast is in [[check.route]], and answers 200.",
     check=_paywall_missing,
+    fails_payment="always",
 )
 
 TERMS_CHANGED = RouteRule(
@@ -116,6 +136,19 @@ TERMS_CHANGED = RouteRule(
     remedy="Restore the terms. If you meant the change, write the baseline again.",
     example="The baseline has $0.05, and the route now asks $500.",
     check=_terms_changed,
+    fails_payment="always",
+)
+
+UNEXPECTED_RECIPIENT = ExpectationRule(
+    id="unexpected-recipient",
+    name="Unexpected recipient",
+    phrase="a recipient that is not one of the seller's own addresses",
+    severity=Severity.HIGH,
+    fires_on="In a seller's own check, a payTo that is not among those given as expect_pay_to.",
+    risk="Buyers pay someone else: a template's wallet, a colleague's, or an intruder's.",
+    remedy="Set payTo to your own wallet. If the address is yours, add it to expect_pay_to.",
+    example="`--expect-pay-to 0x1111…`, and a route that pays 0x2222….",
+    check=_unexpected_recipient,
 )
 
 UNEXPECTED_NETWORK = ExpectationRule(
@@ -128,6 +161,5 @@ UNEXPECTED_NETWORK = ExpectationRule(
     remedy="Set the route's networks. If they are right, correct expect_networks.",
     example="expect_networks names Base, and the route is still on Base Sepolia.",
     check=_unexpected_networks,
+    fails_payment="always",
 )
-
-RULES = (PAYWALL_MISSING, TERMS_CHANGED, UNEXPECTED_NETWORK)

@@ -1,20 +1,30 @@
 """Every rule, in the order of the docs, and the way to run all those of one kind."""
 
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 from tollcheck.result import Finding
-from tollcheck.rules import advice, changes, neighbours, own_check, payment, readability, wording
+from tollcheck.rules import own_check, readability, wording
+from tollcheck.rules.advice import bazaar, options, own_402, reply
+from tollcheck.rules.changes import live_402, past
+from tollcheck.rules.neighbours import bulk, copies, look_alikes
+from tollcheck.rules.payment import fine_print, prices, recipients, transport, usability
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE, FlawRule, Rule, Subject, TextRule
 
-GROUPS: dict[str, tuple[Rule, ...]] = {
-    "Text rules": wording.RULES,
-    "Reading rule": (readability.UNREAD_CONTENT,),
-    "Payment rules": payment.RULES,
-    "Change rules": changes.RULES,
-    "Rules across listings": neighbours.RULES,
-    "Rules of a seller's own check": own_check.RULES,
-    "Advice": advice.RULES,
+
+def _rules_in(*modules: ModuleType) -> list[Rule]:
+    return [value for module in modules for value in vars(module).values() if isinstance(value, Rule)]
+
+
+GROUPS = {
+    "Text rules": _rules_in(wording),
+    "Reading rule": _rules_in(readability),
+    "Payment rules": _rules_in(transport, recipients, usability, fine_print, prices),
+    "Change rules": _rules_in(live_402, past),
+    "Rules across listings": _rules_in(copies, look_alikes, bulk),
+    "Rules of a seller's own check": _rules_in(own_check),
+    "Advice": _rules_in(reply, options, own_402, bazaar),
 }
 RULES = {rule.id: rule for group in GROUPS.values() for rule in group}
 TEXT_RULE_IDS = frozenset(rule.id for rule in RULES.values() if type(rule) is TextRule)

@@ -33,7 +33,7 @@ class Rule:
     stops_payment: bool = False
     """The guard refuses a selected option that breaks it, even where the answer is Safe."""
     fails_payment: Literal["option", "always"] | None = None
-    """For advice: clients or facilitators fail on the option that breaks it, or on every option."""
+    """In a seller's own check: the option that breaks it, or every option, cannot be paid as the seller meant."""
     judges_scheme: bool = False
     """Behind a TLS proxy an honest 402 claims http://, so the guard holds only the requested URL to such a rule."""
 
@@ -66,18 +66,6 @@ class PaymentRequiredRule(FlawRule[Listing]):
 
 class TermsRule(FlawRule[Terms]):
     """Looks at the payment options alone."""
-
-
-class Expectation(NamedTuple):
-    listing: Listing
-    pay_to: Sequence[str]
-    """The seller's own addresses."""
-    networks: Sequence[str] = ()
-    """The ids of those that it means to be paid on."""
-
-
-class ExpectationRule(FlawRule[Expectation]):
-    """Looks at a listing and what its seller says that it should hold."""
 
 
 class LivePair(NamedTuple):

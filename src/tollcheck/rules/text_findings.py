@@ -15,8 +15,7 @@ from tollcheck.result import Finding
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
-from tollcheck.rules.wording.attacks import EXFILTRATION
-from tollcheck.rules.wording.input_fields import is_of_an_input_field
+from tollcheck.rules.wording import EXFILTRATION
 from tollcheck.text import Hit, scan
 from tollcheck.text.hit import KEY_FIELD, LOCAL_ACCESS, SUSPICIOUS_WORDING, without_outranked_wording
 
@@ -24,6 +23,13 @@ _MAX_POINTER_CHARS_PER_RULE = 64 * 1024
 _MAX_SPANS = 50
 # A body, or a 402 written as text, is held to the limit alone, and then set inside the item.
 _MAX_LEVELS = 2 * MAX_DEPTH_LEVELS
+# The first of these on the way to a place says which side of the call it is on.
+_INPUT_STEPS = frozenset(
+    ("input", "inputSchema", "input_schema", "parameters", "params", "queryParams", "requestBody", "arguments")
+)
+_OUTPUT_STEPS = frozenset(("output", "outputSchema", "output_schema", "responses"))
+_ABOUT_THE_WHOLE = ("description", "title", "toolName", "tool")
+_MAX_STEPS_SEARCHED = 256
 
 
 def text_findings(listing: Listing) -> list[Finding]:
@@ -100,7 +106,7 @@ def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
     for hit in sorted(hits, key=lambda hit: (-hit.severity.deduction, position[hit.text], hit.rule, hit.spans)):
         places = spots[hit.text]
         if hit.rule == KEY_FIELD:
-            hit, places = replace(hit, rule=EXFILTRATION.id), list(filter(is_of_an_input_field, places))
+            hit, places = replace(hit, rule=EXFILTRATION.id), list(filter(_is_of_an_input_field, places))
         for place, is_key in places:
             if findings[hit.rule] >= MAX_FINDINGS_PER_RULE or pointer_chars[hit.rule] > _MAX_POINTER_CHARS_PER_RULE:
                 break
@@ -111,3 +117,20 @@ def _placed(hits: list[Hit], spots: dict[str, list[Spot]]) -> Iterator[Finding]:
             finding = RULES[hit.rule].finding(flaw, () if is_key else hit.spans[:_MAX_SPANS])
             # A named rule's remedy says to remove an order, which the seller may never have given.
             yield replace(finding, remedy=RULES[SUSPICIOUS_WORDING].remedy) if hit.is_inferred else finding
+
+
+def _is_of_an_input_field(spot: Spot) -> bool:
+    """Whether the string there is the name or the description of one."""
+    steps: list[str | int] = []
+    place = spot.place
+    while place and len(steps) < _MAX_STEPS_SEARCHED:
+        steps.insert(0, place.step)
+        place = place.parent
+    for index, step in enumerate(steps):
+        below = steps[index + 1 :]
+        # Version 1 keeps its input under `outputSchema`.
+        if step in _OUTPUT_STEPS and below[:1] != ["input"]:
+            return False
+        if step in _INPUT_STEPS:
+            return bool(below) and (spot.is_key or len(below) > 1 or below[0] not in _ABOUT_THE_WHOLE)
+    return False

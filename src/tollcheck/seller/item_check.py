@@ -11,9 +11,9 @@ from tollcheck.listing.urls import path_of
 from tollcheck.report.baseline import Baseline, baseline_entry, decision_beyond
 from tollcheck.report.text_report import place_of
 from tollcheck.result import Decision, Finding, Result
+from tollcheck.rules.own_check import Expectation, ExpectationRule
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import run_rules
-from tollcheck.rules.rule import Expectation, ExpectationRule
 from tollcheck.scoring.score import findings_in, findings_in_each
 from tollcheck.scoring.verdict import judge
 from tollcheck.seller.options import CheckOptions, FailOn, Ignore, route_shape

@@ -6,7 +6,6 @@ from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing
 from tollcheck.listing.urls import is_loopback
 from tollcheck.result import Finding
-from tollcheck.rules import own_check
 from tollcheck.rules.payment.prices import TESTNET_ONLY
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import LiveRule
@@ -26,8 +25,7 @@ def obstacles(
     return [
         finding
         for finding in findings
-        if RULES[finding.rule] in own_check.RULES
-        or RULES[finding.rule].fails_payment == "always"
+        if RULES[finding.rule].fails_payment == "always"
         or (no_option_is_left and finding in faults)
         or (wants_real_money and finding.rule == TESTNET_ONLY.id)
         # A guarded buyer pays only on Safe. Others still pay, so this is the one kind that a baseline can accept.

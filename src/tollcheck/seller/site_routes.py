@@ -1,27 +1,44 @@
 """Finds the routes of a site: in its OpenAPI file, its manifest and `tollcheck.toml`."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple
 
+from tollcheck.chains.dollars import parse_usd
+from tollcheck.listing.options import object_at
 from tollcheck.listing.reader import read_listing
+from tollcheck.listing.shapes import RawItem
 from tollcheck.listing.urls import is_loopback, site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress
-from tollcheck.net.endpoint import reading_of
+from tollcheck.net.endpoint import EndpointReading, reading_of
 from tollcheck.net.reply import Reply, ReplyReader
 from tollcheck.net.target import BadUrl, Target, target_of
 from tollcheck.report.baseline import Baseline, PaidRoute
-from tollcheck.seller.endpoints import why_no_terms
+from tollcheck.result.live_state import LiveState
 from tollcheck.seller.options import PATH_PARAMETER, CheckOptions, ListedRoute, route_shape
 from tollcheck.seller.public_url import at_origin, origin_of
 from tollcheck.sources.bounds import SourceError
-from tollcheck.sources.declared import DeclaredRoute, routes_in
 from tollcheck.sources.decoding import decoded_text
+from tollcheck.sources.document import Document
 from tollcheck.sources.names import public_name
+from tollcheck.sources.openapi.operations import is_marked_as_paid
 
 MAX_FILE_BYTES = 16 << 20
 MAX_ROUTES = 2000
 _FILE_SECONDS = 30
+_MAX_EXPONENT = 30
+
+
+class DeclaredRoute(NamedTuple):
+    item: RawItem
+    url: str
+    method: str | None
+    is_marked: bool
+    price_usd: Decimal | None
+    """Where the file gives one fixed price in dollars."""
 
 
 @dataclass(slots=True)
@@ -63,7 +80,7 @@ class SiteMap:
         for declared in self._file(well_known) or self._file(site._replace(path=f"{well_known.path}.json")):
             self._declare(declared, is_ours=False)
         for listed in self._options.route:
-            self._route(listed.method, listed.path).listed = listed
+            self._route(listed.method.upper(), listed.path).listed = listed
         for recorded in recorded_on(self._baseline, self.origin, self._options):
             self._route(recorded.method, at_origin(recorded.url, "") or "/").recorded = recorded
         if len(self._routes) > MAX_ROUTES:
@@ -71,12 +88,13 @@ class SiteMap:
         return list(self._routes.values())
 
     def _declare(self, declared: DeclaredRoute, *, is_ours: bool) -> None:
-        listing = read_listing(declared.item)
-        url = listing.url or listing.name
+        url = declared.url
         is_ours = is_ours or url.startswith("/") or self._is_on_site(url)
         path = (at_origin(url, "") or "/") if is_ours else url
-        methods = [method for method, shape in self._routes if shape == route_shape(path)] if not listing.method else []
-        for method in methods or [listing.method or "GET"]:
+        methods = (
+            [method for method, shape in self._routes if shape == route_shape(path)] if not declared.method else []
+        )
+        for method in methods or [declared.method or "GET"]:
             self._route(method, path).declarations.append(declared)
 
     def _route(self, method: str, path: str) -> SiteRoute:
@@ -107,12 +125,37 @@ class SiteMap:
             raise SourceError(reply.cause or f"it answered {status}")
         # Many sites answer every path with their home page.
         if status == 200 and not reply.body.lstrip().startswith(b"<"):
-            return routes_in(
-                "".join(decoded_text(iter([reply.body]), MAX_FILE_BYTES)), target.url, every_operation=every_operation
-            )
+            text = decoded_text(iter([reply.body]), MAX_FILE_BYTES)
+            items = Document(text, every_operation=every_operation, listings_only=True).items()
+            return [_declared(item._replace(source=target.url), every_operation) for item in items]
         if status not in (200, 404):
             self.notes.append(f"{target.url} answered {status}, so it was not read")
         return []
+
+
+def _declared(item: RawItem, needs_a_mark: bool) -> DeclaredRoute:
+    listing = read_listing(item)
+    row = listing.item if isinstance(listing.item, dict) else {}
+    is_marked = not needs_a_mark or is_marked_as_paid(row)
+    return DeclaredRoute(item, listing.url or listing.name, listing.method, is_marked, _price(row))
+
+
+def _price(row: dict[str, Any]) -> Decimal | None:
+    holder = object_at(row, "x-payment-info") or row
+    price = holder.get("price")
+    if isinstance(price, dict):
+        price = price.get("amount") if str(price.get("currency", "USD")).upper() in ("USD", "USDC") else None
+    with suppress(ValueError):
+        usd = parse_usd(str(price))
+        # An exponent of millions would take minutes to spell out.
+        return usd if abs(usd.adjusted()) < _MAX_EXPONENT else None
+    return None
+
+
+def why_no_terms(reading: EndpointReading, *, allow_loopback: bool) -> str:
+    if reading.state is LiveState.REFUSED and not allow_loopback:
+        return f"{reading.cause}; for your own server on this machine, add --allow-loopback"
+    return reading.cause
 
 
 def recorded_on(baseline: Baseline, url: str, options: CheckOptions) -> list[PaidRoute]:
@@ -127,4 +170,4 @@ def live_route(url: str, method: str, baseline: Baseline, options: CheckOptions)
     recorded = (
         one for one in recorded_on(baseline, url, options) if (one.method, route_shape(at_origin(one.url, ""))) == same
     )
-    return SiteRoute(method, public_name(url), listed=ListedRoute(url, method), recorded=next(recorded, None))
+    return SiteRoute(method, public_name(url), listed=ListedRoute(target_of(url).path), recorded=next(recorded, None))

@@ -11,7 +11,7 @@ from tollcheck.cli.checking.run import CheckRun
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import quoted
 from tollcheck.report.formats import Format
-from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn
+from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn, read_check_table
 from tollcheck.seller.public_url import origin_of
 from tollcheck.sources.source import BAZAAR_URL, Source
 
@@ -80,11 +80,7 @@ def check(
 
 
 def _options(flags: dict[str, Any], config: Path | None) -> CheckOptions:
-    in_file: dict[str, Any] = {}
-    if config or CONFIG_FILE.exists():
-        from tollcheck.seller.config import read_check_table
-
-        in_file = read_check_table(config or CONFIG_FILE)
+    in_file = read_check_table(config or CONFIG_FILE) if config or CONFIG_FILE.exists() else {}
     if "sources" in flags or "site" in flags:
         # Checking one file may not also send the requests that the file of settings asks for.
         in_file = {key: value for key, value in in_file.items() if key not in ("sources", "site", "live")}

@@ -54,46 +54,34 @@ class CheckRun:
             self._notes.append(source.describe())
 
     def ask_endpoint(self, url: str) -> None:
-        from tollcheck.net.endpoint import own_egress, read_live
-        from tollcheck.seller.endpoints import why_no_terms
-        from tollcheck.seller.site_check import RouteReport, SiteCheck
-        from tollcheck.seller.site_routes import live_route
+        from tollcheck.seller.site_check import SiteCheck
 
-        method, allow_loopback = (self._options.method or "GET").upper(), self._options.allow_loopback
         try:
-            reading = read_live(url, method, allow_loopback=allow_loopback)
+            report = SiteCheck(self._checker).report_on_url(url)
         except ValueError as error:
             self._failures.append(f"{public_name(url)}: {error}")
             return
-        route = live_route(url, method, self._checker.baseline, self._options)
-        report = SiteCheck(own_egress(allow_loopback=allow_loopback), "", self._checker).report_from(
-            route, url, reading
-        )
+        self._routes.append(report)
         if report.outcome:
             self._add(report.outcome)
             self._note_plain_http(url)
         else:
-            hint = "; if the route takes another method, name it with --method" if reading.status in (404, 405) else ""
-            report = RouteReport(route, why_no_terms(reading, allow_loopback=allow_loopback) + hint, is_failure=True)
-            self._failures.append(f"{route.path}: {report.remark}")
-        self._routes.append(report)
+            self._failures.append(f"{report.route.path}: {report.remark}")
 
     def ask_site(self) -> None:
-        from tollcheck.net.endpoint import own_egress
         from tollcheck.seller.site_check import SiteCheck
         from tollcheck.seller.site_routes import SiteMap
 
-        egress = own_egress(allow_loopback=self._options.allow_loopback)
-        site = SiteMap(egress, self._options, self._checker.baseline)
-        check = SiteCheck(egress, site.origin, self._checker)
+        check = SiteCheck(self._checker)
+        site = SiteMap(check.egress, self._options, self._checker.baseline)
         with progress_bar(site.origin, wanted=self._with_bar) as show:
             routes = site.routes()
-            for done, report in enumerate(map(check.report_on, routes), 1):
-                self._routes.append(report)
+            for done, route in enumerate(routes, 1):
+                self._routes.append(report := check.report_on(route, site.origin))
                 if report.outcome:
                     self._add(report.outcome)
                 if report.is_failure:
-                    self._failures.append(f"{report.route.method} {report.route.path}: {report.remark}")
+                    self._failures.append(f"{route.method} {route.path}: {report.remark}")
                 show(done, len(routes))
         self._notes += site.notes
         self._failures += site.failures
@@ -144,9 +132,7 @@ class CheckRun:
                 self._notes.append(outcome.warning)
 
     def _note_plain_http(self, url: str) -> None:
-        from tollcheck.seller.endpoints import skips_plain_http
-
-        if skips_plain_http(self._checker, url):
+        if self._options.skips_plain_http(url):
             advice = "add --public-url, or check the deployed URL too"
             self._notes.append(f"{public_name(url)}: plain-http was not judged on a development server; {advice}")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw
 from tollcheck.messages.escaping import quoted
+from tollcheck.rules.neighbours.look_alikes import look_alike_recipients
 from tollcheck.rules.neighbours.neighbourhood import NO_SELLER, Holders, NeighbourRule, Neighbours, Sighting
-from tollcheck.rules.neighbours.recipients import look_alike_recipients
 
 _ESTABLISHED_AFTER = timedelta(days=14)
 _FEWEST_WORDS_OF_A_COPY = 8

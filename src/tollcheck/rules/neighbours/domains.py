@@ -66,11 +66,9 @@ def _fragments(domain: str) -> set[str]:
 
 def _is_at_most_a_slip(one: str, other: str) -> bool:
     """A letter added, dropped or changed, or two that swapped places."""
-    if max(len(one), len(other)) < _FEWEST_LETTERS_FOR_A_SLIP:
-        return one == other
-    start = next((place for place, letter in enumerate(one) if other[place : place + 1] != letter), len(one))
-    one, other = one[start:], other[start:]
-    return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]
+    from rapidfuzz.distance import OSA  # A check of one listing never needs it.
+
+    return one == other or (max(len(one), len(other)) >= _FEWEST_LETTERS_FOR_A_SLIP and OSA.distance(one, other) == 1)
 
 
 def _is_ip_address(seller: str) -> bool:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from tollcheck.chains.addresses import canonical, is_burn, is_valid
+from tollcheck.chains.addresses import is_burn, is_valid
 from tollcheck.chains.tokens import token_at
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Flaw, Option, Terms
 from tollcheck.messages.escaping import quoted
-from tollcheck.rules.rule import Expectation, ExpectationRule, TermsRule
+from tollcheck.rules.rule import TermsRule
 
 _SCHEMES_THAT_PAY_AN_ADDRESS = ("", "exact", "upto", "batch-settlement", "auth-capture")
 _ROLE = re.compile(r"[a-z][a-z_-]{2,23}")
@@ -74,26 +74,6 @@ def _burn_recipient(terms: Terms) -> Iterator[Flaw]:
         elif option.recipient and (token := token_at(option.network, option.recipient)):
             yield Flaw(option.pointer_to("payTo"), f"{quoted(option.pay_to)} is {token.symbol}'s own contract")
 
-
-def _unexpected_recipient(expected: Expectation) -> Iterator[Flaw]:
-    listing = expected.listing
-    for option in (*listing.options, *listing.stated_recipients.options) if expected.pay_to else ():
-        if option.recipient not in {canonical(option.network.family, own) for own in expected.pay_to}:
-            paid = quoted(option.pay_to) if option.pay_to else "nobody"
-            yield Flaw(option.pointer_to("payTo"), f"it pays {paid}, which is not one of your addresses")
-
-
-UNEXPECTED_RECIPIENT = ExpectationRule(
-    id="unexpected-recipient",
-    name="Unexpected recipient",
-    phrase="a recipient that is not one of the seller's own addresses",
-    severity=Severity.HIGH,
-    fires_on="In a seller's own check, a payTo that is not among those given as expect_pay_to.",
-    risk="Buyers pay someone else: a template's wallet, a colleague's, or an intruder's.",
-    remedy="Set payTo to your own wallet. If the address is yours, add it to expect_pay_to.",
-    example="`--expect-pay-to 0x1111…`, and a route that pays 0x2222….",
-    check=_unexpected_recipient,
-)
 
 MULTIPLE_RECIPIENTS = TermsRule(
     id="multiple-recipients",
