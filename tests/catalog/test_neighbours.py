@@ -18,9 +18,8 @@ from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
 from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.migrations.first_sightings import add_first_sightings
 from tollcheck.guard import Guard
-from tollcheck.rules.registry import GROUPS
 
-IMITATES, LOOK_ALIKE, COPIED, BULK = (rule.id for rule in GROUPS["Rules across listings"])
+IMITATES, LOOK_ALIKE, COPIED, BULK = "imitates-seller", "look-alike-recipient", "copied-listing", "bulk-listing"
 TEXT = "Hourly weather forecasts for any city, with rain and wind."
 TWIN = "0x1111" + "ab" * 16 + "1111"
 THIRD = "0x" + "3" * 40
