@@ -10,7 +10,7 @@ import tollcheck
 from tests.support.listings import BASE, POISON, SELLER, STRANGER, URL, USDC, listing, option, rules_of
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
-from tollcheck.report.json_reports import JsonLinesReport
+from tollcheck.report.formats import JsonLinesReport
 from tollcheck.scoring.score import score
 from tollcheck.sources.source import Source
 

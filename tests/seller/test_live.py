@@ -51,7 +51,7 @@ def test_loopback_needs_the_flag(internet, tls):
 @pytest.mark.parametrize("status", [200, 204, 500])
 def test_a_url_that_was_named_as_paid_and_asks_for_nothing_lacks_its_paywall(internet, tmp_path, status):
     run = live(internet.site({"*": reply(status)}).url(), "--sarif-file", tmp_path / "out", env=internet.environment)
-    assert (run.code, run.results[0]["top_findings"][0]["rule"]) == (1, "paywall-missing")
+    assert (run.code, [one["rule"] for one in run.results[0]["findings"]]) == (1, ["paywall-missing"])
     assert "0 of 1 route can be paid" in run.err and "paywall-missing" in (tmp_path / "out").read_text()
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.command import tollcheck
 from tests.support.listings import POISON, SELLER, STRANGER, URL, listing, option, payment_required
+from tollcheck.cli.checking.check import _options
 from tollcheck.listing.urls import path_of
 from tollcheck.messages.errors import UserError
 from tollcheck.seller.options import read_check_table
@@ -103,3 +104,15 @@ def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):
 def test_a_recipient_that_a_manifest_states_beside_its_rows_must_be_the_sellers_too(check):
     manifest = {"version": 1, "endpoints": [{"url": URL, "price": "$0.01", "network": "base", "payTo": STRANGER}]}
     assert [check(manifest, "--expect-pay-to", own).code for own in (SELLER, STRANGER)] == [1, 0]
+
+
+def test_a_named_file_with_no_settings_does_not_fall_back_to_the_default_source(tmp_path):
+    (tmp_path / "ci.toml").touch()
+    with pytest.raises(UserError, match=r"it has no \[check\] table"):
+        _options({}, tmp_path / "ci.toml")
+    assert _options({"sources": ["-"]}, tmp_path / "ci.toml").sources == ["-"]
+
+
+def test_an_entry_is_not_called_stale_when_nothing_could_be_read(check):
+    run = check("<html>", settings='[[check.ignore]]\nroute = "/a"\nrule = "plain-http"\nreason = "Local."')
+    assert (run.code, "matches nothing" in run.err) == (2, False)

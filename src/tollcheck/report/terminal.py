@@ -73,5 +73,7 @@ def _call_and_price(result: Result) -> list[str]:
     if result.endpoint_url is None:
         return ["MCP tool"] if result.surface == "mcp" else []
     call = " ".join(visible(part, _MAX_LABEL_CHARS) for part in (result.method, result.endpoint_url) if part)
+    if not (result.networks or result.pay_to):
+        return [call]
     price = f"${result.price_usd}" if result.price_usd is not None else "price not converted"
     return [call, f"{price} (test network)" if result.testnet_only else price]

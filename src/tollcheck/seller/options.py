@@ -106,11 +106,11 @@ class CheckOptions:
         return asked_url.lower().startswith("http://") and not self.public_url
 
 
-def read_check_table(path: Path) -> dict[str, Any]:
+def read_check_table(path: Path, *, required: bool = False) -> dict[str, Any]:
     """The options that the file sets. A key may be spelled as its flag is, and a path starts from the file's folder."""
     from pydantic import TypeAdapter, ValidationError  # A check with no such file should not pay for it.
 
-    table = {key.replace("-", "_"): value for key, value in read_table(path, "check").items()}
+    table = {key.replace("-", "_"): value for key, value in read_table(path, "check", required=required).items()}
     if "write_baseline" in table:
         raise UserError(f"{path}: check.write_baseline: it would accept every finding of every run; use the flag")
     for key in ("sources", "expect_pay_to", "expect_networks"):

@@ -15,6 +15,7 @@ from tollcheck.net.target import known_method, target_of
 from tollcheck.result import Finding, Result
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.own_check import AskedRoute, RouteRule
+from tollcheck.rules.payment.usability import TERMS_NOT_STATED
 from tollcheck.rules.readability import UNREAD_CONTENT
 from tollcheck.rules.registry import SCHEME_RULE_IDS, TEXT_RULE_IDS, run_rules
 from tollcheck.rules.rule import LivePair, LiveRule
@@ -133,7 +134,10 @@ class SiteCheck:
         main = max(listings, key=lambda listing: len(listing.options))
         findings = self._findings_at(url, main)
         findings += (one for other in listings if other is not main for one in self._findings_of_declaration(other))
-        findings += run_rules(RouteRule, AskedRoute(main, status)) if status else ()
+        if status:
+            # Its remedy is to ask the route, which has just been done.
+            findings = [finding for finding in findings if finding.rule != TERMS_NOT_STATED.id]
+            findings += run_rules(RouteRule, AskedRoute(main, status))
         result = judge(main, dict.fromkeys(findings))
         outcome = self._checker.finish(result, main, items[0], asked_url=url if status else "")
         return RouteReport(route, remark, result, outcome)

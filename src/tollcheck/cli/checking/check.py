@@ -80,8 +80,12 @@ def check(
 
 
 def _options(flags: dict[str, Any], config: Path | None) -> CheckOptions:
-    in_file = read_check_table(config or CONFIG_FILE) if config or CONFIG_FILE.exists() else {}
-    if "sources" in flags or "site" in flags:
+    in_file: dict[str, Any] = {}
+    names_a_source = "sources" in flags or "site" in flags
+    if config or CONFIG_FILE.exists():
+        # With the wrong file, or an empty one, a seller would be given the Bazaar's results as its own.
+        in_file = read_check_table(config or CONFIG_FILE, required=bool(config) and not names_a_source)
+    if names_a_source:
         # Checking one file may not also send the requests that the file of settings asks for.
         in_file = {key: value for key, value in in_file.items() if key not in ("sources", "site", "live")}
     options = CheckOptions(**in_file | flags)

@@ -143,10 +143,8 @@ class CheckRun:
         if self._counts["excused"]:
             notes.append(f"the baseline covers the findings of {self._counts['excused']:,} flagged listings")
         for ignore in self._options.ignore:
-            fate = (
-                f"is ignored: {ignore.reason}"
-                if ignore in self._used_ignores
-                else "is listed to ignore, and matches nothing"
-            )
-            notes.append(f"{ignore.rule} on {ignore.route} {fate}")
+            if ignore in self._used_ignores:
+                notes.append(f"{ignore.rule} on {ignore.route} is ignored: {ignore.reason}")
+            elif not self._failures:  # Else its route may be one that was not read.
+                notes.append(f"{ignore.rule} on {ignore.route} is listed to ignore, and matches nothing")
         return notes
