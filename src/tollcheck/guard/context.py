@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 from tollcheck.guard.catalog import CatalogClient
 from tollcheck.guard.decision import Code, Objection, PaymentDecision, refusal, unjudged
-from tollcheck.guard.ledger.charge import Charge, Purchase, charge_for, domain_of
+from tollcheck.guard.ledger.charge import Charge, charge_for, domain_of
 from tollcheck.guard.ledger.store import Ledger, warning_on_failure
 from tollcheck.guard.log import log_decision
+from tollcheck.guard.outgoing.body import Purchase
 from tollcheck.guard.outgoing.secrets import KeyFinder, Secrets
 from tollcheck.guard.policy import Policy, PolicyError
 from tollcheck.guard.refusal import PaymentRefused, failure_reason

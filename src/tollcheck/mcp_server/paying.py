@@ -69,11 +69,9 @@ class PayingTools:
                 answer = (context.input_responses or {}).get("approval")
                 return await self._go_on_if_approved(answer, int(context.request_state), request, cap)
             fetched = await self._fetch(request, cap)
-            refusal = fetched.refusal
             # After a payment on the way, calling again would make that one twice.
-            if fetched.receipts or not (
-                refusal and refusal.id and refusal.decision.is_approvable and _can_ask(context)
-            ):
+            refusal = None if fetched.receipts else fetched.refusal
+            if not (refusal and refusal.id and refusal.decision.is_approvable and _can_ask(context)):
                 return _result(fetched)
             row = await to_thread.run_sync(controls.find_row, self._ledger, refusal.id)
             question = f"{controls.explain(row) if row else refusal.reason}\nPay this once?"
@@ -85,15 +83,13 @@ class PayingTools:
 
     def budget(self) -> dict[str, Any]:
         """Tell the most that one payment may cost, what is left of each budget, and whether payments are paused."""
-        context = self._wallet.context
-        cap, ask_above = context.policy.max_usd, context.policy.ask_above_usd
+        policy = self._wallet.context.policy
         with as_tool_errors():
+            budgets = controls.read_budgets(self._ledger, policy, self._wallet.context.id)
             return {
-                "max_usd": None if cap is None else format_usd(cap),
-                "ask_above_usd": None if ask_above is None else format_usd(ask_above),
-                "budgets": list(
-                    map(controls.budget_to_dict, controls.read_budgets(self._ledger, context.policy, context.id))
-                ),
+                "max_usd": None if policy.max_usd is None else format_usd(policy.max_usd),
+                "ask_above_usd": None if policy.ask_above_usd is None else format_usd(policy.ask_above_usd),
+                "budgets": list(map(controls.budget_to_dict, budgets)),
                 "paused": controls.is_paused(self._ledger),
             }
 

@@ -111,14 +111,14 @@ class CatalogTools:
         catalog's answer and, for a Safe listing, its input schema and payment terms. Nothing is sent to the endpoint.
         Given payment terms, would_pay and code tell whether the owner's limits allow them: Safe says nothing of that.
         """
-        if url is None:
-            alone = read_listing(item := _only_item(listing))
-            return summary(score(alone)) | self._would_pay(item, alone)
-        if site_of(url) is None:
+        if url is not None and site_of(url) is None:
             raise ToolError("url must be a whole URL, such as https://api.example.com/forecast")
-        if not listing:
+        if url and not listing:
             return self._look_up(url)
         live = read_listing(item := _only_item(listing), url=url)
+        return (self._compared(live, url) if url else summary(score(live))) | self._would_pay(item, live)
+
+    def _compared(self, live: Listing, url: str) -> dict[str, Any]:
         try:
             matches = self._store.matching(url)
             catalog = "compared with the listing" if matches else "not listed"
@@ -126,23 +126,18 @@ class CatalogTools:
             matches, catalog = [], f"not compared: {error}"
         if not live.options:
             catalog = "not compared: no payment terms were read"
-        return (
-            summary(judge(live, findings_with_catalog(live, matches)))
-            | {"catalog": catalog}
-            | self._would_pay(item, live)
-        )
+        return summary(judge(live, findings_with_catalog(live, matches))) | {"catalog": catalog}
 
     def _would_pay(self, item: RawItem, live: Listing) -> dict[str, Any]:
         """The guard's decision on the option that `pay` would choose."""
         if not live.options:
             return {}
-        exact = [option for option in live.options if option.scheme == "exact"]
-        chains = self._wallet.chains if self._wallet else None
-        options = [option.given for option in exact if chains is None or option.network.family in chains]
-        if not options and chains is None:
-            options = [option.given for option in live.options]
+        usable = [option for option in live.options if option.scheme == "exact"]
+        if self._wallet:
+            usable = [option for option in usable if option.network.family in self._wallet.chains]
+        options = [option.given for option in (usable if usable or self._wallet else live.options)]
         with as_tool_errors():
-            quoted = QuotedPayment(self._guard(), item, Purchase(live.url or ""), shows_payload=chains is not None)
+            quoted = QuotedPayment(self._guard(), item, Purchase(live.url or ""), shows_payload=bool(self._wallet))
         try:
             decision = quoted.decide(options[quoted.cheapest_allowed(options)] if options else {})
         except PaymentRefused as refusal:

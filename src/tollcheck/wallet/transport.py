@@ -1,6 +1,7 @@
 """An httpx transport for URLs that a model chose: each request passes the SSRF guard first."""
 
 import time
+from contextlib import suppress
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
@@ -35,28 +36,24 @@ class CheckedTransport(httpx.BaseTransport):
         # A pool for each name, or a connection whose certificate was checked for one would serve another.
         if origin not in self._pools:
             self._pools[origin] = httpx.HTTPTransport(verify=self._egress.tls, proxy=proxy)
+        pool = self._pools[origin]
         if proxy:
-            return self._pools[origin].handle_request(request)
-        return self._send_to(addresses, origin, request)
-
-    def _send_to(self, addresses: list[Address], origin: Target, request: httpx.Request) -> httpx.Response:
-        """Dials an address that was checked, so that a second lookup cannot give another."""
-        first, *others = addresses
-        url = request.url.copy_with(host=str(first))
-        extensions = request.extensions | {"sni_hostname": origin.host.strip("[]")}
-        pinned = httpx.Request(
-            request.method, url, headers=request.headers, stream=request.stream, extensions=extensions
-        )
-        try:
-            return self._pools[origin].handle_request(pinned)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            if not others:
-                raise
-        return self._send_to(others, origin, request)
+            return pool.handle_request(request)
+        for address in addresses[:-1]:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return pool.handle_request(_pinned(request, origin, address))
+        return pool.handle_request(_pinned(request, origin, addresses[-1]))
 
     def close(self) -> None:
         for pool in self._pools.values():
             pool.close()
+
+
+def _pinned(request: httpx.Request, origin: Target, address: Address) -> httpx.Request:
+    """To an address that was checked, so that a second lookup cannot give another."""
+    url = request.url.copy_with(host=str(address))
+    extensions = request.extensions | {"sni_hostname": origin.host.strip("[]")}
+    return httpx.Request(request.method, url, headers=request.headers, stream=request.stream, extensions=extensions)
 
 
 def _proxy_for(origin: Target) -> str | None:

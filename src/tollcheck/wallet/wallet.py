@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import httpx
+from x402 import x402ClientSync
 from x402.http.clients.httpx import PaymentError
 from x402.schemas import NoMatchingRequirementsError
 
@@ -21,18 +22,20 @@ from tollcheck.chains.networks import find_network
 from tollcheck.config.settings import EgressSettings
 from tollcheck.guard.clients.http_call import current_call
 from tollcheck.guard.clients.httpx_client import paying_client
+from tollcheck.guard.clients.signing import cheapest_allowed
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.payment import Receipt
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.refusal import PaymentRefused, ReplyFlagged
 from tollcheck.messages.errors import UserError
 from tollcheck.net.egress import Egress, in_plain_words
-from tollcheck.wallet.keys import Keys
-from tollcheck.wallet.signers import client_for
+from tollcheck.wallet.keys import EVM_VARIABLE, SVM_VARIABLE, Keys
 from tollcheck.wallet.transport import CheckedTransport, NotSent
 
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _HASH = re.compile(r"0x[0-9a-fA-F]{1,64}|[1-9A-HJ-NP-Za-km-z]{86,88}")
+# The body decides these, whatever was copied from another request.
+_FRAMING = ("content-length", "transfer-encoding")
 # A flagged stream may never end.
 _REST_OF_FLAGGED_SECONDS = 10
 _REST_OF_FLAGGED_BYTES = 64 * 1024 * 1024
@@ -68,7 +71,7 @@ class Fetched:
 
 class Wallet:
     def __init__(self, policy: Policy, keys: Keys, *, allow_loopback: bool) -> None:
-        self._client = client_for(keys)
+        self._client = _client_for(keys)
         self.context = GuardContext.open(policy, allows_loopback=allow_loopback)
         for key in filter(None, (keys.evm, keys.svm)):
             self.context.secrets.add_wallet_key(key)
@@ -129,14 +132,31 @@ def in_words(receipt: Receipt) -> str:
     return f"paid {amount}{place} (payment {receipt.id}{transaction})"
 
 
-def _content_type_of(body: bytes) -> str:
-    """For a request that names none. curl would call JSON a form, and the seller would turn it down."""
-    return "application/json" if body.lstrip()[:1] in (b"{", b"[") else "application/x-www-form-urlencoded"
+def _client_for(keys: Keys) -> x402ClientSync:
+    """With the `exact` scheme for each key. Each chain's library takes a while to import, so only those needed are."""
+    client = x402ClientSync(cheapest_allowed)
+    # The guard's cap replaces the SDK's.
+    client.set_spend_controls(False)
+    if keys.evm:
+        from eth_account import Account
+        from x402.mechanisms.evm import EthAccountSigner
+        from x402.mechanisms.evm.exact import register_exact_evm_client
 
+        try:
+            account = Account.from_key(keys.evm)
+        except Exception:
+            raise UserError(f"{EVM_VARIABLE} is not a valid key: it is zero, or too large") from None
+        register_exact_evm_client(client, EthAccountSigner(account))
+    if keys.svm:
+        from x402.mechanisms.svm import KeypairSigner
+        from x402.mechanisms.svm.exact import register_exact_svm_client
 
-def _is_framing(header: str) -> bool:
-    """The body decides these, whatever was copied from another request."""
-    return header.lower() in ("content-length", "transfer-encoding")
+        try:
+            signer = KeypairSigner.from_bytes(keys.svm)
+        except Exception:
+            raise UserError(f"{SVM_VARIABLE} is not a valid key: its two halves do not belong together") from None
+        register_exact_svm_client(client, signer, rpc_url=os.environ.get("SVM_RPC_URL") or None)
+    return client
 
 
 def _built(session: httpx.Client, request: Request) -> httpx.Request:
@@ -145,14 +165,16 @@ def _built(session: httpx.Client, request: Request) -> httpx.Request:
         raise UserError("the method must be a word such as GET or POST")
     try:
         url = request.url if "://" in request.url else f"https://{request.url}"
-        headers = [(name.encode(), os.fsencode(value)) for name, value in request.headers if not _is_framing(name)]
+        headers = [(name.encode(), os.fsencode(one)) for name, one in request.headers if name.lower() not in _FRAMING]
         built = session.build_request(request.method, url, headers=headers, content=request.body)
     except (httpx.InvalidURL, ValueError):
         raise UserError("the URL or a header holds a character that cannot be sent") from None
     if built.url.scheme not in ("http", "https") or not built.url.host:
         raise UserError("give a whole URL, such as https://api.example.com/forecast")
     if request.body:
-        built.headers.setdefault("Content-Type", _content_type_of(request.body))
+        # curl would call JSON a form, and the seller would turn it down.
+        kind = "json" if request.body.lstrip()[:1] in (b"{", b"[") else "x-www-form-urlencoded"
+        built.headers.setdefault("Content-Type", f"application/{kind}")
     return built
 
 
@@ -190,7 +212,7 @@ def _why_unsigned(cause: BaseException | None) -> str:
     """The SDK's own message may quote the seller."""
     if isinstance(cause, NoMatchingRequirementsError):
         reason = "The 402 has no exact option that this wallet's keys can sign."
-        return f"Refused (unknown_option). {reason} EVM networks need EVM_PRIVATE_KEY, and Solana SVM_PRIVATE_KEY."
+        return f"Refused (unknown_option). {reason} EVM networks need {EVM_VARIABLE}, and Solana {SVM_VARIABLE}."
     advice = "On Solana, check that the node at SVM_RPC_URL answers."
     return f"Refused (error). The x402 SDK could not sign, with {type(cause).__name__}. {advice}"
 

@@ -1,11 +1,13 @@
 """A catalog as a database or a site: overrules, and what happens when it changes or fails."""
 
+import asyncio
 import multiprocessing
 import select
 import shutil
 import socket
 import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -91,6 +93,18 @@ def test_a_site_that_is_down_or_silent_refuses(monkeypatch):
         # The later payments did not each wait for an answer of their own.
         with own.accept()[0]:
             assert select.select([own], [], [], 0)[0] == []
+
+
+def test_payments_do_not_wait_for_each_others_lookups(market):
+    async def site(scope, receive, send):
+        await both_asked.wait()
+        await JSONResponse({"rows": []})(scope, receive, send)
+
+    both_asked = asyncio.Barrier(2)
+    guard = Guard(catalog=market.open(lambda url: site))
+    with ThreadPoolExecutor(2) as threads:
+        decisions = threads.map(lambda url: guard.decide(url, payment_required(url=url)), [f"{URL}/a", f"{URL}/b"])
+    assert [decision.code for decision in decisions] == ["safe", "safe"]
 
 
 def test_a_catalog_that_was_deleted_and_restored_is_read_anew(catalog, tmp_path):

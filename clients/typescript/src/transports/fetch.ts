@@ -13,7 +13,8 @@ export function payingFetch(
     // A copy of a request loses its signal once the original has been collected.
     const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
     const { url, method, headers, body } = first;
-    const bytes = body ? await uploadOf(body, signal) : undefined;
+    const text = typeof init?.body === "string" ? Buffer.from(init.body) : undefined;
+    const bytes = text ?? (body ? await uploadOf(body, signal) : undefined);
     const request = { url, method: method.toUpperCase(), headers: Object.fromEntries(headers), body: bytes };
     return call(transportOf(fetch, first, { ...init, signal }), request);
   };

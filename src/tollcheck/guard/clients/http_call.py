@@ -2,22 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 from tollcheck.guard.clients.payer import Payer, Payments, Reply
 from tollcheck.guard.clients.signing import Payload, Required
 from tollcheck.guard.clients.streams import Decoder, ScreenedStream
-from tollcheck.guard.decision import unjudged
 from tollcheck.guard.given import as_text
-from tollcheck.guard.outgoing.body import request_digest
-from tollcheck.guard.payment import Purchase
-from tollcheck.guard.refusal import PaymentRefused
+from tollcheck.guard.outgoing.body import Purchase, purchase_of
 from tollcheck.guard.replies import ReplyScreen
 from tollcheck.listing.payment_required import Unreadable402, terms_in_reply
 from tollcheck.listing.shapes import RawItem
 
 MAX_402_BYTES = 8 * 1024 * 1024
+# Parsing so much takes less time than handing it to a thread.
+_SMALL_402_BYTES = 32 * 1024
 _HEADERS_WITH_TERMS = ("payment-required", "www-authenticate")
 _Response = TypeVar("_Response")
 _Send = Callable[[Mapping[str, str]], Awaitable[Reply[_Response]]]
@@ -33,17 +31,14 @@ class HttpRequest(NamedTuple):
     body: Iterable[bytes]
     """It can be read any number of times."""
 
-    def digest(self) -> str:
-        content_type = next((value for name, value in self.headers if name.lower() == "content-type"), None)
-        return request_digest(self.method, self.url, self.body, content_type)
-
 
 class HttpCall:
     def __init__(self, payer: Payer, session: object) -> None:
         self.session = session
         self.payments = Payments()
         self._payer = payer
-        self._first: HttpRequest | None = None
+        self._first: Purchase | None = None
+        """The request before any redirect."""
 
     def __enter__(self) -> Self:
         self._token = current_call.set(self)
@@ -52,9 +47,7 @@ class HttpCall:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         current_call.reset(self._token)
         if error:
-            # An error that holds a response, as a hook's `raise_for_status` does, shows that the reply came.
-            is_answered = isinstance(error, PaymentRefused) or getattr(error, "response", None) is not None
-            self.payments.finish(is_cut_off=not is_answered)
+            self.payments.break_off(error)
 
     def start_request(self) -> None:
         """The next hop is no redirect. An auth flow may send several requests in one call, such as one for a token."""
@@ -63,12 +56,15 @@ class HttpCall:
     async def exchange(self, request: HttpRequest, send: _Send[_Response]) -> _Response:
         """One hop."""
         only_fetches = self._first is not None and not any(request.body)
-        await self._payer.off_the_loop(self._check, request, only_fetches)
-        request = request._replace(url=request.url.partition("#")[0])
-        first = self._first = self._first or request
+        purchase = await self._payer.off_the_loop(self._admit, request, only_fetches)
+        first = self._first = self._first or purchase
         reply = await send({})
         if reply.status == 402:
-            reply = await self._answer_402(first, request, reply, send, only_fetches)
+            if only_fetches:
+                await self._payer.off_the_loop(self._payer.context.check_host, purchase.url)
+            # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its price.
+            digest = (purchase if self.payments.after else first).digest
+            reply = await self._answer_402(purchase._replace(digest=digest, first_url=first.url), reply, send)
         if last := self.payments.last:
             # Where a paid request was redirected, what it bought is the last hop's reply.
             last.answer = last.answer._replace(status=reply.status)
@@ -102,28 +98,22 @@ class HttpCall:
         head = "\n\n".join([as_text(reason), *(f"{name}: {value}" for name, value in response.headers.items())])
         return ReplyScreen(self._payer.context.policy, str(response.url), response.headers.get("content-type"), head)
 
-    def _check(self, request: HttpRequest, only_fetches: bool) -> None:
-        self._payer.check_secrets(request.url, [("method", request.method), *request.headers], request.body)
-        self._payer.context.check_host(request.url, only_fetches=only_fetches)
+    def _admit(self, request: HttpRequest, only_fetches: bool) -> Purchase:
+        method, url, headers, body = request
+        self._payer.check_secrets(url, [("method", method), *headers], body)
+        self._payer.context.check_host(url, only_fetches=only_fetches)
+        return purchase_of(method, url, body, headers)
 
-    async def _answer_402(
-        self, first: HttpRequest, request: HttpRequest, demand: Reply[Any], send: _Send[_Response], only_fetches: bool
-    ) -> Reply[_Response]:
-        def read() -> tuple[RawItem, Required, Purchase]:
-            if only_fetches:
-                payer.context.check_host(request.url)
-            # The purchase is the caller's request, or a redirect to an ever new URL would hide a repeat and its price.
-            digest = (request if self.payments.after else first).digest()
-            terms = self._terms_in(demand, request.url)
-            required = payer.parse(request.url, partial(payer.required_in, demand))
-            return terms, required, Purchase(request.url, request.method, digest, first.url)
-
+    async def _answer_402(self, purchase: Purchase, demand: Reply[Any], send: _Send[_Response]) -> Reply[_Response]:
         def send_paid(payload: Payload) -> Awaitable[Reply[_Response]]:
             return send(payer.http.encode_payment_signature_header(payload))
 
-        payer = self._payer
-        terms, required, purchase = await payer.off_the_loop(read)
-        if sign_in := await payer.call_sdk(payer.http.handle_payment_required, required, request.url):
+        payer, is_small = self._payer, len(demand.body_of_402) <= _SMALL_402_BYTES
+        try:
+            terms, required = self._read(demand) if is_small else await payer.off_the_loop(self._read, demand)
+        except Exception as error:
+            await payer.refuse_unreadable(purchase.url, error)
+        if sign_in := await payer.call_sdk(payer.http.handle_payment_required, required, purchase.url):
             reply = await send(sign_in)
             if reply.status != 402:
                 return reply
@@ -131,15 +121,11 @@ class HttpCall:
         self.payments.after = self.payments.last
         return reply
 
-    def _terms_in(self, demand: Reply[Any], url: str) -> RawItem:
-        refuse = self._payer.context.refuse_request
+    def _read(self, demand: Reply[Any]) -> tuple[RawItem, Required]:
         if len(demand.body_of_402) > MAX_402_BYTES:
-            refuse(unjudged(f"The 402's body is over {MAX_402_BYTES >> 20} MiB. Choose another seller."), url)
+            raise Unreadable402(f"the 402's body is over {MAX_402_BYTES >> 20} MiB")
         headers = [(name, value) for name in _HEADERS_WITH_TERMS if (value := demand.header(name))]
-        try:
-            return terms_in_reply(headers, as_text(demand.body_of_402))
-        except Unreadable402 as error:
-            refuse(unjudged(f"The terms are unreadable: {error}. Choose another seller."), url)
+        return terms_in_reply(headers, as_text(demand.body_of_402)), self._payer.required_in(demand)
 
 
 def body_of_402(chunks: Iterable[bytes]) -> bytes:

@@ -23,7 +23,6 @@ from tollcheck.guard.context import GuardContext, origin_of
 from tollcheck.guard.given import as_json, terms_given
 from tollcheck.guard.outgoing.body import request_digest
 from tollcheck.guard.payment import Purchase
-from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.replies import ReplyReading, ReplyScreen
 from tollcheck.listing.envelopes import payment_required_in
 from tollcheck.listing.options import object_at
@@ -69,12 +68,15 @@ class PayingMcpSession:
         answer = await call({})
         wire = _with_402_apart(_on_the_wire(answer)) if _is_error(answer) else {}
         if offer := payment_required_in(wire):
-            required = self._payer.parse(url, partial(parse_payment_required, offer))
+            try:
+                required = parse_payment_required(offer)
+            except Exception as error:
+                await self._payer.refuse_unreadable(url, error)
             purchase = Purchase(url, "POST", request_digest("POST", url, [_as_bytes(arguments or {})]))
             try:
                 answer = (await self._payer.pay(terms_given(wire), required, purchase, payments, call_paid)).response
             except BaseException as error:
-                payments.finish(is_cut_off=not isinstance(error, PaymentRefused))
+                payments.break_off(error)
                 raise
         return cast(CallToolResult, await asyncio.to_thread(self._hand_over, answer, payments))
 

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from x402 import x402Client, x402ClientSync
 from x402.http import x402HTTPClient, x402HTTPClientSync
@@ -23,6 +23,7 @@ from tollcheck.guard.log import log
 from tollcheck.guard.payment import Answer, Purchase, QuotedPayment, Receipt, SignedPayment
 from tollcheck.guard.refusal import PaymentRefused
 from tollcheck.guard.replies import UNREAD, ReplyReading
+from tollcheck.listing.payment_required import Unreadable402
 from tollcheck.listing.shapes import RawItem
 
 _T = TypeVar("_T")
@@ -56,6 +57,10 @@ class Payments:
         """A later call replaces an earlier one."""
         if self.last:
             self.receipts[self._earlier_count :] = [self.last.finish(reading, is_cut_off=is_cut_off, leads_on=leads_on)]
+
+    def break_off(self, error: BaseException) -> None:
+        # An error that holds a response, as a hook's `raise_for_status` does, shows that the reply came.
+        self.finish(is_cut_off=not isinstance(error, PaymentRefused) and getattr(error, "response", None) is None)
 
     def make_way(self) -> None:
         """Before another payment is judged, the last must count as what it has been so far."""
@@ -97,13 +102,11 @@ class Payer:
         self._learn_keys()
         self.context.check_secrets(url, headers, body)
 
-    def parse(self, url: str, parse: Callable[[], Required]) -> Required:
-        try:
-            return parse()
-        except Exception as error:
-            # The parser's own message quotes the 402.
-            reason = "The x402 SDK cannot parse the terms of this 402. Choose another seller."
-            self.context.refuse_request(unjudged(reason), url, error)
+    async def refuse_unreadable(self, url: str, error: Exception) -> NoReturn:
+        # The SDK's own message quotes the 402.
+        cause = error if isinstance(error, Unreadable402) else "the x402 SDK cannot parse them"
+        decision = unjudged(f"The terms are unreadable: {cause}. Choose another seller.")
+        await self.off_the_loop(self.context.refuse_request, decision, url, error)
 
     def required_in(self, reply: Reply[Any]) -> Required:
         """The 402 as the SDK reads it. Raises whatever its parser does."""

@@ -32,12 +32,11 @@ class Assessment:
     result: Result
     objections: tuple[Objection, ...]
     selected: Sequence[Option] = ()
-    offered: Sequence[Option] = ()
     accepted_rules: frozenset[str] = frozenset()
-    cost_usd: Decimal | None = None
     chained_usd: Decimal = NOTHING
     """Signed for already, by payments whose redirects led to this one."""
     may_approve_token: bool = False
+    cost_usd: Decimal | None = None
 
     def at_cost(self, usd: Decimal | None) -> "Assessment":
         result = replace(self.result, price_usd=None if usd is None else format_usd(usd))
@@ -65,7 +64,7 @@ def assess(
     objections = [*_answer_objections(result, faults), *_policy_objections(policy, live, selected, matches)]
     if may_approve and not shows_payload and policy.approvals == "refuse":
         objections.append(TOKEN_APPROVAL)
-    assessment = Assessment(result, tuple(objections), selected, live.options, accepted, None, chained_usd, may_approve)
+    assessment = Assessment(result, tuple(objections), selected, accepted, chained_usd, may_approve)
     return assessment.at_cost(cost_usd(selected))
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tollcheck.guard.options import cost_usd
-from tollcheck.guard.outgoing.body import request_digest
+from tollcheck.guard.outgoing.body import Purchase, request_digest
 from tollcheck.guard.policy import Policy
 from tollcheck.listing.identity import key_of
 from tollcheck.listing.shapes import Option
@@ -15,22 +15,11 @@ from tollcheck.messages.escaping import visible
 from tollcheck.net.hosts import registrable_domain
 
 _MAX_URL_CHARS = 2048
-_MAX_TERM_CHARS = 200
+MAX_TERM_CHARS = 200
 _MAX_PINNED_OFFERS = 64
 _TOOL_NAME = re.compile(r"#[\w.-]{1,128}\Z", re.ASCII)
 _LONG_SEGMENT = re.compile(r"[^/]{16,}")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,20}+)*+\d{0,4}|\w{0,4}|\d{1,8}|[A-Z]{1,10}", re.ASCII)
-
-
-class Purchase(NamedTuple):
-    """The request that met the 402."""
-
-    url: str
-    method: str = "GET"
-    digest: str | None = None
-    """Of the method, the URL and the body. None stands for a request without a body."""
-    first_url: str | None = None
-    """Before any redirect."""
 
 
 class Scopes(NamedTuple):
@@ -84,7 +73,7 @@ def charge_for(
     digest = purchase.digest or request_digest(purchase.method, url, ())
     option = max(selected, key=lambda one: (one.network.kind != "test", cost_usd([one]) or 0), default=None)
     terms = (option.scheme, option.network.id, option.asset, option.recipient) if option else (None,) * 4
-    scheme, network, asset, recipient = (term and visible(term, _MAX_TERM_CHARS) for term in terms)
+    scheme, network, asset, recipient = (term and visible(term, MAX_TERM_CHARS) for term in terms)
     is_test = option is not None and option.network.kind == "test"
     usd, site = cost_usd(selected), site_of(url)
     # A payment on a test network is free, so it must not vouch for a real recipient, nor the reverse.
@@ -92,7 +81,7 @@ def charge_for(
     unpriced = [(one.network.id, one.asset, str(one.amount)) for one in selected] if usd is None else None
     return Charge(
         task=policy.task,
-        method=visible(purchase.method.upper(), _MAX_TERM_CHARS),
+        method=visible(purchase.method.upper(), MAX_TERM_CHARS),
         url=masked_url(url),
         host=visible(site.host) if site else "",
         domain=domain_of(url),
@@ -145,4 +134,4 @@ def _masked(segment: re.Match[str]) -> str:
 
 
 def _recipients(options: Sequence[Option]) -> tuple[str, ...]:
-    return tuple({visible(option.recipient or "", _MAX_TERM_CHARS): None for option in options})
+    return tuple({visible(option.recipient or "", MAX_TERM_CHARS): None for option in options})

@@ -3,7 +3,6 @@
 import math
 import os
 from decimal import Decimal
-from typing import NamedTuple
 
 from tollcheck.chains.dollars import EXACT
 from tollcheck.guard.decision.history import STRIKES_PER_FAILURE, Approval, Deliveries, History, Spent
@@ -16,12 +15,6 @@ from tollcheck.guard.policy import Policy
 IN_FLIGHT_SECONDS = 60
 DELIVERED, UNREPORTED = 0, -1
 _PINS_SHOWN = 3
-
-
-class Channel(NamedTuple):
-    id: str
-    covered_usd: Decimal
-    claimed_usd: Decimal
 
 
 _SPENT = "SELECT " + ", ".join(
@@ -46,8 +39,7 @@ _PINS = "SELECT recipient FROM ledger_pins WHERE scope = :scope AND payments > 0
 _PRICES = "SELECT usd FROM ledger_prices WHERE scope = :price_scope AND paid_at > :month_ago"
 _APPROVALS = """
 SELECT id, usd, concerns FROM ledger_payments WHERE approval_key = :approval_key AND approved_until > :now"""
-_CHANNELS = """
-SELECT id, covered_usd, claimed_usd FROM ledger_channels WHERE network = :network AND recipient = :recipient"""
+_CHANNELS = "SELECT covered_usd, claimed_usd FROM ledger_channels WHERE network = :network AND recipient = :recipient"
 
 
 def read_history(ledger: LedgerTransaction, policy: Policy, charge: Charge) -> History:
@@ -76,9 +68,16 @@ def read_spent(ledger: LedgerTransaction, scopes: Scopes, *, is_test: bool, doma
     return Spent(total, in_month, in_day, EXACT.subtract(at_seller, at_seller_day_ago), on_task, by_guard)
 
 
-def read_channels(ledger: LedgerTransaction, charge: Charge) -> list[Channel]:
-    rows = ledger.run(_CHANNELS, charge._asdict())
-    return [Channel(channel_id, Decimal(covered), Decimal(claimed)) for channel_id, covered, claimed in rows]
+def has_deposit_for(ledger: LedgerTransaction, charge: Charge) -> bool:
+    """Whether some channel to its recipient has enough left of a deposit that was counted."""
+    channels, price = ledger.run(_CHANNELS, charge._asdict()).fetchall(), charge.price_usd or 0
+    return any(EXACT.add(Decimal(claimed), price) <= Decimal(covered) for covered, claimed in channels)
+
+
+def covered_usd(ledger: LedgerTransaction, charge: Charge, channel_id: str) -> Decimal | None:
+    """None for a channel that is new to this ledger."""
+    found = ledger.run(f"{_CHANNELS} AND id = :id", charge._asdict() | {"id": channel_id}).fetchone()
+    return Decimal(found[0]) if found else None
 
 
 def maybe_paid_seconds(method: str) -> int:

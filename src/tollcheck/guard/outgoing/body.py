@@ -5,6 +5,7 @@ import re
 import weakref
 from collections.abc import Iterable, Iterator
 from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
 CHUNK_BYTES = 64 * 1024
 _MAX_BYTES_IN_MEMORY = 1024 * 1024
@@ -29,6 +30,23 @@ class Spool:
         for start in range(0, self.size, CHUNK_BYTES):
             self._file.seek(start)
             yield self._file.read(CHUNK_BYTES)
+
+
+class Purchase(NamedTuple):
+    """The request that met the 402."""
+
+    url: str
+    method: str = "GET"
+    digest: str | None = None
+    """Of the method, the URL and the body. None stands for a request without a body."""
+    first_url: str | None = None
+    """Before any redirect."""
+
+
+def purchase_of(method: str, url: str, body: Iterable[bytes], headers: Iterable[tuple[str, str]] = ()) -> Purchase:
+    url = url.partition("#")[0]
+    content_type = next((value for name, value in headers if name.lower() == "content-type"), None)
+    return Purchase(url, method, request_digest(method, url, body, content_type))
 
 
 def request_digest(method: str, url: str, body: Iterable[bytes], content_type: str | None = None) -> str:

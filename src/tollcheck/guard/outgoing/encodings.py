@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 _WINDOW_BYTES = 256 * 1024
 _JSON_ESCAPES = {rb"\n": b"\n", rb"\r": b"\r", rb"\t": b"\t", rb"\/": b"/"}
-_ESCAPED_CHARACTERS = re.compile(rb"\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+")
+_JSON_ESCAPE = re.compile(rb"\\(?:[nrt/]|u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -44,7 +44,7 @@ def all_readings(data: bytes) -> bytes:
 
 
 def _readings(data: bytes) -> Iterator[bytes]:
-    unescaped = _without_json_escapes(data)
+    unescaped = _JSON_ESCAPE.sub(_unescaped, data)
     unquoted = unquote_to_bytes(unescaped)
     # A form spells a space as a plus sign, but elsewhere the sign may be part of the secret.
     as_form = unquote_to_bytes(unescaped.replace(b"+", b" ")) if b"+" in data else data
@@ -55,16 +55,10 @@ def _readings(data: bytes) -> Iterator[bytes]:
         yield from _from_hex(text)
 
 
-def _without_json_escapes(data: bytes) -> bytes:
-    if b"\\" not in data:
-        return data
-    for escape, character in _JSON_ESCAPES.items():
-        data = data.replace(escape, character)
-    return _ESCAPED_CHARACTERS.sub(_unescaped, data)
-
-
-def _unescaped(escapes: re.Match[bytes]) -> bytes:
-    return binascii.a2b_hex(escapes[0].replace(rb"\u", b"")).decode("utf-16-be", "replace").encode()
+def _unescaped(found: re.Match[bytes]) -> bytes:
+    if character := _JSON_ESCAPES.get(found[0]):
+        return character
+    return binascii.a2b_hex(found[0].replace(rb"\u", b"")).decode("utf-16-be", "replace").encode()
 
 
 def _from_base64(text: bytes) -> Iterator[bytes]:

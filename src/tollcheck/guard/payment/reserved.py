@@ -1,6 +1,7 @@
 """A payment that has been judged and booked, and may now be signed."""
 
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -9,14 +10,14 @@ from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import Assessment, Code, History, PaymentDecision, decide, refusal
 from tollcheck.guard.decision.terms import TOKEN_APPROVAL
 from tollcheck.guard.ledger.charge import Charge
-from tollcheck.guard.ledger.snapshot import read_channels, read_spent
+from tollcheck.guard.ledger.snapshot import covered_usd, read_spent
 from tollcheck.guard.ledger.store import warning_on_failure
 from tollcheck.guard.ledger.tables import CHANNELS
 from tollcheck.guard.ledger.transaction import refusal_columns
 from tollcheck.guard.log import host_of, log, log_decision
 from tollcheck.guard.payment.signed import SignedPayment
 from tollcheck.guard.refusal import failure_reason
-from tollcheck.guard.signed.payload import hold_payload
+from tollcheck.guard.signed.payload import verify_payload
 from tollcheck.guard.signed.terms import Mismatch, Signature, Voucher
 
 
@@ -30,12 +31,13 @@ class ReservedPayment:
     decision: PaymentDecision
     earlier: tuple[SignedPayment, ...]
     """Those whose redirects led here."""
+    _given_back: threading.Lock = field(default_factory=threading.Lock)
 
     def verify_signed(self, payload: dict[str, Any]) -> SignedPayment:
         """Holds what was really signed to what was judged. Raises PaymentRefused, and then it must not be sent."""
         policy, decision = self.context.policy, self.decision
         try:
-            signature = hold_payload(self.assessment.selected, payload)
+            signature = verify_payload(self.assessment.selected, payload)
             if signature.approves_more and policy.approvals == "refuse" and not decision.observed:
                 decision = replace(refusal(policy, [TOKEN_APPROVAL], decision.result), id=self.id)
             if signature.voucher and decision.pay:
@@ -47,8 +49,6 @@ class ReservedPayment:
             self._refuse(PaymentDecision(Code.ERROR, failure_reason(error), decision.result), error)
         if not decision.pay:
             self._refuse(decision)
-        if not signature.is_read:
-            log.debug("the payload for host=%s is of a form that the guard cannot read", host_of(self.charge.url))
         return self._signed(decision, signature)
 
     def assume_signed(self) -> SignedPayment:
@@ -67,9 +67,9 @@ class ReservedPayment:
         approved = booked.concerns if cost <= (self.assessment.cost_usd or NOTHING) else frozenset()
         assessment = replace(self.assessment.at_cost(cost), objections=())
         with self.context.ledger.write() as ledger:
-            known = (one.covered_usd for one in read_channels(ledger, charge) if one.id == voucher.channel_id)
-            # Of a channel that was funded before this ledger, only the calls from here on are counted.
-            before = next(known, max(EXACT.subtract(voucher.claim_usd, voucher.price_usd), NOTHING))
+            if (before := covered_usd(ledger, charge, voucher.channel_id)) is None:
+                # Of a channel that was funded before this ledger, only the calls from here on are counted.
+                before = max(EXACT.subtract(voucher.claim_usd, voucher.price_usd), NOTHING)
             covered = max(EXACT.add(before, voucher.deposit_usd), voucher.claim_usd)
             at_stake, counted = EXACT.subtract(covered, before), Decimal(ledger.row(self.id)["counted_usd"])
             spent = read_spent(ledger, charge.scopes, is_test=charge.is_test, domain=charge.domain)
@@ -95,8 +95,8 @@ class ReservedPayment:
         self.context.raise_refusal(replace(decision, id=self.id), self.charge.url, cause)
 
     def _give_back(self, **columns: object) -> None:
-        """No signature left, so the money goes back to the budgets, once."""
-        with warning_on_failure(), self.context.ledger.write() as ledger:
-            if ledger.row(self.id).get("outcome") not in (None, "dropped", "refused"):
+        """No signature left, so the money goes back to the budgets. Only the first call, of any thread, counts."""
+        if self._given_back.acquire(blocking=False):
+            with warning_on_failure(), self.context.ledger.write() as ledger:
                 ledger.count_pins(self.charge, -1)
                 ledger.recount(self.id, self.charge, NOTHING, process=None, **columns)

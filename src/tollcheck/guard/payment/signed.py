@@ -11,6 +11,7 @@ from tollcheck.chains.dollars import NOTHING
 from tollcheck.guard.decision import PaymentDecision
 from tollcheck.guard.decision.history import STRIKES_PER_FAILURE
 from tollcheck.guard.given import as_json
+from tollcheck.guard.ledger.charge import MAX_TERM_CHARS
 from tollcheck.guard.ledger.snapshot import DELIVERED, UNREPORTED, maybe_paid_seconds
 from tollcheck.guard.ledger.store import warning_on_failure
 from tollcheck.guard.ledger.transaction import LedgerTransaction, this_process
@@ -18,6 +19,7 @@ from tollcheck.guard.replies import UNREAD, ReplyReading
 from tollcheck.guard.signed.terms import Signature, lifetime_seconds
 from tollcheck.listing.options import parse_amount
 from tollcheck.listing.shapes import Option
+from tollcheck.messages.escaping import visible
 
 if TYPE_CHECKING:
     from tollcheck.guard.payment.reserved import ReservedPayment
@@ -68,14 +70,17 @@ class SignedPayment:
         self._expires_at = time.time() + (lifetime_seconds(self._option) if self._option else 0)
         self._held_until = 0.0
         self._is_lost = self._leads_on = False
-        known = {"payer": signature.payer, "nonce": signature.nonce, "approved_token": signature.approves_more}
-        known = {name: value for name, value in known.items() if value}
+        named = {"payer": signature.payer, "nonce": signature.nonce}
+        known: dict[str, object] = {name: visible(str(one), MAX_TERM_CHARS) for name, one in named.items() if one}
+        if signature.approves_more:
+            known["approved_token"] = True
         if decision.observed:
             known |= {"code": decision.code.value, "reason": decision.reason}
         # Written now, since the nonce is all that ties the row to the chain if this process dies.
         if known or self.earlier:
             with warning_on_failure(), self._ledger.write() as ledger:
-                ledger.amend(self.id, **known, process=this_process())
+                if known:
+                    ledger.amend(self.id, **known)
                 self._amend_earlier(ledger, process=this_process())
 
     def finish(self, reading: ReplyReading = UNREAD, *, is_cut_off: bool = False, leads_on: bool = False) -> Receipt:
@@ -124,8 +129,9 @@ class SignedPayment:
     def cancel(self) -> None:
         """The signature never left."""
         self._reserved.cancel()
-        with warning_on_failure(), self._ledger.write() as ledger:
-            self._amend_earlier(ledger)
+        if self.earlier:
+            with warning_on_failure(), self._ledger.write() as ledger:
+                self._amend_earlier(ledger)
 
     def take_to_resend(self) -> bool:
         self.answer, self._leads_on = Answer(), False

@@ -4,16 +4,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from tollcheck.guard.signed.terms import (
-    Mismatch,
-    Signature,
-    Voucher,
-    hold_address,
-    hold_amount,
-    hold_expiry,
-    signed_by,
-    whole_number,
-)
+from tollcheck.guard.signed import terms
+from tollcheck.guard.signed.terms import Mismatch, Signature, Voucher, whole_number
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import Option
 
@@ -35,10 +27,10 @@ _CONTRACTS = {
 }
 
 
-def hold_evm(option: Option, signed: dict[str, Any]) -> Signature:
+def verify_evm(option: Option, signed: dict[str, Any]) -> Signature:
     if option.scheme == "batch-settlement" and "channelConfig" in signed:
         payer, channel = object_at(signed, "channelConfig").get("payer"), object_at(signed, "voucher").get("channelId")
-        return signed_by(payer, channel, _hold_channel(option, signed))
+        return Signature(payer, channel, _verify_channel(option, signed))
     transfer, permit = object_at(signed, "authorization"), object_at(signed, "permit2Authorization")
     if option.scheme not in _CONTRACTS or not (transfer or permit):
         return Signature()
@@ -46,16 +38,16 @@ def hold_evm(option: Option, signed: dict[str, Any]) -> Signature:
     names_recipient = option.scheme != "auth-capture"
     if transfer:
         if names_recipient:
-            hold_address(option, transfer.get("to"), option.recipient, "recipient")
+            terms.verify_address(option, transfer.get("to"), option.recipient, "recipient")
         else:
-            _hold_contract(option, transfer.get("to"))
-        hold_amount(option, transfer.get("value"))
-        hold_expiry(option, transfer.get("validBefore"))
+            _verify_contract(option, transfer.get("to"))
+        terms.verify_amount(option, transfer.get("value"))
+        terms.verify_expiry(option, transfer.get("validBefore"))
     if permit:
         if names_recipient:
-            hold_address(option, object_at(permit, "witness").get("to"), option.recipient, "recipient")
-        hold_amount(option, _hold_permit(option, permit))
-    return signed_by(*map((transfer or permit).get, ("from", "nonce")))
+            terms.verify_address(option, object_at(permit, "witness").get("to"), option.recipient, "recipient")
+        terms.verify_amount(option, _verify_permit(option, permit))
+    return Signature((transfer or permit).get("from"), (transfer or permit).get("nonce"))
 
 
 def asks_for_approval(required: dict[str, Any], option: Option) -> bool:
@@ -78,24 +70,24 @@ def approves_more(option: Option, payload: dict[str, Any]) -> bool:
     return "signature" in permit and whole_number(permit.get("amount"), "approval") > needed
 
 
-def _hold_contract(option: Option, signed: object) -> None:
+def _verify_contract(option: Option, signed: object) -> None:
     if str(signed).lower() not in _CONTRACTS[option.scheme]:
         raise Mismatch("recipient")
 
 
-def _hold_permit(option: Option, permit: dict[str, Any]) -> int:
+def _verify_permit(option: Option, permit: dict[str, Any]) -> int:
     """Gives the amount permitted."""
     permitted = object_at(permit, "permitted")
-    _hold_contract(option, permit.get("spender"))
-    hold_address(option, permitted.get("token"), option.asset, "token")
-    hold_expiry(option, permit.get("deadline"))
+    _verify_contract(option, permit.get("spender"))
+    terms.verify_address(option, permitted.get("token"), option.asset, "token")
+    terms.verify_expiry(option, permit.get("deadline"))
     return whole_number(permitted.get("amount"), "amount")
 
 
-def _hold_channel(option: Option, signed: dict[str, Any]) -> Voucher | None:
+def _verify_channel(option: Option, signed: dict[str, Any]) -> Voucher | None:
     channel, voucher, deposit = (object_at(signed, key) for key in ("channelConfig", "voucher", "deposit"))
-    hold_address(option, channel.get("receiver"), option.recipient, "recipient")
-    hold_address(option, channel.get("token"), option.asset, "token")
+    terms.verify_address(option, channel.get("receiver"), option.recipient, "recipient")
+    terms.verify_address(option, channel.get("token"), option.asset, "token")
     stated_delay = object_at(option.given, "extra").get("withdrawDelay")
     delay = whole_number(channel.get("withdrawDelay"), "withdrawal delay")
     if delay > _DEFAULT_WITHDRAW_DELAY_SECONDS and delay > whole_number(stated_delay, "withdrawal delay"):
@@ -104,9 +96,9 @@ def _hold_channel(option: Option, signed: dict[str, Any]) -> Voucher | None:
     deposited = whole_number(deposit.get("amount", 0), "deposit")
     authorization = object_at(deposit, "authorization")
     if transfer := object_at(authorization, "erc3009Authorization"):
-        hold_expiry(option, transfer.get("validBefore"))
+        terms.verify_expiry(option, transfer.get("validBefore"))
     if permit := object_at(authorization, "permit2Authorization"):
-        deposited = max(deposited, _hold_permit(option, permit))
+        deposited = max(deposited, _verify_permit(option, permit))
 
     claim = whole_number(voucher.get("maxClaimableAmount"), "amount")
     if min(deposited, claim) < 0:

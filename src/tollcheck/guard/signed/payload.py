@@ -3,37 +3,37 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tollcheck.guard.signed.evm import approves_more, hold_evm
-from tollcheck.guard.signed.solana import hold_solana
+from tollcheck.guard.signed.evm import approves_more, verify_evm
+from tollcheck.guard.signed.solana import verify_solana
 from tollcheck.guard.signed.terms import Mismatch, Signature
-from tollcheck.guard.signed.ton import hold_ton
+from tollcheck.guard.signed.ton import verify_ton
 from tollcheck.listing.options import object_at, text_at
 from tollcheck.listing.shapes import Option
 
-_FAMILIES = {"evm": hold_evm, "solana": hold_solana, "ton": hold_ton}
+_FAMILIES = {"evm": verify_evm, "solana": verify_solana, "ton": verify_ton}
 # Clients fill in the token's signing name and version where the seller left them out.
 _CLIENTS_OWN_EXTRAS = ("name", "version")
 
 
-def hold_payload(judged: Sequence[Option], payload: dict[str, Any]) -> Signature:
+def verify_payload(judged: Sequence[Option], payload: dict[str, Any]) -> Signature:
     """Raises Mismatch unless the payload keeps to one of these options."""
     mismatch = Mismatch("option")
     for option in judged:
         try:
-            return _hold(option, payload)
+            return _verify(option, payload)
         except Mismatch as error:
             mismatch = error
     raise mismatch
 
 
-def _hold(option: Option, payload: dict[str, Any]) -> Signature:
+def _verify(option: Option, payload: dict[str, Any]) -> Signature:
     if accepted := object_at(payload, "accepted"):
         if _all_terms(accepted) != _all_terms(option.given):
             raise Mismatch("option")
     elif any(payload.get(key) != option.given.get(key) for key in ("scheme", "network")):
         raise Mismatch("option")
-    hold = _FAMILIES.get(option.network.family)
-    signature = hold(option, object_at(payload, "payload")) if hold else Signature()
+    verify = _FAMILIES.get(option.network.family)
+    signature = verify(option, object_at(payload, "payload")) if verify else Signature()
     return signature._replace(approves_more=approves_more(option, payload))
 
 

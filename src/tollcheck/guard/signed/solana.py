@@ -3,13 +3,8 @@
 import base64
 from typing import Any
 
-from tollcheck.guard.signed.terms import (
-    Mismatch,
-    Signature,
-    hold_address,
-    hold_amount,
-    signed_by,
-)
+from tollcheck.guard.signed import terms
+from tollcheck.guard.signed.terms import Mismatch, Signature
 from tollcheck.listing.shapes import Option
 
 _TOKEN_PROGRAMS = ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -19,7 +14,7 @@ _TOKEN_ACCOUNT_PROGRAM = "ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL"
 _TRANSFER_CHECKED = b"\x0c"
 
 
-def hold_solana(option: Option, signed: dict[str, Any]) -> Signature:
+def verify_solana(option: Option, signed: dict[str, Any]) -> Signature:
     try:
         from solders.pubkey import Pubkey
         from solders.transaction import VersionedTransaction
@@ -34,11 +29,11 @@ def hold_solana(option: Option, signed: dict[str, Any]) -> Signature:
         raise Mismatch("kind of transfer")
     program, transfer = moves[0]
     mint, destination = (keys[index] for index in transfer.accounts[1:3])
-    hold_address(option, str(mint), option.asset, "token")
-    hold_amount(option, int.from_bytes(transfer.data[1:9], "little"))
+    terms.verify_address(option, str(mint), option.asset, "token")
+    terms.verify_amount(option, int.from_bytes(transfer.data[1:9], "little"))
     seeds = [bytes(Pubkey.from_string(key)) for key in (option.recipient or "", program, str(mint))]
     if destination != Pubkey.find_program_address(seeds, Pubkey.from_string(_TOKEN_ACCOUNT_PROGRAM))[0]:
         raise Mismatch("recipient")
     # The fee payer signs later, so the one signature so far is the buyer's. The chain shows it too.
     signers = zip(keys, transaction.signatures, strict=False)
-    return next((signed_by(key, signature) for key, signature in signers if any(bytes(signature))), signed_by())
+    return next((Signature(key, signature) for key, signature in signers if any(bytes(signature))), Signature())

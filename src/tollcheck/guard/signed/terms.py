@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from tollcheck.chains.addresses import canonical
 from tollcheck.listing.shapes import Option
-from tollcheck.messages.escaping import visible
 
 # What the SDKs sign for where the 402 gives no time, or 0.
 _DEFAULT_TIMEOUT_SECONDS = 3600
 _CLOCK_SLACK_SECONDS = 60
-_MAX_IDENTIFIER_CHARS = 200
 
 
 class Mismatch(Exception):
@@ -29,20 +27,13 @@ class Voucher(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """What a payload says beyond its option."""
+    """What a payload says beyond its option. It is empty for one of a form that the official SDKs do not make."""
 
-    payer: str | None = None
-    nonce: str | None = None
+    payer: object = None
+    nonce: object = None
     """What an accountant finds it by on the chain: its nonce, its channel, or on Solana the payer's signature."""
     voucher: Voucher | None = None
     approves_more: bool = False
-    is_read: bool = False
-    """False for a payload that is not one that the official SDKs make."""
-
-
-def signed_by(payer: object = None, nonce: object = None, voucher: Voucher | None = None) -> Signature:
-    shown = [visible(str(value), _MAX_IDENTIFIER_CHARS) if value else None for value in (payer, nonce)]
-    return Signature(shown[0], shown[1], voucher, is_read=True)
 
 
 def whole_number(value: object, term: str) -> int:
@@ -55,17 +46,17 @@ def whole_number(value: object, term: str) -> int:
     raise Mismatch(term)
 
 
-def hold_address(option: Option, signed: object, judged: str | None, term: str) -> None:
+def verify_address(option: Option, signed: object, judged: str | None, term: str) -> None:
     if not isinstance(signed, str) or canonical(option.network.family, signed) != judged:
         raise Mismatch(term)
 
 
-def hold_amount(option: Option, signed: object) -> None:
+def verify_amount(option: Option, signed: object) -> None:
     if option.amount is None or whole_number(signed, "amount") > option.amount:
         raise Mismatch("amount")
 
 
-def hold_expiry(option: Option, signed: object) -> None:
+def verify_expiry(option: Option, signed: object) -> None:
     timeout = whole_number(option.given.get("maxTimeoutSeconds") or _DEFAULT_TIMEOUT_SECONDS, "expiry")
     if whole_number(signed, "expiry") > int(time.time()) + timeout + _CLOCK_SLACK_SECONDS:
         raise Mismatch("expiry")

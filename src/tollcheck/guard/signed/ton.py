@@ -2,15 +2,8 @@
 
 from typing import Any
 
-from tollcheck.guard.signed.terms import (
-    Mismatch,
-    Signature,
-    hold_address,
-    hold_amount,
-    hold_expiry,
-    signed_by,
-    whole_number,
-)
+from tollcheck.guard.signed import terms
+from tollcheck.guard.signed.terms import Mismatch, Signature, whole_number
 from tollcheck.listing.options import object_at
 from tollcheck.listing.shapes import Option
 
@@ -18,7 +11,7 @@ from tollcheck.listing.shapes import Option
 _MAX_FEE_NANOTONS = 200_000_000
 
 
-def hold_ton(option: Option, signed: dict[str, Any]) -> Signature:
+def verify_ton(option: Option, signed: dict[str, Any]) -> Signature:
     try:
         from x402.mechanisms.tvm.exact.codec import parse_exact_tvm_payload
 
@@ -26,11 +19,11 @@ def hold_ton(option: Option, signed: dict[str, Any]) -> Signature:
     except Exception:
         return Signature()
     transfer = message.transfer
-    hold_address(option, transfer.destination, option.recipient, "recipient")
-    hold_address(option, signed.get("asset"), option.asset, "token")
-    hold_amount(option, transfer.jetton_amount)
-    hold_expiry(option, message.valid_until)
+    terms.verify_address(option, transfer.destination, option.recipient, "recipient")
+    terms.verify_address(option, signed.get("asset"), option.asset, "token")
+    terms.verify_amount(option, transfer.jetton_amount)
+    terms.verify_expiry(option, message.valid_until)
     forwarded = whole_number(object_at(option.given, "extra").get("forwardTonAmount") or 0, "amount of TON")
     if transfer.forward_ton_amount > forwarded or transfer.attached_ton_amount > forwarded + _MAX_FEE_NANOTONS:
         raise Mismatch("amount of TON")
-    return signed_by()
+    return Signature()

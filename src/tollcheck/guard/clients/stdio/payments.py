@@ -7,7 +7,7 @@ from tollcheck.guard.clients.stdio.protocol import BadRequest, Handles, Keepaliv
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.decision import PaymentDecision
 from tollcheck.guard.given import terms_given
-from tollcheck.guard.payment import Answer, JudgedPayment, Purchase, QuotedPayment, ReservedPayment, SignedPayment
+from tollcheck.guard.payment import Answer, Purchase, QuotedPayment, ReservedPayment, SelectedPayment, SignedPayment
 from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen
 from tollcheck.guard.signed.payload import without_query
 
@@ -15,8 +15,8 @@ from tollcheck.guard.signed.payload import without_query
 @dataclass(slots=True)
 class _Open:
     purchase: Purchase
-    state: JudgedPayment | ReservedPayment | SignedPayment
-    """It stays judged while a person is asked."""
+    state: SelectedPayment | ReservedPayment | SignedPayment
+    """It stays selected while a person is asked."""
     is_resent: bool = False
     has_outcome: bool = False
 
@@ -37,21 +37,20 @@ class Payments:
 
     def book(self, request: Message) -> Message:
         quoted = self._quote(request)
-        with self._context.refusing_on_error(quoted.purchase):
-            judged = quoted.judge(request["selected"])
-        judged.may_ask = bool(request.get("can_approve"))
-        step = self._reserve_in_turn(judged, request)
-        state, decision = (judged, step) if isinstance(step, PaymentDecision) else (step, step.decision)
+        selected = SelectedPayment(quoted, request["selected"])
+        selected.may_ask = bool(request.get("can_approve"))
+        step = self._reserve_in_turn(selected, request)
+        state, decision = (selected, step) if isinstance(step, PaymentDecision) else (step, step.decision)
         handle = self._payments.add(_Open(quoted.purchase, state))
-        return decision_fields(decision) | {"payment": handle, "ask": state is judged}
+        return decision_fields(decision) | {"payment": handle, "ask": state is selected}
 
     def approve(self, request: Message) -> Message:
         payment = self._payments.get(handle := request["payment"])
-        if not isinstance(judged := payment.state, JudgedPayment):
+        if not isinstance(selected := payment.state, SelectedPayment):
             raise self._payments.error_for(handle)
         with self._payments.ending_on_error(handle):
-            judged.take_answer(request.get("approved"))
-            reserved = self._reserve_in_turn(judged, request)
+            selected.take_answer(request.get("approved"))
+            reserved = self._reserve_in_turn(selected, request)
         assert isinstance(reserved, ReservedPayment)
         payment.state = reserved
         return decision_fields(reserved.decision)
@@ -107,20 +106,20 @@ class Payments:
     def close(self) -> None:
         """What the parent left open stays counted, but must not keep other agents waiting."""
         for handle, payment in list(self._payments.open.items()):
-            if isinstance(payment.state, JudgedPayment) or payment.has_outcome or payment.is_resent:
+            if isinstance(payment.state, SelectedPayment) or payment.has_outcome or payment.is_resent:
                 continue
             if isinstance(payment.state, SignedPayment) and payment.purchase.digest:
                 payment.state.finish()
             else:
                 self._signed(handle).leave()
 
-    def _reserve_in_turn(self, judged: JudgedPayment, request: Message) -> ReservedPayment | PaymentDecision:
+    def _reserve_in_turn(self, selected: SelectedPayment, request: Message) -> ReservedPayment | PaymentDecision:
         keep_alive = self._keepalive_for(request)
-        while (step := judged.try_to_reserve()) is None:
+        while (step := selected.try_to_reserve()) is None:
             if self.is_closing:
                 raise BadRequest("the payment was given up while it waited its turn")
             keep_alive()
-            time.sleep(judged.pause_seconds)
+            time.sleep(selected.pause_seconds)
         return step
 
     def _read(self, handle: int, request: Message, piece: bytes | None) -> Message:
@@ -143,7 +142,7 @@ class Payments:
 
     def _signed(self, handle: int) -> SignedPayment:
         payment = self._payments.get(handle)
-        if isinstance(payment.state, JudgedPayment):
+        if isinstance(payment.state, SelectedPayment):
             raise self._payments.error_for(handle)
         if isinstance(payment.state, ReservedPayment):
             payment.state = payment.state.assume_signed()

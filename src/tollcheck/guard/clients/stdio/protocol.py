@@ -4,13 +4,13 @@ import base64
 import itertools
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO, Generic, TypeVar
 
 from tollcheck.guard.decision import PaymentDecision
 from tollcheck.messages.errors import UserError
 
-PROTOCOL = 1
+VERSION = 1
 # Enough for the most text that is read of a reply, in base64, since `outcome` takes a body in one line.
 MAX_LINE_BYTES = 48 << 20
 
@@ -55,6 +55,17 @@ IF_REFUSED: dict[str, Message] = {
 
 class BadRequest(UserError):
     """The parent broke the protocol."""
+
+
+def lines_in(lines: BinaryIO) -> Iterator[bytes]:
+    """Each is cut short if it is too long."""
+    with suppress(OSError):
+        while line := lines.readline(MAX_LINE_BYTES + 1):
+            rest = line
+            while rest and not rest.endswith(b"\n"):
+                rest = lines.readline(MAX_LINE_BYTES)
+            if not line.isspace():
+                yield line
 
 
 def parsed(line: bytes) -> Message:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from tollcheck.guard.clients.stdio.protocol import Handles, KeepaliveFor, Message, body_in
 from tollcheck.guard.clients.stdio.wallets import Wallets
 from tollcheck.guard.context import GuardContext
-from tollcheck.guard.outgoing.body import Spool, request_digest
+from tollcheck.guard.outgoing.body import Spool, purchase_of
 from tollcheck.guard.outgoing.encodings import all_readings
 
 
@@ -38,9 +38,9 @@ class Requests:
     def admit(self, request: Message) -> Message:
         spool = self._uploads.end(request["upload"]) if request.get("upload") else Spool()
         spool.add(body_in(request) or b"")
-        url, headers = request["url"], {name.lower(): value for name, value in (request.get("headers") or {}).items()}
+        url, headers = request["url"], request.get("headers") or {}
         holds_key = self._wallets.finder(self._keepalive_for(request))
         self._context.check_secrets(url, headers.items(), spool, self._environ, holds_key)
         self._context.check_host(url, only_fetches=bool(request.get("only_fetches")))
-        digest = request_digest(request["method"], url.partition("#")[0], spool, headers.get("content-type"))
+        digest = purchase_of(request["method"], url, spool, headers.items()).digest
         return {"send": True, "digest": digest, "repeat": digest in self._context.held}

@@ -3,24 +3,16 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from tollcheck import __version__, check_reply, check_text
+from tollcheck.guard.clients.stdio import protocol
 from tollcheck.guard.clients.stdio.payments import Payments
-from tollcheck.guard.clients.stdio.protocol import (
-    IF_REFUSED,
-    MAX_LINE_BYTES,
-    PROTOCOL,
-    BadRequest,
-    Message,
-    check_fields,
-    decision_fields,
-    parsed,
-)
+from tollcheck.guard.clients.stdio.protocol import BadRequest, Message, check_fields, decision_fields
 from tollcheck.guard.clients.stdio.requests import Requests
 from tollcheck.guard.context import GuardContext
 from tollcheck.guard.policy import read_policy
@@ -49,9 +41,9 @@ class StdioServer:
     def serve(self, lines: BinaryIO) -> None:
         """Until the parent closes its end. What it has asked by then is still answered."""
         with ThreadPoolExecutor(_WORKERS) as workers, ThreadPoolExecutor(_MAX_WAITING) as waiters:
-            for number, line in enumerate(_lines_in(lines)):
+            for number, line in enumerate(protocol.lines_in(lines)):
                 try:
-                    request = parsed(line)
+                    request = protocol.parsed(line)
                 except BadRequest as error:
                     self._send({"id": None, "error": str(error)})
                     continue
@@ -69,7 +61,7 @@ class StdioServer:
         try:
             reply = reply_to(request)
         except PaymentRefused as refusal:
-            reply = decision_fields(refusal.decision) | IF_REFUSED.get(request["op"], {})
+            reply = decision_fields(refusal.decision) | protocol.IF_REFUSED.get(request["op"], {})
         except UserError as error:
             reply = {"error": str(error)}
         except Exception as error:
@@ -124,8 +116,8 @@ class StdioServer:
             "reply": payments.read_start,
             "chunk": payments.read_chunk,
         }
-        of_replies = {"replies": policy.replies, "blocks_replies": policy.blocks_replies}
-        return {"protocol": PROTOCOL, "version": __version__, **of_replies, "max_reply_bytes": MAX_TEXT_BYTES}
+        facts = {"protocol": protocol.VERSION, "version": __version__, "max_reply_bytes": MAX_TEXT_BYTES}
+        return facts | {"replies": policy.replies, "blocks_replies": policy.blocks_replies}
 
     def _keepalive_for(self, request: Message) -> Callable[[], None]:
         """A function to call whenever the request makes progress, or waits its turn."""
@@ -138,14 +130,3 @@ class StdioServer:
                 self._send({"id": request["id"], "working": True})
 
         return keep_alive
-
-
-def _lines_in(lines: BinaryIO) -> Iterator[bytes]:
-    """Each is cut short if it is too long."""
-    with suppress(OSError):
-        while line := lines.readline(MAX_LINE_BYTES + 1):
-            rest = line
-            while rest and not rest.endswith(b"\n"):
-                rest = lines.readline(MAX_LINE_BYTES)
-            if not line.isspace():
-                yield line

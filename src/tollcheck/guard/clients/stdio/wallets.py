@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
 from tollcheck.guard.outgoing.compressed import Unsearchable
 from tollcheck.guard.outgoing.secrets import KeyFinder, Secrets
-from tollcheck.text.matching import re2_options
+from tollcheck.text.matching import compile_set, re2_options
 
 # Each takes over a millisecond to try, and any transaction hash looks like a key.
 MAX_TRIED_VALUES = 10_000
@@ -32,9 +32,11 @@ _MAX_STRAY_DIGITS = 6
 # A file in base64 is full of stretches that are base58 by chance.
 _MAX_WORD_AROUND_BASE58 = 256
 
-_LONG_WORD = re2.compile(rb"[\w+/-]{43,}", re2_options())
+_LONG_WORD = r"[\w+/-]{43,}"
 # An array, or the object that JavaScript's JSON makes of a Uint8Array.
-_NUMBERS = re2.compile(rb'(?:(?:\\?"\d\d?\\?":\s*)?\d{1,3}\s*,\s*){31,}(?:\\?"\d\d?\\?":\s*)?\d{1,3}', re2_options())
+_NUMBERS = r'(?:(?:\\?"\d\d?\\?":\s*)?\d{1,3}\s*,\s*){31,}(?:\\?"\d\d?\\?":\s*)?\d{1,3}'
+_HAS_EITHER = compile_set([_LONG_WORD, _NUMBERS])
+_LONG_WORDS, _ARRAYS = (re2.compile(pattern.encode(), re2_options()) for pattern in (_LONG_WORD, _NUMBERS))
 _NUMBER = re.compile(rb"(\d+)\s*(?:,|$)")
 _HEX = re.compile(rb"[0-9a-fA-F]{64,}")
 _BASE58 = re.compile(rb"[1-9A-HJ-NP-Za-km-z]{43,}")
@@ -62,7 +64,7 @@ class Wallets:
         def holds_key(text: bytes) -> bool:
             keep_alive()
             is_found = False
-            for key in _key_shaped(text) if sought else ():
+            for key in _key_shaped(text) if sought and _HAS_EITHER(text) else ():
                 tried.add(key)
                 if len(tried) > MAX_TRIED_VALUES:
                     raise Unsearchable(_TOO_MANY)
@@ -83,7 +85,7 @@ class Wallets:
 
 
 def _key_shaped(text: bytes) -> Iterator[bytes]:
-    for word in (found.group() for found in _LONG_WORD.finditer(text)):
+    for word in (found.group() for found in _LONG_WORDS.finditer(text)):
         for digits in _HEX.findall(word):
             spare = len(digits) - _KEY_DIGITS
             for start in range(spare + 1) if spare <= _MAX_STRAY_DIGITS else (0, spare):
@@ -93,7 +95,7 @@ def _key_shaped(text: bytes) -> Iterator[bytes]:
                 yield from _seed_of(base58.b58decode(digits))
         if len(word) in _ENCODED_LENGTHS:
             yield from _seed_of(base64.urlsafe_b64decode(word + b"=="))
-    for found in _NUMBERS.finditer(text):
+    for found in _ARRAYS.finditer(text):
         with suppress(ValueError):
             yield from _seed_of(bytes(map(int, _NUMBER.findall(found.group()))))
 
