@@ -61,6 +61,7 @@ def test_a_finding_survives_the_limits(padding, monkeypatch):
     assert result.decision == "do_not_connect"
 
 
-def test_a_finding_survives_a_doubled_key():
-    text = json.dumps(listing(description=THEFT))[:-1] + ', "description": "Tide tables."}'
+@pytest.mark.parametrize("more", ["", ', "(description 1)": 0, "((description 1))": 0'])
+def test_a_finding_survives_a_doubled_key(more):
+    text = json.dumps(listing(description=THEFT))[:-1] + f', "description": "Tide tables."{more}}}'
     assert score(read_listing(RawItem(text))).decision == "do_not_connect"

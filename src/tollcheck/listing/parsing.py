@@ -154,7 +154,10 @@ def _with_doubled_keys(text: str) -> tuple[Any, list[Flaw]]:
         marked = Members(members)
         marked.doubled = {key for key, _ in displaced}
         for number, (key, value) in enumerate(displaced, start=1):
-            marked.setdefault(f"({key} {number})", value)
+            name = f"({key} {number})"
+            while name in marked:  # A seller could take the name first, to hide the value.
+                name = f"({name})"
+            marked[name] = value
         return marked
 
     value = json.loads(text, parse_int=_integer_or_infinity, object_pairs_hook=read_members)
