@@ -129,7 +129,7 @@ def test_a_running_guard_adopts_no_other_file(market, buyer, ledger, tmp_path, m
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_a_copy_of_the_file_alone_holds_every_payment(ledger, tmp_path, ending):
+def test_a_copy_of_the_file_alone_holds_every_payment(market, ledger, tmp_path, ending):
     def pay_and_end():
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         guard = Guard(ledger=ledger)
@@ -142,6 +142,8 @@ def test_a_copy_of_the_file_alone_holds_every_payment(ledger, tmp_path, ending):
     copy = shutil.copy(ledger, tmp_path / "copy.db")
     codes = [code_for(Guard(ledger=copy, budget_usd=usd), f"{URL}/other") for usd in ("0.05", "0.06")]
     assert codes == ["over_budget", "safe"]
+    url, buyer = market.ask(), Buyer("sync").guard(ledger=copy, budget_usd="0.06")
+    assert (buyer.pays(url), buyer.refusal(url).code, len(market.signatures(url))) == (True, "over_budget", 1)
 
 
 def test_a_full_disk_refuses_and_loses_no_record(ledger):

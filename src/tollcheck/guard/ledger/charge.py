@@ -75,7 +75,7 @@ def charge_for(
     terms = (option.scheme, option.network.id, option.asset, option.recipient) if option else (None,) * 4
     scheme, network, asset, recipient = (term and visible(term, MAX_TERM_CHARS) for term in terms)
     is_test = option is not None and option.network.kind == "test"
-    usd, site = cost_usd(selected), site_of(url)
+    usd, site, first_domain = cost_usd(selected), site_of(url), domain_of(first_url)
     # A payment on a test network is free, so it must not vouch for a real recipient, nor the reverse.
     alike = [one for one in offered if (one.network.kind == "test") == is_test][:_MAX_PINNED_OFFERS]
     unpriced = [(one.network.id, one.asset, str(one.amount)) for one in selected] if usd is None else None
@@ -85,7 +85,7 @@ def charge_for(
         url=masked_url(url),
         host=visible(site.host) if site else "",
         domain=domain_of(url),
-        first_domain=domain_of(first_url),
+        first_domain=first_domain,
         request_digest=digest,
         scheme=scheme,
         network=network,
@@ -98,7 +98,7 @@ def charge_for(
         offered_recipients=_recipients([*selected, *alike]),
         scopes=Scopes.of(policy, guard_id, is_test),
         endpoint_scope=endpoint_scope(first_url, is_test),
-        domain_scope=domain_scope(domain_of(first_url), is_test),
+        domain_scope=domain_scope(first_domain, is_test),
         price_scope=key_of(digest, is_test),
         approval_key=key_of(url, is_test, sorted(_recipients(selected)), unpriced),
     )

@@ -1,5 +1,6 @@
 """Takes each payment through its states, one request at a time, and reads the parent's replies."""
 
+import threading
 import time
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from tollcheck.guard.given import terms_given
 from tollcheck.guard.payment import Answer, Purchase, QuotedPayment, ReservedPayment, SelectedPayment, SignedPayment
 from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen
 from tollcheck.guard.signed.payload import without_query
+
+_MAX_TRYING = 4
 
 
 @dataclass(slots=True)
@@ -29,6 +32,8 @@ class Payments:
         self._keepalive_for = keepalive_for
         self._payments: Handles[_Open] = Handles("payment")
         self._streams: Handles[tuple[ReplyScreen, SignedPayment | None]] = Handles("stream")
+        # Any number of bookings may wait their turn, but they must not crowd the replies out of the ledger.
+        self._trying = threading.Semaphore(_MAX_TRYING)
         self.is_closing = False
         """The parent has gone, so a payment that waits its turn would be booked for nobody."""
 
@@ -115,12 +120,14 @@ class Payments:
 
     def _reserve_in_turn(self, selected: SelectedPayment, request: Message) -> ReservedPayment | PaymentDecision:
         keep_alive = self._keepalive_for(request)
-        while (step := selected.try_to_reserve()) is None:
+        while True:
+            with self._trying:
+                if (step := selected.try_to_reserve()) is not None:
+                    return step
             if self.is_closing:
                 raise BadRequest("the payment was given up while it waited its turn")
             keep_alive()
             time.sleep(selected.pause_seconds)
-        return step
 
     def _read(self, handle: int, request: Message, piece: bytes | None) -> Message:
         screen, signed = self._streams.get(handle)
