@@ -255,3 +255,22 @@ def test_totals_by_network_and_feature_follow_a_listings_changes(operator):
     plain["extensions"]["sign-in-with-x"] = {}
     operator.sync(plain, named("b", option(), on_polygon(), description=POISON), named("c"))
     assert (found(extensions=("sign-in-with-x",)), found(decision=Decision.REVIEW)) == ("a", "b")
+
+
+@pytest.mark.parametrize("sampled_rows", [1, 400], ids=["common", "rare"])
+def test_a_literal_text_follows_edits_whether_few_rows_hold_it_or_many(operator, monkeypatch, sampled_rows):
+    monkeypatch.setattr("tollcheck.catalog.query.selection._SAMPLED_ROWS", sampled_rows)
+    long = "Tides of the northern sea, hour by hour: "
+    operator.sync(named("a", description="Zinc."), named("b", description="Zinc."), named("c", description="Zinc."))
+    operator.sync(
+        named("a", description=f"{long}é/%"),
+        named("b", description=f"{long}è/_"),
+        named("c", description="Zinc, tid, ide"),
+    )
+    found = {"z": "c", "ZINC": "c", "tid": "abc", "tide": "ab", "é": "a", "é/%": "a", "/_": "b", long: "ab"}
+    found |= {f"{long}É": "a", f"{long}x": "", "e9": "", "\x0f": "", "\x1d": ""}
+    assert {q: names(operator, q=q) for q in found} == found
+    for q, sort in product(("t", "tides"), Sort):
+        expected = [url for url in operator.urls(sort=sort) if url[-1] in names(operator, q=q)]
+        page = operator.catalog.search(Query(surface="x402", q=q, sort=sort, network="base", offset=1))
+        assert ([row.result.endpoint_url for row in page.rows], page.total) == (expected[1:], len(expected))

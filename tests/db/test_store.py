@@ -22,8 +22,9 @@ from tollcheck.db.tables import listings, metadata
 
 def test_the_migrations_make_todays_tables(operator):
     with operator.store.read() as connection:
-        # The full-text index has another form on each database, so the metadata leaves it out.
-        options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith("listing_terms"))}
+        # The full-text indexes have another form on each database, so the metadata leaves them out.
+        indexes = ("listing_terms", "listing_grams")
+        options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith(indexes))}
         stored = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(stored, [metadata, facet_metadata]) == []
 

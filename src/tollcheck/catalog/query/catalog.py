@@ -10,7 +10,6 @@ from typing import Any
 from sqlalchemy import CompoundSelect, Connection, Select, select
 
 from tollcheck.catalog.query.details import WHOLE_ROWS, change_from, details_of, stored_result
-from tollcheck.catalog.query.filters import price_column
 from tollcheck.catalog.query.pasted import domain_in, recognise, rows_named
 from tollcheck.catalog.query.selection import select_rows
 from tollcheck.catalog.query.sellers import overview_from, seller_page, sellers_from, wallet_named, wallet_page
@@ -80,8 +79,12 @@ class Catalog:
             selection = select_rows(connection, query)
             shown = (
                 _among(query, selection.numbers)
-                .add_columns(price_column(query, facets), *facets.c["highest_usd", "listed", "seller"], sources.c.name)
-                .add_columns(*listings.c["result", "description", "withheld"])
+                .add_columns(
+                    (listing_networks if query.network else facets).c.price_usd,
+                    *facets.c["highest_usd", "listed"],
+                    sources.c.name,
+                )
+                .add_columns(*listings.c["result", "description", "withheld", "seller"])
                 .join(listings, _OF_LISTING)
                 .join(sources, sources.c.id == listings.c.source_id)
             )
@@ -114,7 +117,7 @@ class Catalog:
                 with self._read() as connection:
                     served = _among(query, numbers).where(facets.c.listed, facets.c.discoverable_as.is_not(None))
                     served = served.join(listings, _OF_LISTING).join(entries, IS_DECIDING_ENTRY)
-                    found = connection.execute(served.add_columns(entries.c.packed, facets.c.seller)).all()
+                    found = connection.execute(served.add_columns(entries.c.packed, listings.c.seller)).all()
                 for number, packed, seller in sorted(found, key=lambda row: numbers.index(row.number)):
                     yield DiscoveryRow(packed, seller, selection.left_out.get(number, 0))
 

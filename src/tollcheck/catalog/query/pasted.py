@@ -9,6 +9,7 @@ from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.query.sellers import is_seller, known_address
 from tollcheck.catalog.records import Destination
 from tollcheck.catalog.rows.endpoints import endpoint_of, rows_at
+from tollcheck.db.facets.record import short_key
 from tollcheck.db.facets.tables import facets, listing_wallets
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.tables import listings
@@ -58,7 +59,7 @@ def recognise(connection: Connection, text: str) -> PastedMatch | None:
         return PastedMatch(false(), None) if "://" in bare or (is_more_than_host and "." in endpoint.host) else None
     if is_more_than_host:
         return PastedMatch(false(), Destination("seller", domain, unlisted=True))
-    of_seller = facets.c.seller == domain
+    of_seller = facets.c.seller_key == short_key(domain)
     on_host = of_seller & (facets.c.host == endpoint.host) & facets.c.listed
     is_own_host = endpoint.host != domain and connection.scalar(
         select(facets.c.number).where(on_host).exists().select()

@@ -5,22 +5,25 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, String, Table, case, cast, func, select, true
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, String, case, cast, func, select, true
 
-from tollcheck.catalog.query.filters import matching, narrowest_table, order_of, sort_key
+from tollcheck.catalog.query.filters import filtered, holding_q, order_of
 from tollcheck.catalog.query.pasted import recognise
 from tollcheck.catalog.records import ROWS_PER_SELLER, Query, Sort, WordsHeld
 from tollcheck.chains.networks import find_network
 from tollcheck.db.facets.counts import Facet, Label, count_of, counts_of
-from tollcheck.db.facets.tables import facets
+from tollcheck.db.facets.tables import facets, listing_networks, listing_texts, listing_wallets
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.search.full_text import TermSearch, rarest_term
+from tollcheck.db.search.literal import GRAM_CHARS, holds_text, search_form, with_grams_of
 from tollcheck.db.search.terms import search_terms
 
 _MAX_WORDS_COMBINED = 6
 _MAX_WORDS_COUNTED = 40
 _RAREST_WORD_GAIN = 2
 _NUMBERS = 2**31
+_SAMPLED_ROWS = 400
+_COMMON_SHARE = 0.05
 
 
 class Selection(NamedTuple):
@@ -40,30 +43,55 @@ def select_rows(connection: Connection, query: Query) -> Selection:
     query = replace(query, offset=min(query.offset, _NUMBERS), limit=min(query.limit, _NUMBERS))
     pasted = recognise(connection, query.search)
     if pasted is None:
-        if query.search.strip():
-            return _by_words(connection, query)
-        table = narrowest_table(query)
-        return _page(connection, query, table, table.c.listed)
+        return _by_words(connection, query) if query.search.strip() else _listed(connection, query)
     if pasted.destination and pasted.destination.kind == "wallet" and not query.pay_to:
-        return select_rows(connection, replace(query, search="", pay_to=pasted.destination.key))
+        return _listed(connection, replace(query, search="", pay_to=pasted.destination.key))
     # At one endpoint the worst row counts, even once it is delisted.
     if pasted.is_endpoint and query.sort is Sort.DEFAULT:
         query = replace(query, sort=Sort.SCORE_ASC)
+    rows = holding_q(connection, query, filtered(query, facets).where(pasted.rows))
     with_delisted = pasted.is_endpoint and not query.discoverable
-    return _page(connection, query, facets, pasted.rows if with_delisted else pasted.rows & facets.c.listed)
+    return _in_one_scan(connection, query, rows if with_delisted else rows.where(facets.c.listed))
 
 
-def _page(connection: Connection, query: Query, table: Table, condition: ColumnElement[bool]) -> Selection:
-    rows, key = matching(connection, query, table).where(condition), sort_key(query, table)
-    if query.q or query.seller or query.search:
-        return _in_one_scan(connection, rows.add_columns(key.label("key")), query)
+def _listed(connection: Connection, query: Query) -> Selection:
+    """Many rows are counted, and their page is read along the order's own index. A few are found first, then sorted."""
+    narrowest_first = (query.seller, facets), (query.pay_to, listing_wallets), (query.network, listing_networks)
+    table = next((table for asked, table in narrowest_first if asked), facets)
+    candidates = filtered(query, table).where(table.c.listed)
+    rows = counted = holding_q(connection, query, candidates)
+    if query.seller:
+        return _in_one_scan(connection, query, rows)
+    if query.q and not query.pay_to:
+        is_common = _is_common(connection, query, candidates)
+        counted = _all_holding_q(connection, query, candidates, is_common)
+        if not is_common:
+            return _in_one_scan(connection, query, counted)
     total = _stored_total(connection, query)
     if total is None:
-        total = connection.execute(rows.with_only_columns(func.count())).scalar_one()
+        total = connection.execute(counted.with_only_columns(func.count())).scalar_one()
     if query.offset >= total:
         return Selection([], total, total, {})
-    page = rows.order_by(*order_of(query.sort, key, table.c.number)).offset(query.offset)
+    page = rows.order_by(*order_of(query.sort, rows.selected_columns)).offset(query.offset)
     return Selection(list(connection.scalars(page.limit(min(query.limit, total - query.offset)))), total, total, {})
+
+
+def _is_common(connection: Connection, query: Query, candidates: Select[Any]) -> bool:
+    """Whether enough of the first rows in the order hold `q`."""
+    first = candidates.order_by(*order_of(query.sort, candidates.selected_columns)).limit(_SAMPLED_ROWS).subquery()
+    holding = holding_q(connection, query, select(first)).with_only_columns(func.count(first.c.number))
+    return connection.execute(holding).scalar_one() >= _COMMON_SHARE * _SAMPLED_ROWS
+
+
+def _all_holding_q(connection: Connection, query: Query, candidates: Select[Any], is_common: bool) -> Select[Any]:
+    """In the quickest way: by the grams alone, by the grams and then the texts, or by reading every text."""
+    if connection.dialect.name == "sqlite":
+        if len(search_form([query.q])) <= GRAM_CHARS:
+            return with_grams_of(query.q, candidates)
+        if not is_common:
+            return holding_q(connection, query, with_grams_of(query.q, candidates))
+    holds = holds_text(connection, listing_texts.c.search_text, query.q)
+    return filtered(query, listing_texts).where(holds, listing_texts.c.listed)
 
 
 def _stored_total(connection: Connection, query: Query) -> int | None:
@@ -79,14 +107,12 @@ def _stored_total(connection: Connection, query: Query) -> int | None:
     return statuses["listed"] - statuses["testnet_only"]
 
 
-def _in_one_scan(connection: Connection, rows: Select[Any], query: Query) -> Selection:
-    """Finds the rows first and then sorts them, where a walk along the order's own index would test every row."""
+def _in_one_scan(connection: Connection, query: Query, rows: Select[Any]) -> Selection:
     found = rows.cte("found").prefix_with("MATERIALIZED")
     counted = select(func.count().label("total")).select_from(found).subquery()
-    in_order = select(found).order_by(*order_of(query.sort, found.c.key, found.c.number))
-    page = in_order.offset(query.offset).limit(query.limit).subquery()
+    page = select(found).order_by(*order_of(query.sort, found.c)).offset(query.offset).limit(query.limit).subquery()
     both = select(counted.c.total, page.c.number).outerjoin_from(counted, page, true())
-    shown = connection.execute(both.order_by(*order_of(query.sort, page.c.key, page.c.number))).all()
+    shown = connection.execute(both.order_by(*order_of(query.sort, page.c))).all()
     return Selection([row.number for row in shown if row.number is not None], shown[0].total, shown[0].total, {})
 
 
@@ -95,19 +121,17 @@ def _by_words(connection: Connection, query: Query) -> Selection:
     words, preferred = search_terms(query.search)
 
     def rows_of(search: TermSearch) -> Select[Any]:
-        return search.narrow(matching(connection, query, search.table).where(search.table.c.listed))
+        return holding_q(connection, query, search.narrow(filtered(query, search.table).where(search.table.c.listed)))
 
     def ranked(search: TermSearch, *conditions: ColumnElement[bool], rarest: str = "") -> Selection:
-        table = search.table
-        rank: ColumnElement[int] = -table.c.weight * (len(preferred) + 2 * search.held(preferred))
-        if rarest:
-            rank *= 1 + _RAREST_WORD_GAIN * search.held([rarest])
-        if query.sort is not Sort.DEFAULT:
-            rank = func.row_number().over(order_by=order_of(query.sort, sort_key(query, table), table.c.number))
+        table, rows = search.table, rows_of(search).where(*conditions)
+        rank: ColumnElement[int] = func.row_number().over(order_by=order_of(query.sort, rows.selected_columns))
+        if query.sort is Sort.DEFAULT:
+            rank = -table.c.weight * (len(preferred) + 2 * search.held(preferred))
+            rank = rank * (1 + _RAREST_WORD_GAIN * search.held([rarest])) if rarest else rank
         # As one integer, its rank and then its number, a match is quickest to fetch and to sort.
         key = cast(rank, BigInteger) * _NUMBERS + table.c.number
-        matches = rows_of(search).where(*conditions).with_only_columns(key.label("key"), table.c.seller)
-        return _spread_over_sellers(connection, matches, query)
+        return _spread_over_sellers(connection, rows.with_only_columns(key.label("key"), table.c.seller_key), query)
 
     selection = ranked(TermSearch(connection, [words])) if words else _NOTHING
     if selection.total or len(words) < 2:
@@ -128,7 +152,7 @@ def _by_words(connection: Connection, query: Query) -> Selection:
     return ranked(any_word, held == most, rarest=rarest)._replace(words=WordsHeld(most, len(words)))
 
 
-def _spread_over_sellers(connection: Connection, matches: Select[int, str], query: Query) -> Selection:
+def _spread_over_sellers(connection: Connection, matches: Select[int, int], query: Query) -> Selection:
     """A seller's rows past its first few are left out under `per_seller`. Otherwise they follow everyone else's."""
     is_spread = not (query.seller or query.pay_to) and bool(query.per_seller or query.sort is Sort.DEFAULT)
     most, end = (query.per_seller or ROWS_PER_SELLER) if is_spread else _NUMBERS - 1, query.offset + query.limit
@@ -141,9 +165,9 @@ def _spread_over_sellers(connection: Connection, matches: Select[int, str], quer
     first: list[int] = []
     later: list[int] = []
     left_out = {}
-    for domain, joined, _, _ in best:
+    for seller_key, joined, _, _ in best:
         keys = sorted(json.loads(f"[{joined}]"))
-        shown = most if domain else len(keys)
+        shown = len(keys) if seller_key is None else most
         first += keys[:shown]
         if not query.per_seller:
             later += keys[shown:]

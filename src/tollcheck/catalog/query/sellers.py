@@ -51,7 +51,7 @@ def seller_page(
 ) -> Page[list[Seller]]:
     found = select(sellers).where(sellers.c.listed > 0)
     if q.strip():
-        found = found.where(holds_text(connection, sellers, q.strip()))
+        found = found.where(holds_text(connection, sellers.c.search_text, q.strip()))
     total = connection.execute(found.with_only_columns(func.count(sellers.c.domain))).scalar_one()
     page = found.order_by(*_ORDERS[sort], sellers.c.search_text).offset(min(offset, total)).limit(min(limit, total))
     return Page(sellers_from(connection, connection.execute(page).all(), with_wallets), total, total)

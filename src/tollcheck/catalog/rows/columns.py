@@ -11,9 +11,8 @@ from tollcheck.catalog.rows.discoverability import is_discoverable
 from tollcheck.catalog.rows.endpoints import route_key
 from tollcheck.catalog.rows.row import CatalogRow, RowSnapshot
 from tollcheck.chains.tokens import format_usd
-from tollcheck.db.facets.record import Facets, IndexedListing, feature_names
+from tollcheck.db.facets.record import Facets, feature_names
 from tollcheck.db.facets.wallets import named_wallets
-from tollcheck.db.search.literal import search_form
 from tollcheck.db.search.terms import listing_terms
 from tollcheck.db.search.words import unicode_host
 from tollcheck.listing.options import object_at, text_at
@@ -67,25 +66,14 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
     }
 
 
-def indexed_listing(row: CatalogRow, shown: RowSnapshot) -> IndexedListing:
-    listing = shown.entry.listing
-    if not row.withheld:
-        return IndexedListing(row.id, _facets(row, shown), *(shown.entry.searched or searched_texts(listing)))
-    url, spellings = listing.url or "", _other_spellings(listing)
-    search_text = search_form([shown.result.name, url, *spellings])
-    return IndexedListing(row.id, _facets(row, shown), search_text, listing_terms("", url, "", spellings))
+def terms_of(listing: Listing) -> str:
+    others = [text for text in dict.fromkeys(listing.descriptions.values()) if text != listing.description]
+    tags = _stated(listing).get("tags")
+    tags = [tag for tag in tags[:_MAX_SEARCHED_TAGS] if isinstance(tag, str)] if isinstance(tags, list) else []
+    return listing_terms(listing.name, listing.url or "", listing.description, [*_spellings(listing), *tags, *others])
 
 
-def searched_texts(listing: Listing) -> tuple[bytes, str]:
-    """What a literal search finds it by, and what a search by words does."""
-    url, spellings = listing.url or "", _other_spellings(listing)
-    texts = list(dict.fromkeys(listing.descriptions.values()))
-    others = [*spellings, *_tags(listing), *(text for text in texts if text != listing.description)]
-    terms = listing_terms(listing.name, url, listing.description, others)
-    return search_form([listing.name, url, *spellings, *texts]), terms
-
-
-def _facets(row: CatalogRow, shown: RowSnapshot) -> Facets:
+def facets_of(row: CatalogRow, shown: RowSnapshot) -> Facets:
     listing, result = shown.entry.listing, shown.result
     discoverable = not row.withheld and is_discoverable(listing, result)
     rules = {finding.rule for finding in result.findings}
@@ -93,7 +81,14 @@ def _facets(row: CatalogRow, shown: RowSnapshot) -> Facets:
     extensions = _bounded(object_at(_stated(listing), "extensions"))
     # Those that `price_usd` is the lowest of.
     counted = (one for one in listing.options if one.network.kind == ("test" if result.testnet_only else "main"))
+    url, spellings = listing.url or "", _spellings(listing)
+    if row.withheld:
+        texts, terms = [result.name, url, *spellings], listing_terms("", url, "", spellings)
+    else:
+        texts = [listing.name, url, *spellings, *dict.fromkeys(listing.descriptions.values())]
+        terms = shown.entry.terms or terms_of(listing)
     return Facets(
+        listing_id=row.id,
         surface=result.surface,
         listed=row.delisted_at is None,
         testnet_only=result.testnet_only,
@@ -117,15 +112,12 @@ def _facets(row: CatalogRow, shown: RowSnapshot) -> Facets:
         rules=sorted(rules),
         features=feature_names(schemes, extensions) if discoverable else [],
         wallets=named_wallets(recipients_of(listing)),
+        texts=texts,
+        terms=terms,
     )
 
 
-def _tags(listing: Listing) -> list[str]:
-    tags = _stated(listing).get("tags")
-    return [tag for tag in tags[:_MAX_SEARCHED_TAGS] if isinstance(tag, str)] if isinstance(tags, list) else []
-
-
-def _other_spellings(listing: Listing) -> list[str]:
+def _spellings(listing: Listing) -> list[str]:
     """An international host is found both as people write it and as DNS does."""
     host = indexed_host(listing) or ""
     return [host, unicode_host(host)] if "xn--" in host else []

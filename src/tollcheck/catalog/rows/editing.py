@@ -15,10 +15,10 @@ from tollcheck.catalog.history.worsening import with_worsening
 from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.records import Cause, Field
 from tollcheck.catalog.rows.answer import compose, findings_of_listing, recipients_of
-from tollcheck.catalog.rows.columns import indexed_host, indexed_listing, listing_columns, seller_of
+from tollcheck.catalog.rows.columns import facets_of, indexed_host, listing_columns, seller_of
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RowSnapshot
 from tollcheck.catalog.rows.withholding import traces_of, withheld_result, withheld_traces
-from tollcheck.db.facets.record import IndexedListing
+from tollcheck.db.facets.record import Facets
 from tollcheck.db.facets.storing import store_facets
 from tollcheck.db.facets.wallets import named_wallets
 from tollcheck.db.store import Store
@@ -114,7 +114,7 @@ class Edit:
         numbers = count(0 if last_number is None else last_number + 1)
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates = []
-        facets: dict[int, IndexedListing | None] = {}
+        facets: dict[int, Facets | None] = {}
         dropped_wallets: list[dict[str, Any]] = []
         self._follow_withholdings()
         for row in self.rows.values():
@@ -134,7 +134,7 @@ class Edit:
                 shown = shown._replace(result=withheld_result(shown.result, shown.entry.listing))
             columns = listing_columns(row, shown) | {"revision": self._revision}
             number = next(numbers) if row.number is None else row.number
-            facets[number] = None if row.replaced_by else indexed_listing(row, shown)
+            facets[number] = None if row.replaced_by else facets_of(row, shown)
             if row.number is None:
                 inserts[listings].append(columns | {"number": number})
             else:
@@ -256,7 +256,7 @@ def fill_facet_tables(connection: Connection) -> None:
     # A seller is stored with the first of its rows.
     for batch in in_batches(connection.scalars(present.order_by(*listings.c["first_seen_at", "number"])).all()):
         rows = Edit(connection, batch, Cause.RULES, now="").rows.values()
-        indexed = {row.number: indexed_listing(row, row.past) for row in rows if row.past and row.number is not None}
+        indexed = {row.number: facets_of(row, row.past) for row in rows if row.past and row.number is not None}
         store_facets(connection, indexed)
 
 

@@ -21,8 +21,8 @@ class Entry:
     packed: bytes
     missing_round: int | None = None
     gone: bool = False
-    searched: tuple[bytes, str] | None = None
-    """The listing's `searched_texts`, where they are known already."""
+    terms: str | None = None
+    """The words that it is found by, where they are known already."""
 
     @cached_property
     def listing(self) -> Listing:

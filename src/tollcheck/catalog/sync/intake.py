@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tollcheck.catalog.rows.columns import searched_texts, seller_of
+from tollcheck.catalog.rows.columns import seller_of, terms_of
 from tollcheck.catalog.rows.content import content_digest, last_updated
 from tollcheck.catalog.rows.endpoints import has_identity, place_key
 from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
@@ -93,6 +93,6 @@ def _score(item: RawItem) -> ScoredItem | str:
         findings=list(result.findings),
         seller=seller_of(listing) or NO_SELLER,
         traits=compared_traits(listing),
-        searched=searched_texts(listing),
+        terms=terms_of(listing),
         rank=Rank(result.trust_score, 0, 0),
     )

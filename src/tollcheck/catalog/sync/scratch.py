@@ -56,7 +56,7 @@ class ScoredItem(NamedTuple):
     findings: list[Finding]
     seller: str
     traits: Traits | None
-    searched: tuple[bytes, str]
+    terms: str
     rank: Rank
 
 

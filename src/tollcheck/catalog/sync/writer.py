@@ -62,7 +62,7 @@ class SyncWriter:
         batch: list[tuple[ScoredItem, Entry]] = []
         chars = 0
         for scored in self.scratch.changed():
-            entry = Entry(scored.url_key, scored.digest, self.source.round, scored.packed, searched=scored.searched)
+            entry = Entry(scored.url_key, scored.digest, self.source.round, scored.packed, terms=scored.terms)
             entry.traits = scored.traits
             # This parses the listing outside the transaction, which gives other writers their turn.
             chars += sum(map(len, entry.listing.strings))

@@ -15,8 +15,7 @@ _TESTNET_WEIGHT = 0.8
 
 
 class Facets(NamedTuple):
-    """It is stored as JSON."""
-
+    listing_id: str
     surface: str
     listed: bool
     testnet_only: bool
@@ -39,43 +38,41 @@ class Facets(NamedTuple):
     features: list[str]
     """Its schemes and extensions, if the discovery routes serve it."""
     wallets: list[NamedWallet]
+    texts: list[str]
+    """What a literal search finds it by, its name first."""
+    terms: str
+    """What a search by words does."""
+
+    def to_json(self) -> str:
+        """With a digest in place of the texts and terms."""
+        digest = str(short_key([self.texts, self.terms]))
+        return json.dumps(self._replace(texts=[], terms=digest), separators=(",", ":"))
 
     @property
     def feature_set(self) -> str | None:
-        """A digest of its features. Many listings share one, so a filter finds the sets first and then their rows."""
-        return _digest(json.dumps(self.features).encode()) if self.features else None
-
-
-class IndexedListing(NamedTuple):
-    id: str
-    facets: Facets
-    search_text: bytes
-    """The `search_form` of its name, and then of its other texts."""
-    terms: str
-
-    def to_json(self) -> str:
-        """It changes whenever any part does."""
-        return json.dumps([self.facets, _digest(self.search_text), _digest(self.terms.encode())], separators=(",", ":"))
+        """Many listings share one, so a filter finds the sets first and then their rows."""
+        return f"{short_key(self.features):x}" if self.features else None
 
     @property
     def sort_name(self) -> bytes:
-        return self.search_text[:_SORTED_BYTES].partition(b"\0")[0]
+        return _caseless(self.texts[0])[:_SORTED_BYTES]
 
     @property
     def weight(self) -> int:
         """What a match of words is worth in it, up to a million. A score of 0 costs a third."""
-        length = _HALVING_TEXT_BYTES + min(len(self.search_text), _MAX_WEIGHED_BYTES)
-        worth = (200 + self.facets.score) / 300 * (_TESTNET_WEIGHT if self.facets.testnet_only else 1)
+        length = _HALVING_TEXT_BYTES + min(len(_caseless(" ".join(self.texts))), _MAX_WEIGHED_BYTES)
+        worth = (200 + self.score) / 300 * (_TESTNET_WEIGHT if self.testnet_only else 1)
         return round(worth * _HALVING_TEXT_BYTES / length * 1_000_000)
-
-
-def facets_from_json(record: str) -> Facets:
-    return Facets(*json.loads(record)[0])
 
 
 def feature_names(schemes: Iterable[str], extensions: Iterable[str]) -> list[str]:
     return sorted({f"scheme {name}" for name in schemes} | {f"extension {name}" for name in extensions})
 
 
-def _digest(content: bytes) -> str:
-    return blake2b(content, digest_size=8).hexdigest()
+def short_key(value: object) -> int:
+    """A digest of 64 bits, which a database compares and groups faster than text."""
+    return int.from_bytes(blake2b(json.dumps(value).encode(), digest_size=8).digest(), signed=True)
+
+
+def _caseless(text: str) -> bytes:
+    return text.casefold().encode(errors="surrogatepass")

@@ -1,5 +1,6 @@
 """Writes the facet tables. Nothing else does, so their sums always agree with their rows."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Insert, Table, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from tollcheck.db.facets.counts import Facet, Label, labels_of
-from tollcheck.db.facets.record import Facets, IndexedListing, facets_from_json
+from tollcheck.db.facets.record import Facets, short_key
 from tollcheck.db.facets.tables import (
     facet_counts,
     facet_records,
@@ -20,8 +21,8 @@ from tollcheck.db.facets.tables import (
     metadata,
     sellers,
 )
-from tollcheck.db.search.full_text import create_terms_table, terms_table
-from tollcheck.db.search.literal import masks_of, search_form
+from tollcheck.db.search.full_text import CREATE_FTS5, terms_table
+from tollcheck.db.search.literal import CREATE_GRAMS, replace_grams, search_form
 from tollcheck.db.search.words import unicode_host
 from tollcheck.db.store import Store
 
@@ -30,7 +31,11 @@ _TABLES = facet_records, facets, listing_texts, listing_networks, listing_rules,
 
 def create_facet_tables(connection: Connection) -> None:
     metadata.create_all(connection, checkfirst=False)
-    create_terms_table(connection)
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(CREATE_FTS5)
+        connection.exec_driver_sql(CREATE_GRAMS)
+    else:
+        terms_table(connection).create(connection)
 
 
 def refresh_statistics(store: Store) -> None:
@@ -40,41 +45,44 @@ def refresh_statistics(store: Store) -> None:
             connection.exec_driver_sql(f"VACUUM (ANALYZE, SKIP_LOCKED) listing_terms, {', '.join(metadata.tables)}")
 
 
-def store_facets(connection: Connection, rows: Mapping[int, IndexedListing | None]) -> None:
+def store_facets(connection: Connection, rows: Mapping[int, Facets | None]) -> None:
     """By number. A listing that has moved has no facets."""
     found = connection.execute(select(facet_records).where(facet_records.c.number.in_(rows)))
     stored = {one.number: one.record for one in found}
     changed = {number: new for number, new in rows.items() if (new and new.to_json()) != stored.get(number)}
-    outdated = {number: facets_from_json(old) for number, old in stored.items() if number in changed}
+    outdated = {number: Facets(*json.loads(old)) for number, old in stored.items() if number in changed}
     terms = terms_table(connection)
     values: dict[Table, list[dict[str, Any]]] = defaultdict(list)
     for number, new in changed.items():
         for table, columns in _table_rows(number, new, terms) if new else ():
             values[table].append(columns)
+    if connection.dialect.name == "sqlite":
+        old_texts = select(*listing_texts.c["number", "search_text"]).where(listing_texts.c.number.in_(outdated))
+        new_texts = {one["number"]: one["search_text"] for one in values[listing_texts]}
+        replace_grams(connection, dict(connection.execute(old_texts).all()), new_texts)
     for table in (*_TABLES, terms):
         if outdated:
             connection.execute(table.delete().where(table.c.number.in_(outdated)))
         if values[table]:
             names = table.c.keys()
             connection.execute(table.insert(), [{name: one[name] for name in names} for one in values[table]])
-    steps = [*((old, -1) for old in outdated.values()), *((new.facets, 1) for new in changed.values() if new)]
+    steps = [*((old, -1) for old in outdated.values()), *((new, 1) for new in changed.values() if new)]
     _recount_labels(connection, steps)
     _recount_sellers(connection, steps)
 
 
-def _table_rows(number: int, listing: IndexedListing, terms: Table) -> Iterator[tuple[Table, dict[str, Any]]]:
+def _table_rows(number: int, row: Facets, terms: Table) -> Iterator[tuple[Table, dict[str, Any]]]:
     """Each table takes those of the values for which it has columns."""
-    row = listing.facets
-    derived = {"feature_set": row.feature_set, "weight": listing.weight, "sort_name": listing.sort_name}
-    shared = row._asdict() | derived | {"number": number}
-    yield facet_records, {"number": number, "record": listing.to_json()}
+    shared = row._asdict() | {name: getattr(row, name) for name in ("feature_set", "weight", "sort_name")}
+    shared |= {"number": number, "seller_key": row.seller and short_key(row.seller)}
+    yield facet_records, {"number": number, "record": row.to_json()}
     yield facets, shared
-    yield listing_texts, shared | masks_of(listing.search_text) | {"search_text": listing.search_text}
-    yield terms, shared | {"terms": listing.terms}
+    yield listing_texts, shared | {"search_text": search_form(row.texts)}
+    yield terms, shared
     for network, price in row.networks.items():
         yield listing_networks, shared | {"network": network, "price_usd": price}
     for wallet, address, _ in row.wallets:
-        yield listing_wallets, shared | {"wallet": wallet, "address": address, "listing_id": listing.id}
+        yield listing_wallets, shared | {"wallet": wallet, "address": address}
     for rule in row.rules:
         yield listing_rules, {"number": number, "rule": rule}
 

@@ -21,10 +21,10 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-from tollcheck.db.search.literal import MASK_NAMES
 from tollcheck.db.tables import AnyText
 
 _EXPONENT_BIAS = 5000
+_SearchForm = Text().with_variant(Text(collation="C"), "postgresql")
 
 metadata = MetaData()
 
@@ -53,25 +53,22 @@ class Dollars(TypeDecorator[Decimal]):
 def list_columns() -> list[Column[Any]]:
     """What lists are filtered and ordered by. Each table that a list can start from has them, which spares a join."""
     return [
-        Column("surface", String(8), nullable=False),
+        Column("number", Integer, primary_key=True, autoincrement=False),
         Column("listed", Boolean, nullable=False),
+        Column("surface", String(8), nullable=False),
+        Column("weight", Integer, nullable=False),
+        Column("seller_key", BigInteger),  # The `short_key` of its seller.
         Column("testnet_only", Boolean, nullable=False),
         Column("has_critical", Boolean, nullable=False),
         Column("has_high", Boolean, nullable=False),
         Column("score", Integer, nullable=False),
-        Column("weight", Integer, nullable=False),
         Column("decision", String(16), nullable=False),
         Column("price_usd", Dollars),
         Column("live_state", String(32)),
         Column("discoverable_as", AnyText),  # The `type` under which the discovery routes serve it, if they do.
         Column("feature_set", AnyText),  # See `Facets.feature_set`.
-        Column("seller", String(253)),
         Column("sort_name", LargeBinary, nullable=False),
     ]
-
-
-def number_column() -> Column[int]:
-    return Column("number", Integer, primary_key=True, autoincrement=False)
 
 
 def _index_each_order(table: Table, *first: str) -> None:
@@ -92,21 +89,19 @@ def _index_each_order(table: Table, *first: str) -> None:
 facets = Table(
     "listing_facets",
     metadata,
-    number_column(),
     *list_columns(),
     Column("host", String(253)),
     Column("highest_usd", Dollars),
     Column("imitates", String(253)),
-    Index("ix_facets_seller", "seller", "surface", "listed", "number", "score", "price_usd", "sort_name"),
+    Index("ix_facets_seller", "seller_key", "surface", "listed", "number", "score", "price_usd", "sort_name"),
 )
 _index_each_order(facets)
 
 listing_networks = Table(
     "listing_networks",
     metadata,
-    number_column(),
-    Column("network", AnyText, primary_key=True),
     *list_columns(),  # The price is that on this network.
+    Column("network", AnyText, primary_key=True),
     sqlite_with_rowid=False,
 )
 _index_each_order(listing_networks, "network")
@@ -115,23 +110,16 @@ listing_wallets = Table(
     "listing_wallets",
     metadata,
     Column("wallet", AnyText, primary_key=True),  # See `wallet_key`.
-    Column("number", Integer, primary_key=True, index=True),
     *list_columns(),
     Column("listing_id", String(32), nullable=False),
     Column("address", String(128), nullable=False),
+    Index("ix_listing_wallets_number", "number"),
     Index("ix_listing_wallets_score", "wallet", "surface", "listed", "score", "number"),
     sqlite_with_rowid=False,
 )
 
 # See search/literal.py. The words of each listing are in `listing_terms`: see search/full_text.py.
-listing_texts = Table(
-    "listing_texts",
-    metadata,
-    number_column(),
-    *(Column(name, BigInteger, nullable=False) for name in MASK_NAMES),
-    *list_columns(),
-    Column("search_text", LargeBinary, nullable=False),
-)
+listing_texts = Table("listing_texts", metadata, *list_columns(), Column("search_text", _SearchForm, nullable=False))
 
 listing_rules = Table(
     "listing_rules",
@@ -142,13 +130,18 @@ listing_rules = Table(
 )
 
 # What each listing's rows and counts were made from, so that they can be taken back.
-facet_records = Table("facet_records", metadata, number_column(), Column("record", Text, nullable=False))
+facet_records = Table(
+    "facet_records",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("record", Text, nullable=False),
+)
 
 sellers = Table(
     "sellers",
     metadata,
     Column("domain", String(253), primary_key=True),
-    Column("search_text", LargeBinary, nullable=False),
+    Column("search_text", _SearchForm, nullable=False),
     Column("first_seen_at", String(20), nullable=False),
     Column("listed", Integer, nullable=False),
     Column("flagged", Integer, nullable=False),  # Those listed that are not Safe.
