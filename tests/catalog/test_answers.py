@@ -6,7 +6,7 @@ import pytest
 
 from tests.catalog.operating import sqlite_only
 from tests.support.listings import SELLER, STRANGER, THEFT, listing, option, payment_required, rules_of
-from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.catalog.readings import record_reading
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.db.tables import listings
 from tollcheck.listing.reader import raw_item

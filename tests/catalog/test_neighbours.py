@@ -9,9 +9,9 @@ from sqlalchemy import text
 from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import SHARED, needs_shared_data
 from tests.support.listings import POISON, SELLER, STRANGER, listing, many, option, payment_required, rules_of
+from tollcheck.catalog import neighbours
 from tollcheck.catalog.moderation import overrule_finding, set_withheld
-from tollcheck.catalog.neighbours import marking
-from tollcheck.catalog.neighbours.sightings import wallet_sightings
+from tollcheck.catalog.query.sellers import first_named_by
 from tollcheck.catalog.records import Query
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT
 from tollcheck.catalog.sync.pipeline import drop_sources, reread, sync_sources
@@ -279,8 +279,10 @@ def test_a_mark_can_be_overruled_and_withholding_hides_nothing_from_the_rules(ca
 
 def test_only_changed_sellers_and_their_neighbours_are_looked_at(catalog, monkeypatch):
     marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR])
-    looked_at, outdated_marks = [], marking._outdated_marks
-    monkeypatch.setattr(marking, "_outdated_marks", lambda *given: looked_at.append(given[1]) or outdated_marks(*given))
+    looked_at, outdated_marks = [], neighbours._outdated_marks
+    monkeypatch.setattr(
+        neighbours, "_outdated_marks", lambda *given: looked_at.append(given[1]) or outdated_marks(*given)
+    )
     marks_after(catalog, [ORIGINAL, IMPOSTOR], [offer("weather.example", description="Rain."), IMPOSTOR])
     assert looked_at == [{"weather.example", "weathr.example"}]
 
@@ -288,7 +290,7 @@ def test_only_changed_sellers_and_their_neighbours_are_looked_at(catalog, monkey
 def test_a_run_that_was_cut_off_is_finished_by_the_next(catalog, monkeypatch):
     marks_after(catalog, [ORIGINAL], [ORIGINAL, IMPOSTOR])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(marking, "_outdated_marks", lambda *_: 1 / 0)
+        patch.setattr(neighbours, "_outdated_marks", lambda *_: 1 / 0)
         marks_after(catalog, [offer("weather.example", description="Rain."), IMPOSTOR])
     sync_sources(catalog.store, [])
     assert marks(catalog) == {}
@@ -308,14 +310,14 @@ def test_a_store_without_sightings_gains_the_same_marks_from_its_history(operato
         "weathr.example": {IMITATES: "high", COPIED: "low"},
     }
     with operator.store.write() as connection:
-        first_seen = wallet_sightings(connection, [SELLER, TWIN, "nobody"])
+        first_seen = {one: first_named_by(connection, one) for one in (SELLER, TWIN)}
         connection.execute(text("UPDATE listings SET traits = NULL, marks = '[]', rules_version = 'older'"))
         connection.execute(text("DELETE FROM neighbour_state"))
         connection.execute(text("DELETE FROM sightings"))
         add_first_sightings(connection)
     sync_sources(operator.store, [])
     with operator.store.read() as connection:
-        recollected = wallet_sightings(connection, [SELLER, TWIN])
+        recollected = {one: first_named_by(connection, one) for one in (SELLER, TWIN)}
     assert marks(operator) == expected
     for found in (first_seen, recollected):
         assert found[SELLER]["weather.example"] < found[TWIN]["weather.example"]

@@ -12,8 +12,8 @@ from tests.catalog.operating import Operator
 from tests.support.listings import POISON, SELLER, STRANGER, THEFT, URL, listing, many, option
 from tests.support.site import on_polygon
 from tollcheck import check
-from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.moderation import set_withheld
+from tollcheck.catalog.readings import record_reading
 from tollcheck.catalog.records import Query, SeverityFilter, Sort
 from tollcheck.db.packing import unpack
 from tollcheck.db.time_limit import QueryTimeout, read_within
@@ -163,7 +163,8 @@ def test_each_list_has_the_age_of_its_own_sources(operator):
     operator.after_days(10)
     operator.sync(TOOL, source="tools.json")
     operator.sync(named("b"), source="more.json")
-    by_surface = {surface: [one.name for one in operator.catalog.sources(surface)] for surface in ("x402", "mcp")}
+    behind = operator.catalog.behind_each_list(operator.catalog.sources())
+    by_surface = {surface: [one.name for one in sources] for surface, sources in behind.items()}
     assert by_surface == {"x402": ["listings.json", "more.json"], "mcp": ["tools.json"]}
     assert operator.catalog.last_complete_sync("x402") == old < operator.catalog.last_complete_sync("mcp")
 

@@ -1,5 +1,7 @@
 """Search by words, on both databases."""
 
+from itertools import product
+
 from benchmarks.search import CRAWL, missed_queries
 from tests.catalog.operating import Operator, sqlite_only
 from tests.support.command import needs_shared_data
@@ -140,3 +142,27 @@ def test_the_command_searches_words_and_the_literal_search_points_to_it(sqlite_c
 def test_each_of_the_thirty_queries_finds_a_fitting_listing(operator):
     sync_sources(operator.store, [str(CRAWL)])
     assert missed_queries(operator.catalog) == []
+
+
+def test_a_page_is_the_same_whether_or_not_a_sample_of_the_matches_bounds_it(operator, monkeypatch):
+    def pages():
+        asked = product((None, 1, 3), (0, 1, 3, 9), ("tide", "tide table of the north sea coast"))
+        return [
+            operator.catalog.search(Query(surface="x402", search=words, per_seller=most, offset=offset, limit=2))
+            for most, offset, words in asked
+        ]
+
+    texts = ["Tide table.", "Tides of the north sea coast, in a table.", "A table for the coast: north, sea and tide."]
+    hosts = [*(f"https://s{n % 5}.example" for n in range(22)), "mcp://tool", "mcp://tool"]
+    operator.sync(
+        *(
+            listing(resource=f"{host}/{n}", description=texts[n % 3] + " More." * (n % 7))
+            for n, host in enumerate(hosts)
+        )
+    )
+    monkeypatch.setattr("tollcheck.catalog.query.selection._SAMPLED_MATCHES", 0)
+    unbounded = pages()
+    assert all(page.rows for page in unbounded[:6]) and unbounded[0].total == 24
+    for sampled in (4, 9, 24):
+        monkeypatch.setattr("tollcheck.catalog.query.selection._SAMPLED_MATCHES", sampled)
+        assert pages() == unbounded

@@ -23,8 +23,8 @@ from tollcheck.db.tables import listings, metadata
 def test_the_migrations_make_todays_tables(operator):
     with operator.store.read() as connection:
         # The full-text indexes have another form on each database, so the metadata leaves them out.
-        indexes = ("listing_terms", "listing_grams")
-        options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith(indexes))}
+        indexes = ("listing_terms", "listing_grams", "ix_listing_grams")
+        options = {"include_name": lambda name, *_: not (name or "").startswith(indexes)}
         stored = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(stored, [metadata, facet_metadata]) == []
 

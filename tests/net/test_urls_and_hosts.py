@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.listings import listing, option
-from tollcheck.catalog.live.eligibility import why_not_eligible
+from tollcheck.catalog.rows.eligibility import why_not_eligible
 from tollcheck.listing.reader import raw_item, read_listing
 from tollcheck.net.hosts import host_and_parents, host_named, registrable_domain
 from tollcheck.net.target import BadUrl, target_of

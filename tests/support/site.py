@@ -11,8 +11,8 @@ import httpx
 from tests.support.databases import empty_catalog
 from tests.support.listings import SELLER, option
 from tests.support.x402_sellers import serving
-from tollcheck.catalog.live.outcomes import record_reading
 from tollcheck.catalog.query.catalog import Catalog
+from tollcheck.catalog.readings import record_reading
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.config.settings import Settings
 from tollcheck.db.store import open_store

@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import false, select
 
 from tollcheck.catalog.records import Cause
-from tollcheck.catalog.rows.answer import all_findings
+from tollcheck.catalog.rows.answer import all_findings, finding_key, is_overruled, part_digest
 from tollcheck.catalog.rows.columns import seller_of
 from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, edit_rows, in_batches
-from tollcheck.catalog.rows.overrules import finding_key, is_overruled, part_digest
 from tollcheck.catalog.rows.row import Overrule
 from tollcheck.catalog.rows.withholding import traces_of, withheld_traces
 from tollcheck.db.packing import unpack

@@ -202,7 +202,6 @@ class SourceStatus:
     rows_expected: int | None = None
     id: int | None = None
     """None for one that does not exist."""
-    is_file: bool = False
     stated_rows: int | None = None
     """The total that it claimed at the last read."""
     data_at: str | None = None
@@ -224,9 +223,9 @@ class Detail(JsonRecord):
     history: Annotated[list[Change], Note("Newest first.")]
     history_next: int | None
     """The `history_before` of the next page, where a limit cut the history short."""
-    listing: Listing | None
+    listing: Listing | None = None
     """The deciding source's listing, unless withheld. Pointers lead into its `item`."""
-    live_402: Listing | None
+    live_402: Listing | None = None
     """The last readable 402, unless withheld. The pointers of findings with `seen_at` lead into it."""
     options: Sequence[Option] = ()
     """The listing's payment options. Those of a withheld one hold no prose."""
@@ -246,7 +245,6 @@ class Overview:
     read: int
     testnet_only: int
     decisions: dict[Decision, int]
-    severities: dict[SeverityFilter, int]
     rules: dict[str, int]
     """How many listings each rule fires on, the commonest first."""
     networks: dict[str, int]

@@ -3,10 +3,16 @@
 Times are text in the form 2026-01-31T12:00:00Z. JSON is ASCII text. Both sort and load alike on either database.
 """
 
+from collections.abc import Collection
+from typing import Any
+
 from sqlalchemy import (
+    ARRAY,
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
+    Connection,
     Dialect,
     Index,
     Integer,
@@ -16,7 +22,9 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    any_,
     false,
+    literal,
 )
 
 
@@ -31,6 +39,13 @@ class AnyText(TypeDecorator[str]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
         return None if value is None else value.decode(errors="surrogatepass")
+
+
+def is_among(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    """As IN, but with one parameter on PostgreSQL, whose driver parses a statement of many parameters at every use."""
+    if connection.dialect.name == "sqlite":
+        return column.in_(values)
+    return column == any_(literal(list(values), ARRAY(column.type)))
 
 
 metadata = MetaData()
@@ -102,7 +117,7 @@ listings = Table(
     Column("testnet_only", Boolean, nullable=False),
     Column("host", String(253), index=True),
     Column("route_key", String(32), index=True),  # See catalog/rows/endpoints.py.
-    Column("live_eligible", Boolean, nullable=False),  # See catalog/live/eligibility.py.
+    Column("live_eligible", Boolean, nullable=False),  # See catalog/rows/eligibility.py.
     Column("has_live_finding", Boolean, nullable=False),
     Column("rules_version", String(32), nullable=False),
     Column("recipient_changed_at", String(20), index=True),  # Null again once the finding has lapsed.

@@ -13,7 +13,7 @@ from tollcheck.messages.errors import UserError
 # Each look at the clock waits for the interpreter's lock. This many of SQLite's steps take a few milliseconds.
 _STEPS_BETWEEN_LOOKS = 200_000
 # A plan that suits a rare word does not suit a common one, and compiling a plan takes longer than running it.
-# The two costs suit narrow tables that stay in memory: by default it would scan where it could seek, and scan alone.
+# The costs suit narrow tables that stay in memory: by default it would scan where it could seek, and scan alone.
 _POSTGRESQL_SETTINGS = text(
     "SELECT set_config('statement_timeout', :milliseconds, true), set_config('jit', 'off', true),"
     " set_config('plan_cache_mode', 'force_custom_plan', true), set_config('work_mem', '48MB', true),"

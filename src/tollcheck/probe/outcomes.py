@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from sqlalchemy import Connection, func, select, update
 
-from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.catalog.readings import record_reading
 from tollcheck.db.probe_tables import attempts, run_hosts, runs
 from tollcheck.db.store import Store
 from tollcheck.probe.unasked import refresh_states

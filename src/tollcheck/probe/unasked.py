@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from sqlalchemy import select
 
-from tollcheck.catalog.live.outcomes import record_state
+from tollcheck.catalog.readings import record_state
 from tollcheck.db.probe_tables import optouts
 from tollcheck.db.store import Store
 from tollcheck.db.tables import listings, readings

@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).parent.parent
 # All that a result is worked out from. A test holds it to the imports.
 PARTS = (
     *("chains", "listing", "text", "result", "rules", "scoring", "messages/escaping.py"),
-    *("catalog/rows", "catalog/live"),
+    *("catalog/rows", "catalog/readings.py"),
 )
 
 

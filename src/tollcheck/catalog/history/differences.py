@@ -2,19 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
-from tollcheck.catalog.history.terms import TermsChange, terms_in_words
 from tollcheck.catalog.records import Field
 from tollcheck.catalog.rows.answer import recipients_of
 from tollcheck.catalog.rows.content import USAGE_TIME, without_usage
 from tollcheck.catalog.rows.row import RowSnapshot
 from tollcheck.chains.dollars import jumped
 from tollcheck.chains.tokens import format_usd
-from tollcheck.listing.shapes import Listing
+from tollcheck.listing.shapes import Listing, Option
 from tollcheck.result import Finding
 
+# The order of options means nothing, so each is paired with the most similar that is left.
+_LIKENESSES: list[Callable[[Option], Hashable]] = [
+    lambda option: (option.network.id, option.asset, option.amount),
+    lambda option: (option.network.id, option.asset, option.scheme),
+    lambda option: option.network.id,
+    lambda option: option.network.kind,
+    lambda option: None,
+]
 _MAX_VALUE_CHARS = 8000
 _MAX_PATH_CHARS = 200
 _CONTEXT_CHARS = 200
@@ -63,11 +72,11 @@ def differences(past: RowSnapshot, present: RowSnapshot, source_names: Mapping[i
 
 
 def _of_terms(was: Listing, now: Listing) -> Iterator[Difference]:
-    change = TermsChange(was.options, now.options)
+    change = _TermsChange(was.options, now.options)
     moves = change.price_moves()
     for before, after, option in moves[:_MAX_PRICES_TOLD]:
         yield Difference(Field.PRICE, format_usd(before), format_usd(after), jumped(before, after), option=option)
-    words = terms_in_words(was.options), terms_in_words(now.options)
+    words = _terms_in_words(was.options), _terms_in_words(now.options)
     if words[0] != words[1] and (len(moves) > _MAX_PRICES_TOLD or not change.is_only_of_prices()):
         yield Difference(Field.TERMS, *shortened(*words, _MAX_VALUE_CHARS), change.is_worse_beyond_prices())
 
@@ -154,3 +163,74 @@ def shortened(before: str, after: str, max_chars: int) -> tuple[str | None, str 
         return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "") or None
 
     return cut(before), cut(after)
+
+
+class _TermsChange:
+    """How a listing's payment options changed, one by one, so that no option's change can hide another's."""
+
+    def __init__(self, before: Sequence[Option], after: Sequence[Option]) -> None:
+        self._pairs: list[tuple[Option, Option]] = []
+        self._before = before
+        self._gone, self._added = list(before), list(after)
+        for likeness in _LIKENESSES:
+            self._pair_by(likeness)
+
+    def price_moves(self) -> list[tuple[Decimal, Decimal, str]]:
+        """Before, after, and the options that moved so, as in "USDC on Base". Jumps first, then the highest."""
+        names: dict[tuple[Decimal, Decimal], dict[str, None]] = defaultdict(dict)
+        for old, new in self._pairs:
+            if old.price_usd is not None and new.price_usd is not None and old.price_usd != new.price_usd:
+                names[old.price_usd, new.price_usd][f"{_token(new)} on {new.network.name}"] = None
+        moves = [(*prices, ", ".join(options)) for prices, options in names.items()]
+        return sorted(moves, key=lambda move: (jumped(*move[:2]), move[1]), reverse=True)
+
+    def is_only_of_prices(self) -> bool:
+        return not (self._gone or self._added) and all(
+            _line(old) == _line(new)
+            or (
+                None not in (old.price_usd, new.price_usd)
+                and (old.network.id, old.asset) == (new.network.id, new.asset)
+            )
+            for old, new in self._pairs
+        )
+
+    def is_worse_beyond_prices(self) -> bool:
+        """An option can no longer be priced, asks over ten times the units, or comes at over ten times any before."""
+        dearest = max((one.price_usd for one in self._before if one.price_usd is not None), default=None)
+        added = [one.price_usd for one in self._added if one.price_usd is not None and one.network.kind == "main"]
+        if added and dearest is not None and jumped(dearest, max(added)):
+            return True
+        return any(_is_worse_unpriced(old, new) for old, new in self._pairs if new.price_usd is None)
+
+    def _pair_by(self, likeness: Callable[[Option], Hashable]) -> None:
+        waiting: dict[Hashable, deque[Option]] = defaultdict(deque)
+        for old in self._gone:
+            waiting[likeness(old)].append(old)
+        unpaired = []
+        for new in self._added:
+            if alike := waiting[likeness(new)]:
+                self._pairs.append((alike.popleft(), new))
+            else:
+                unpaired.append(new)
+        self._gone, self._added = [old for alike in waiting.values() for old in alike], unpaired
+
+
+def _terms_in_words(options: Sequence[Option]) -> str:
+    return "\n".join(sorted(set(map(_line, options))))
+
+
+def _is_worse_unpriced(old: Option, new: Option) -> bool:
+    if old.price_usd is not None:
+        return True
+    return (
+        old.asset == new.asset and old.amount is not None and new.amount is not None and jumped(old.amount, new.amount)
+    )
+
+
+def _line(option: Option) -> str:
+    cost = f"{option.amount} units of" if option.price_usd is None else f"${format_usd(option.price_usd)} in"
+    return option.network.id if option.amount is None else f"{cost} {_token(option)} on {option.network.id}"
+
+
+def _token(option: Option) -> str | None:
+    return option.token.symbol if option.token else option.asset

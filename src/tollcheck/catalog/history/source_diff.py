@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tollcheck.catalog.history.differences import ARRIVAL, Difference, differences
 from tollcheck.catalog.history.worsening import with_worsening
 from tollcheck.catalog.records import Field
-from tollcheck.catalog.rows.content import content_digest, last_updated
+from tollcheck.catalog.rows.content import content_digest, last_updated, precedence
 from tollcheck.catalog.rows.endpoints import has_identity, place_key
 from tollcheck.catalog.rows.row import Entry, RowSnapshot
 from tollcheck.catalog.sync.moves import Vacancy, old_ids_by_new
@@ -30,20 +30,10 @@ class ListingDifference(NamedTuple):
     difference: Difference
 
 
-class _Copy(NamedTuple):
-    """One item, read just far enough to be matched."""
-
-    id: str
-    place: str
-    method: str | None
-    digest: str
-    packed: bytes
-
-
 @dataclass
 class Crawl:
     source: Source
-    copies: dict[str, list[_Copy]]
+    copies: dict[str, list[Entry]]
     """By id. A source may list one twice."""
     skipped: int
     """Items with no identity."""
@@ -54,7 +44,7 @@ def read_crawl(source: Source, known_as: str) -> Crawl:
     crawl = Crawl(source, {}, 0)
     for copy in map_items(_copy, (item._replace(source=known_as) for item in source)):
         if copy:
-            crawl.copies.setdefault(copy.id, []).append(copy)
+            crawl.copies.setdefault(copy[0], []).append(copy[1])
         else:
             crawl.skipped += 1
     return crawl
@@ -65,7 +55,7 @@ def compare(old: Crawl, new: Crawl) -> list[ListingDifference]:
     left = dict.fromkeys(one for one in old.copies if one not in new.copies and not new.source.error)
     arrived = [one for one in new.copies if one not in old.copies and not old.source.error]
     copies = old.copies | new.copies
-    moved = old_ids_by_new(_vacancies(left, arrived, copies), lambda listing_id: copies[listing_id][0].method)
+    moved = old_ids_by_new(_vacancies(left, arrived, copies), lambda listing_id: copies[listing_id][0].listing.method)
     found: list[ListingDifference] = []
     for listing_id, present in new.copies.items():
         past = old.copies.get(moved.get(listing_id, listing_id))
@@ -81,27 +71,30 @@ def compare(old: Crawl, new: Crawl) -> list[ListingDifference]:
     return sorted(found, key=lambda one: _ORDER.index(one.difference.field))
 
 
-def _copy(item: RawItem) -> _Copy | None:
+def _copy(item: RawItem) -> tuple[str, Entry] | None:
+    """With its id. It is not scored yet, since most turn out to be unchanged."""
     listing = read_listing(item)
-    if not has_identity(listing):
-        return None
-    return _Copy(listing.id, place_key(listing), listing.method, content_digest(item), pack(item))
+    return (
+        (listing.id, Entry(place_key(listing), content_digest(item), 0, pack(item))) if has_identity(listing) else None
+    )
 
 
-def _vacancies(left: Iterable[str], arrived: Iterable[str], copies: dict[str, list[_Copy]]) -> Iterable[Vacancy]:
+def _vacancies(left: Iterable[str], arrived: Iterable[str], copies: dict[str, list[Entry]]) -> Iterable[Vacancy]:
     places: dict[str, Vacancy] = defaultdict(lambda: Vacancy({}, {}))
     for listing_id in left:
-        places[copies[listing_id][0].place].left[listing_id] = 0
+        places[copies[listing_id][0].url_key].left[listing_id] = 0
     for listing_id in arrived:
-        places[copies[listing_id][0].place].arrived[listing_id] = 0
+        places[copies[listing_id][0].url_key].arrived[listing_id] = 0
     return places.values()
 
 
-def _standing(copies: list[_Copy]) -> RowSnapshot:
-    """As in a sync, the lower score stands, then the newer, then the later."""
-    entries = [Entry(copy.place, copy.digest, 0, copy.packed) for copy in reversed(copies)]
-    shown = [RowSnapshot(score(entry.listing), entry, 0, False, frozenset()) for entry in entries]
-    return min(shown, key=lambda one: (one.result.trust_score, -last_updated(unpack(one.entry.packed))))
+def _standing(copies: list[Entry]) -> RowSnapshot:
+    # A copy of each entry, or every listing that is read here would stay in memory with its crawl.
+    shown = [RowSnapshot(score(entry.listing), entry, 0, False, frozenset()) for entry in map(replace, copies)]
+    ranks = [
+        precedence(one.result.trust_score, last_updated(unpack(one.entry.packed)), n) for n, one in enumerate(shown)
+    ]
+    return shown[ranks.index(max(ranks))]
 
 
 def _told(news: list[Difference], before: RowSnapshot | None, after: RowSnapshot) -> Iterator[ListingDifference]:

@@ -1,18 +1,27 @@
 """Every question that the API, the pages and the commands ask of the store. Nothing here writes."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Connection, Select, select
+from sqlalchemy import CompoundSelect, Connection, select
 
-from tollcheck.catalog.query.details import WHOLE_ROWS, change_from, details_of, stored_result
+from tollcheck.catalog.query.details import WHOLE_ROWS, change_from, details_of, stored_result, with_its_listings
 from tollcheck.catalog.query.pasted import domain_in, recognise, rows_named
 from tollcheck.catalog.query.selection import select_rows
-from tollcheck.catalog.query.sellers import overview_from, seller_page, sellers_from, wallet_named, wallet_page
+from tollcheck.catalog.query.sellers import (
+    WALLETS_SHOWN,
+    overview_from,
+    seller_page,
+    sellers_from,
+    wallet_counts,
+    wallet_named,
+    wallet_uses,
+)
 from tollcheck.catalog.records import (
     Destination,
     Detail,
@@ -25,6 +34,7 @@ from tollcheck.catalog.records import (
     Query,
     SourceStatus,
 )
+from tollcheck.catalog.rows.editing import in_batches
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletUse
 from tollcheck.catalog.sync.attempts import source_statuses
 from tollcheck.chains.networks import find_network
@@ -33,7 +43,7 @@ from tollcheck.db.facets.counts import Facet, counts_of
 from tollcheck.db.facets.tables import facets, listing_networks, listing_wallets, sellers
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.store import Store
-from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, former_wallets, listings, sources
+from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, former_wallets, is_among, listings, sources
 from tollcheck.db.time_limit import read_within
 from tollcheck.listing.shapes import Surface
 
@@ -42,7 +52,17 @@ _ROWS_PER_FETCH = 500
 # A listing can hold 1 MiB.
 _LISTINGS_PER_READ = 25
 _SURFACES: tuple[Surface, ...] = ("mcp", "x402")
-_OF_LISTING = listings.c.number == facets.c.number
+_FACETED = facets.join(listings, listings.c.number == facets.c.number)
+_LIST_ROWS = select(
+    *facets.c["number", "highest_usd", "listed"],
+    *listings.c["result", "description", "withheld", "seller"],
+    sources.c.name,
+).join_from(_FACETED, sources, sources.c.id == listings.c.source_id)
+_DISCOVERY_ROWS = (
+    select(facets.c.number, entries.c.packed, listings.c.seller)
+    .join_from(_FACETED, entries, IS_DECIDING_ENTRY)
+    .where(facets.c.listed, facets.c.discoverable_as.is_not(None))
+)
 
 
 class Catalog:
@@ -55,15 +75,12 @@ class Catalog:
     def _read(self) -> AbstractContextManager[Connection]:
         return read_within(self.store, self._time_limit_seconds)
 
-    def sources(self, surface: Surface | None = None) -> list[SourceStatus]:
-        statuses = source_statuses(self.store)
-        return self.behind_each_list(statuses)[surface] if surface else statuses
+    def sources(self) -> list[SourceStatus]:
+        return source_statuses(self.store)
 
     def behind_each_list(self, statuses: list[SourceStatus]) -> dict[Surface, list[SourceStatus]]:
         """Those of the sources that decide one of its rows, or that have given no row yet."""
-        with self._read() as connection:
-            counts = counts_of(connection, "surface", _SURFACES, [Facet.SOURCE])
-        deciding = {surface: set(map(int, counts[surface][Facet.SOURCE])) for surface in _SURFACES}
+        deciding = {surface: set(map(int, counts)) for surface, counts in self._by_surface(Facet.SOURCE).items()}
         anywhere = set().union(*deciding.values())
         return {
             surface: [one for one in statuses if one.id in here or not (one.id in anywhere or one.last_complete_at)]
@@ -72,22 +89,26 @@ class Catalog:
 
     def last_complete_sync(self, surface: Surface = "x402") -> str | None:
         """The age of a list: that of its oldest source. Each row's own is in its `Detail.source`."""
-        return min(filter(None, (source.last_complete_at for source in self.sources(surface))), default=None)
+        behind = self.behind_each_list(self.sources())[surface]
+        return min(filter(None, (source.last_complete_at for source in behind)), default=None)
+
+    def totals(self) -> dict[Surface, int]:
+        """How many rows of each surface are not delisted."""
+        return {surface: counts["listed"] for surface, counts in self._by_surface(Facet.STATUS).items()}
+
+    def _by_surface(self, facet: Facet) -> dict[Surface, Counter[str]]:
+        with self._read() as connection:
+            counts = counts_of(connection, "surface", _SURFACES, [facet])
+        return {surface: counts[surface][facet] for surface in _SURFACES}
 
     def search(self, query: Query) -> Page[list[ListRow]]:
         with self._read() as connection:
-            selection = select_rows(connection, query)
-            shown = (
-                _among(query, selection.numbers)
-                .add_columns(
-                    (listing_networks if query.network else facets).c.price_usd,
-                    *facets.c["highest_usd", "listed"],
-                    sources.c.name,
-                )
-                .add_columns(*listings.c["result", "description", "withheld", "seller"])
-                .join(listings, _OF_LISTING)
-                .join(sources, sources.c.id == listings.c.source_id)
-            )
+            page = select_rows(connection, query)
+            price: Any = facets.c.price_usd
+            if query.network:
+                on_network = select(listing_networks.c.price_usd).filter_by(network=find_network(query.network).id)
+                price = on_network.where(listing_networks.c.number == facets.c.number).scalar_subquery()
+            shown = _LIST_ROWS.add_columns(price.label("price")).where(is_among(connection, facets.c.number, page.rows))
             found = {row.number: row for row in connection.execute(shown).all()}
         rows = [
             ListRow(
@@ -96,32 +117,28 @@ class Catalog:
                 withheld=row.withheld,
                 source=row.name,
                 seller=row.seller,
-                price_usd=None if row.price_usd is None else format_usd(row.price_usd),
-                highest_usd=format_usd(row.highest_usd) if (row.highest_usd or 0) > (row.price_usd or 0) else None,
+                price_usd=None if row.price is None else format_usd(row.price),
+                highest_usd=format_usd(row.highest_usd) if (row.highest_usd or 0) > (row.price or 0) else None,
                 delisted=not row.listed,
-                more_from_seller=selection.left_out.get(row.number, 0),
+                more_from_seller=page.rows[row.number],
             )
-            for row in map(found.__getitem__, selection.numbers)
+            for row in map(found.__getitem__, page.rows)
         ]
-        return Page(rows, selection.total, selection.pageable, selection.words)
+        return Page(rows, page.total, page.pageable, page.words)
 
     def discoverable(self, query: Query) -> Page[Iterator[DiscoveryRow]]:
         """Of those that the discovery routes serve. Rows are read as they are taken, if they still pass by then."""
-        query = replace(query, surface="x402", discoverable=True)
         with self._read() as connection:
-            selection = select_rows(connection, query)
+            page = select_rows(connection, replace(query, surface="x402", discoverable=True))
 
         def rows() -> Iterator[DiscoveryRow]:
-            for start in range(0, len(selection.numbers), _LISTINGS_PER_READ):
-                numbers = selection.numbers[start : start + _LISTINGS_PER_READ]
+            for numbers in in_batches(page.rows, _LISTINGS_PER_READ):
                 with self._read() as connection:
-                    served = _among(query, numbers).where(facets.c.listed, facets.c.discoverable_as.is_not(None))
-                    served = served.join(listings, _OF_LISTING).join(entries, IS_DECIDING_ENTRY)
-                    found = connection.execute(served.add_columns(entries.c.packed, listings.c.seller)).all()
+                    found = connection.execute(_DISCOVERY_ROWS.where(facets.c.number.in_(numbers))).all()
                 for number, packed, seller in sorted(found, key=lambda row: numbers.index(row.number)):
-                    yield DiscoveryRow(packed, seller, selection.left_out.get(number, 0))
+                    yield DiscoveryRow(packed, seller, page.rows[number])
 
-        return Page(rows(), selection.total, selection.pageable, selection.words)
+        return Page(rows(), page.total, page.pageable, page.words)
 
     def destination(self, pasted: str) -> Destination | None:
         """The page of a URL, host or wallet that the catalog holds."""
@@ -133,35 +150,30 @@ class Catalog:
         with self._read() as connection:
             return overview_from(counts_of(connection, "surface", [surface])[surface])
 
-    def totals(self) -> dict[Surface, int]:
-        """How many rows of each surface are not delisted."""
-        with self._read() as connection:
-            counts = counts_of(connection, "surface", _SURFACES, [Facet.STATUS])
-        return {surface: counts[surface][Facet.STATUS]["listed"] for surface in _SURFACES}
-
     def sellers(
         self,
         q: str = "",
         sort: SellerSort = SellerSort.LISTINGS,
         offset: int = 0,
         limit: int = 50,
-        *,
-        with_wallets: bool = True,
+        wallets: int = WALLETS_SHOWN,
     ) -> Page[list[Seller]]:
-        """Those that list something now, and whose domain holds `q`."""
+        """Those that list something now, and whose domain holds `q`. Each comes with so many of its wallets."""
         with self._read() as connection:
-            return seller_page(connection, q, sort, offset, limit, with_wallets)
+            return seller_page(connection, q, sort, offset, limit, wallets)
 
     def seller(self, domain: str) -> Seller | None:
         """By its domain, or any host or URL under it. One whose rows are all delisted too."""
         with self._read() as connection:
             rows = connection.execute(select(sellers).where(sellers.c.domain == domain_in(domain))).all()
-            return sellers_from(connection, rows)[0] if rows else None
+            return sellers_from(connection, rows, WALLETS_SHOWN)[0] if rows else None
 
     def seller_wallets(self, domain: str, offset: int = 0, limit: int = 50) -> Page[list[WalletUse]]:
         """Those that it names most first."""
         with self._read() as connection:
-            return wallet_page(connection, domain_in(domain), offset, limit)
+            seller = domain_in(domain)
+            total = wallet_counts(connection, [seller])[seller]
+            return Page(wallet_uses(connection, [seller], min(offset, total), min(limit, total))[seller], total, total)
 
     def wallet(self, address: str) -> Wallet | None:
         """In any letter case."""
@@ -185,29 +197,23 @@ class Catalog:
                 row = connection.execute(WHOLE_ROWS.where(listings.c.id == row.replaced_by)).first()
             if row is None:
                 return None
-            return details_of(
-                connection,
-                [row],
-                with_listings=with_listings,
-                history_limit=history_limit,
-                history_before=history_before,
-            )[0]
+            [detail] = details_of(connection, [row], history_limit, history_before)
+            return with_its_listings(connection, row, detail) if with_listings else detail
 
     def find(self, id_or_url: str) -> list[Detail]:
         """The row with this id, or the rows at this URL's endpoint, delisted ones too."""
         if detail := self.get(id_or_url):
             return [detail]
         with self._read() as connection:
-            named = listings.c.number.in_([row.number for row in rows_named(connection, id_or_url)])
-            rows = connection.execute(WHOLE_ROWS.where(named).order_by(listings.c.number)).all()
-            return details_of(connection, rows, with_listings=True)
+            named = rows_named(connection, id_or_url)
+        return list(filter(None, (self.get(row.id) for row in sorted(named))))
 
     def everything(self) -> Iterator[Detail]:
         """Every row of one moment, hidden ones too, in bounded memory and without the listings' own text."""
         rows = WHOLE_ROWS.where(listings.c.replaced_by.is_(None)).order_by(listings.c.number)
         with self.store.read() as connection:
             for batch in connection.execute(rows.execution_options(yield_per=_ROWS_PER_FETCH)).partitions():
-                yield from details_of(connection, batch, with_listings=False)
+                yield from details_of(connection, batch)
 
     def changes(
         self,
@@ -251,15 +257,6 @@ class Catalog:
         while page := page_of(before=before, limit=_ROWS_PER_FETCH):
             yield from page
             before = page[-1].change.number
-
-
-def _among(query: Query, numbers: list[int]) -> Select[Any]:
-    """These rows, joined to the query's network."""
-    rows = select(facets.c.number).where(facets.c.number.in_(numbers))
-    if not query.network:
-        return rows
-    on_network = listing_networks.c.network == find_network(query.network).id
-    return rows.join(listing_networks, on_network & (listing_networks.c.number == facets.c.number))
 
 
 def _changes_of_wallet(wallet: str) -> CompoundSelect[Any]:

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -15,10 +16,10 @@ from tollcheck.db.facets.tables import facets
 from tollcheck.db.packing import unpack
 from tollcheck.db.tables import changes, entries, listings, overrules, readings, sources
 from tollcheck.listing.reader import read_listing
-from tollcheck.listing.shapes import Listing, Option
+from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding, Result
-from tollcheck.sources.source import is_file
 
+_SOURCE_COLUMNS = "id", "name", "last_complete_at", "last_attempt_at", "last_count", "stated_rows", "data_at"
 WHOLE_ROWS = select(listings, *facets.c["imitates", "highest_usd"]).outerjoin(
     facets, facets.c.number == listings.c.number
 )
@@ -29,18 +30,8 @@ def stored_result(result_json: str) -> Result:
 
 
 def source_status(row: Row[Any]) -> SourceStatus:
-    return SourceStatus(
-        name=row.name,
-        last_complete_at=row.last_complete_at,
-        last_attempt_at=row.last_attempt_at,
-        last_count=row.last_count,
-        last_was_partial=row.last_error is not None,
-        state=_outcome(row),
-        id=row.id,
-        is_file=is_file(row.location),
-        stated_rows=row.stated_rows,
-        data_at=row.data_at,
-    )
+    same = {name: getattr(row, name) for name in _SOURCE_COLUMNS}
+    return SourceStatus(**same, last_was_partial=row.last_error is not None, state=_outcome(row))
 
 
 def _outcome(source: Row[Any]) -> SyncState:
@@ -69,8 +60,6 @@ def stored_listing(connection: Connection, listing_id: str, source_id: int) -> L
 def details_of(
     connection: Connection,
     rows: Sequence[Row[Any]],
-    *,
-    with_listings: bool,
     history_limit: int | None = None,
     history_before: int | None = None,
 ) -> list[Detail]:
@@ -91,32 +80,36 @@ def details_of(
         pointer = "" if withheld[one.listing_id] else one.pointer
         overruled[one.listing_id].append(PublicOverrule(one.rule, pointer, one.reason, one.at))
 
-    details = []
-    for row in rows:
-        listing = stored_listing(connection, row.id, row.source_id) if with_listings else None
-        live_402 = _live_402(connection, row) if with_listings else None
-        cut = [] if history_limit is None else history[row.id][history_limit:]
-        details.append(
-            Detail(
-                result=stored_result(row.result),
-                source=statuses[row.source_id],
-                seller=row.seller,
-                imitates=row.imitates,
-                highest_usd=None if row.highest_usd is None else format_usd(row.highest_usd),
-                first_seen_at=row.first_seen_at,
-                delisted_at=row.delisted_at,
-                withheld=row.withheld,
-                history=history[row.id][:history_limit],
-                history_next=cut[0].number + 1 if cut else None,
-                overrules=overruled[row.id],
-                listing=None if row.withheld else listing,
-                live_402=None if row.withheld else live_402,
-                options=_public_options(listing, row.withheld),
-                live_options=_public_options(live_402, row.withheld),
-                twin=_twin(connection, row.url) if with_listings and row.url else None,
-            )
+    return [
+        Detail(
+            result=stored_result(row.result),
+            source=statuses[row.source_id],
+            highest_usd=None if row.highest_usd is None else format_usd(row.highest_usd),
+            history=history[row.id][:history_limit],
+            history_next=history[row.id][-1].number + 1 if len(history[row.id]) == one_past_limit else None,
+            overrules=overruled[row.id],
+            **{name: getattr(row, name) for name in ("seller", "imitates", "first_seen_at", "delisted_at", "withheld")},
         )
-    return details
+        for row in rows
+    ]
+
+
+def with_its_listings(connection: Connection, row: Row[Any], detail: Detail) -> Detail:
+    """And with its twin. Of a withheld listing and its 402, only the payment options."""
+    listing = stored_listing(connection, row.id, row.source_id)
+    live_402 = stored_402(connection, row.id, row.url)
+    options, live_options = listing.options, live_402.options if live_402 else []
+    detail = replace(detail, twin=_twin(connection, row.url) if row.url else None)
+    if row.withheld:
+        return replace(
+            detail, options=list(map(withheld_option, options)), live_options=list(map(withheld_option, live_options))
+        )
+    return replace(detail, listing=listing, live_402=live_402, options=options, live_options=live_options)
+
+
+def stored_402(connection: Connection, listing_id: str, url: str | None) -> Listing | None:
+    packed = connection.scalar(select(readings.c.packed_terms).where(readings.c.listing_id == listing_id))
+    return read_listing(unpack(packed), url=url) if packed else None
 
 
 def _twin(connection: Connection, url: str) -> Result | None:
@@ -128,12 +121,3 @@ def _twin(connection: Connection, url: str) -> Result | None:
         ):
             return stored_result(connection.execute(select(listings.c.result).filter_by(id=other.id)).scalar_one())
     return None
-
-
-def _public_options(listing: Listing | None, withheld: bool) -> list[Option]:
-    return [withheld_option(option) if withheld else option for option in (listing.options if listing else ())]
-
-
-def _live_402(connection: Connection, row: Row[Any]) -> Listing | None:
-    packed = connection.scalar(select(readings.c.packed_terms).where(readings.c.listing_id == row.id))
-    return read_listing(unpack(packed), url=row.url) if packed else None

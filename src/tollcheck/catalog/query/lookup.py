@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, bindparam, exists, select
 
-from tollcheck.catalog.query.details import stored_result
+from tollcheck.catalog.query.details import stored_402, stored_result
 from tollcheck.catalog.rows.endpoints import rows_at
 from tollcheck.db.lazy_reader import LazyReader
 from tollcheck.db.packing import unpack
-from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings, overrules, readings
+from tollcheck.db.tables import IS_DECIDING_ENTRY, entries, listings, overrules
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing
 from tollcheck.rules.registry import run_rules
@@ -42,8 +42,7 @@ def _overruled(connection: Connection, listing_id: str, listing: Listing) -> Ite
     places = select(*overrules.c["rule", "pointer", "is_live"]).where(overrules.c.listing_id == listing_id)
     overruled = set(map(tuple, connection.execute(places)))
     subjects = [(listing, False, findings_in(listing))]
-    if packed := connection.scalar(select(readings.c.packed_terms).where(readings.c.listing_id == listing_id)):
-        live = read_listing(unpack(packed), url=listing.url)
+    if live := stored_402(connection, listing_id, listing.url):
         subjects.append((live, True, findings_in(live) + run_rules(LiveRule, LivePair(listing, live))))
     for subject, is_live, findings in subjects:
         yield from (overrule_key(subject, one) for one in findings if (one.rule, one.pointer, is_live) in overruled)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, false, select
 
 from tollcheck.catalog.query.details import stored_result
-from tollcheck.catalog.query.sellers import is_seller, known_address
+from tollcheck.catalog.query.sellers import known_address
 from tollcheck.catalog.records import Destination
 from tollcheck.catalog.rows.endpoints import endpoint_of, rows_at
 from tollcheck.db.facets.record import short_key
-from tollcheck.db.facets.tables import facets, listing_wallets
+from tollcheck.db.facets.tables import facets, listing_wallets, sellers
 from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.tables import listings
 from tollcheck.listing.urls import site_of
@@ -54,7 +54,7 @@ def recognise(connection: Connection, text: str) -> PastedMatch | None:
     if endpoint is None:
         return None
     domain = registrable_domain(endpoint.host)
-    if not is_seller(connection, domain):
+    if not connection.scalar(select(sellers.c.domain).filter_by(domain=domain)):
         # Its words would find another seller's /v1/forecast, whose answer says nothing of this one.
         return PastedMatch(false(), None) if "://" in bare or (is_more_than_host and "." in endpoint.host) else None
     if is_more_than_host:

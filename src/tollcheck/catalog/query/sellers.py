@@ -1,25 +1,26 @@
 """What the stored sums say of a surface, a seller and a wallet."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, cast, func, literal, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, cast, func, select
 
-from tollcheck.catalog.neighbours.sightings import first_named, wallet_sightings
-from tollcheck.catalog.records import Field, Overview, Page, SeverityFilter
+from tollcheck.catalog.records import Field, Overview, Page
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
-from tollcheck.db.facets.counts import Counts, Facet, Scope, counts_of
-from tollcheck.db.facets.tables import facet_counts, listing_wallets, sellers
+from tollcheck.db.facets.counts import Counts, Facet, counts_of
+from tollcheck.db.facets.storing import OTHER_SELLERS_SHOWN
+from tollcheck.db.facets.tables import listing_wallets, seller_wallets, sellers, wallets
 from tollcheck.db.facets.wallets import is_wallet, wallet_key
 from tollcheck.db.search.literal import holds_text
 from tollcheck.db.search.words import unicode_host
-from tollcheck.db.tables import AnyText, changes, listings
+from tollcheck.db.tables import changes, is_among, listings, sightings
 from tollcheck.result import Decision
+from tollcheck.rules.neighbours.traits import address_trait, storable_address
 
 _HOSTS_SHOWN = 10
-_WALLETS_SHOWN = 20
-_OTHER_SELLERS_SHOWN = 5
+WALLETS_SHOWN = 20
 _SELLERS_OF_A_WALLET_SHOWN = 50
 _ORDERS: dict[SellerSort, list[ColumnElement[Any]]] = {
     SellerSort.LISTINGS: [sellers.c.listed.desc()],
@@ -34,7 +35,6 @@ def overview_from(counts: Counts) -> Overview:
         read=counts[Facet.STATUS]["listed"],
         testnet_only=counts[Facet.STATUS]["testnet_only"],
         decisions={decision: counts[Facet.DECISION][decision] for decision in Decision},
-        severities={severity: counts[Facet.SEVERITY][severity] for severity in SeverityFilter},
         rules=_commonest(counts[Facet.RULE]),
         networks=_commonest(counts[Facet.NETWORK]),
         prices={Decimal(price) if price else None: count for price, count in counts[Facet.PRICE].items()},
@@ -42,33 +42,29 @@ def overview_from(counts: Counts) -> Overview:
     )
 
 
-def is_seller(connection: Connection, domain: str) -> bool:
-    return connection.scalar(select(sellers.c.domain).where(sellers.c.domain == domain)) is not None
-
-
 def seller_page(
-    connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, with_wallets: bool
+    connection: Connection, q: str, sort: SellerSort, offset: int, limit: int, most_wallets: int
 ) -> Page[list[Seller]]:
     found = select(sellers).where(sellers.c.listed > 0)
     if q.strip():
         found = found.where(holds_text(connection, sellers.c.search_text, q.strip()))
     total = connection.execute(found.with_only_columns(func.count(sellers.c.domain))).scalar_one()
     page = found.order_by(*_ORDERS[sort], sellers.c.search_text).offset(min(offset, total)).limit(min(limit, total))
-    return Page(sellers_from(connection, connection.execute(page).all(), with_wallets), total, total)
+    return Page(sellers_from(connection, connection.execute(page).all(), most_wallets), total, total)
 
 
-def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets: bool = True) -> list[Seller]:
+def sellers_from(connection: Connection, rows: Sequence[Row[Any]], most_wallets: int) -> list[Seller]:
     """`rows` are whole rows of `sellers`."""
     domains = [row.domain for row in rows]
     of_recipients = (
         select(listings.c.seller, func.count(), func.max(changes.c.at))
         .join_from(changes, listings, listings.c.id == changes.c.listing_id)
-        .where(changes.c.field == str(Field.RECIPIENT), listings.c.seller.in_(domains))
+        .where(changes.c.field == str(Field.RECIPIENT), is_among(connection, listings.c.seller, domains))
         .group_by(listings.c.seller)
     )
     changed = {domain: (count, at) for domain, count, at in connection.execute(of_recipients)}
-    counted, wallet_counts = counts_of(connection, "seller", domains), _wallet_counts(connection, domains)
-    wallets = wallet_uses(connection, domains if with_wallets else [], 0, _WALLETS_SHOWN)
+    counted, named = counts_of(connection, "seller", domains), wallet_counts(connection, domains)
+    uses = wallet_uses(connection, domains, 0, most_wallets) if most_wallets else {}
     found = []
     for row in rows:
         counts, in_unicode = counted[row.domain], unicode_host(row.domain)
@@ -92,8 +88,8 @@ def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets:
                 live_states=overview.live_states,
                 hosts=_commonest(counts[Facet.HOST], _HOSTS_SHOWN),
                 host_count=len(counts[Facet.HOST]),
-                wallets=wallets.get(row.domain, []),
-                wallet_count=wallet_counts.get(row.domain, 0),
+                wallets=uses.get(row.domain, []),
+                wallet_count=named[row.domain],
                 recipient_changes=recipient_changes,
                 recipient_changed_at=changed_at,
                 arrivals=dict(sorted(counts[Facet.ARRIVAL_DAY].items())),
@@ -103,64 +99,26 @@ def sellers_from(connection: Connection, rows: Sequence[Row[Any]], with_wallets:
     return found
 
 
-def wallet_page(connection: Connection, domain: str, offset: int, limit: int) -> Page[list[WalletUse]]:
-    total = _wallet_counts(connection, [domain]).get(domain, 0)
-    uses = wallet_uses(connection, [domain], min(offset, total), min(limit, total))
-    return Page(uses.get(domain, []), total, total)
-
-
 def wallet_uses(connection: Connection, domains: list[str], offset: int, limit: int) -> dict[str, list[WalletUse]]:
     """By seller, those that it names most first."""
-    if not domains:
-        return {}
-    order = facet_counts.c.listings.desc(), facet_counts.c.value
-    place = func.row_number().over(partition_by=facet_counts.c.key, order_by=order).label("place")
-    ranked = select(*facet_counts.c["key", "value", "listings"], place).where(*_paired("seller", domains)).subquery()
-    page = select(ranked).where(ranked.c.place.between(offset + 1, offset + limit)).order_by(ranked.c.place)
-    named = connection.execute(page.add_columns(_networks_of(ranked.c.key, ranked.c.value))).all()
-    addresses = {row.value for row in named}
-    since = first_named(connection, domains, addresses)
-    keys = {address: wallet_key(address) for address in addresses}
-    naming = _sellers_naming(connection, list(keys.values()))
-    uses: dict[str, list[WalletUse]] = {domain: [] for domain in domains}
-    for domain, address, count, _, networks in named:
-        seller_count, first_few = naming[keys[address]]
-        others = [other for other in first_few if other != domain]
-        uses[domain].append(
-            WalletUse(
-                address=address,
-                networks=tuple(sorted((networks or "").split())),
-                listings=count,
-                first_seen_at=since.get((domain, address)),
-                other_sellers=tuple(others[:_OTHER_SELLERS_SHOWN]),
-                other_seller_count=seller_count - 1,
-            )
-        )
+    named, listed = seller_wallets.c["seller", "address", "wallet"], func.sum(seller_wallets.c.listings)
+    place = func.row_number().over(
+        partition_by=named.seller, order_by=[listed.desc(), cast(named.address, LargeBinary)]
+    )
+    networks = func.aggregate_strings(seller_wallets.c.networks, " ")
+    ranked = select(*named, listed.label("listings"), networks.label("networks"), place.label("place")).group_by(*named)
+    use = ranked.where(is_among(connection, named.seller, domains)).subquery().c
+    since = select(sightings.c.at).filter_by(seller=use.seller, address=use.address).scalar_subquery()
+    page = select(
+        use.seller, use.address, use.networks, use.listings, since, wallets.c.sellers, wallets.c.first_sellers
+    )
+    page = page.where(wallets.c.wallet == use.wallet, use.place.between(offset + 1, offset + limit)).order_by(use.place)
+    uses = defaultdict(list)
+    for domain, address, named_on, count, at, sellers_naming, first_few in connection.execute(page).all():
+        on = tuple(sorted(set(named_on.split())))
+        others = tuple(sorted(set(first_few.split()) - {domain})[:OTHER_SELLERS_SHOWN])
+        uses[domain].append(WalletUse(address, on, count, at, others, sellers_naming - 1))
     return uses
-
-
-def _networks_of(domain: ColumnElement[str], address: ColumnElement[str]) -> ScalarSelect[str]:
-    """Those on which a seller names a wallet."""
-    key = cast(domain.op("||")(literal(" ", AnyText)).op("||")(address), AnyText)
-    named_on = select(_spaced(facet_counts.c.value)).filter_by(scope="seller_wallet", facet=str(Facet.NETWORK))
-    return named_on.where(facet_counts.c.key == key).scalar_subquery()
-
-
-def _spaced(values: ColumnElement[str]) -> ColumnElement[str]:
-    """As one value, in no set order."""
-    return cast(func.aggregate_strings(values, " "), AnyText)
-
-
-def _sellers_naming(connection: Connection, wallets: list[str]) -> dict[str, tuple[int, list[str]]]:
-    """For each wallet, how many sellers name it, and the first few. Thousands may."""
-    other = facet_counts.alias()
-    same = select(other.c.value).where(other.c.scope == "wallet", other.c.facet == str(Facet.SELLER))
-    same = same.where(other.c.key == facet_counts.c.key).correlate(facet_counts)
-    first_few = same.order_by(other.c.value).limit(_OTHER_SELLERS_SHOWN + 1).subquery()
-    joined = select(_spaced(first_few.c.value)).scalar_subquery()
-    counted = select(facet_counts.c.key, facet_counts.c.listings, joined).where(facet_counts.c.key.in_(wallets))
-    found = connection.execute(counted.filter_by(scope="wallet", facet=str(Facet.SELLER_COUNT))).all()
-    return {wallet: (count, sorted(domains.split(" "))) for wallet, count, domains in found}
 
 
 def known_address(connection: Connection, address: str) -> str | None:
@@ -169,17 +127,23 @@ def known_address(connection: Connection, address: str) -> str | None:
     if named := connection.scalar(select(listing_wallets.c.address).where(listing_wallets.c.wallet == key).limit(1)):
         return str(named)
     # Stored addresses are in lower case only where case does not matter.
-    return next(iter(wallet_sightings(connection, filter(is_wallet, (address.strip(), key)))), None)
+    return next((one for one in (address.strip(), key) if is_wallet(one) and first_named_by(connection, one)), None)
+
+
+def first_named_by(connection: Connection, address: str) -> dict[str, str]:
+    """When each seller first named a canonical address. "" is no seller."""
+    trait = address_trait(storable_address(address))
+    return {row.seller: row.at for row in connection.execute(select(sightings).filter_by(**trait._asdict()))}
 
 
 def wallet_named(connection: Connection, pasted: str) -> Wallet | None:
     address, key = known_address(connection, pasted), wallet_key(pasted)
     if address is None:
         return None
-    since = wallet_sightings(connection, [address]).get(address, {})
-    overview = overview_from(counts_of(connection, "wallet", [key])[key])
-    naming = connection.execute(select(*facet_counts.c["value", "listings"]).where(*_paired("wallet", [key])))
-    now_or_before = {domain: 0 for domain in since if domain} | {row.value: row.listings for row in naming}
+    since = first_named_by(connection, address)
+    counts = counts_of(connection, "wallet", [key])[key]
+    overview = overview_from(counts)
+    now_or_before = {domain: 0 for domain in since if domain} | counts[Facet.SELLER]
     shown = _commonest(now_or_before, _SELLERS_OF_A_WALLET_SHOWN)
     return Wallet(
         address=address,
@@ -193,15 +157,11 @@ def wallet_named(connection: Connection, pasted: str) -> Wallet | None:
     )
 
 
-def _paired(scope: Scope, keys: list[str]) -> list[ColumnElement[bool]]:
-    """The counts of these sellers' wallets, or of these wallets' sellers."""
-    facet = Facet.WALLET if scope == "seller" else Facet.SELLER
-    return [facet_counts.c.scope == scope, facet_counts.c.key.in_(keys), facet_counts.c.facet == str(facet)]
-
-
-def _wallet_counts(connection: Connection, domains: list[str]) -> dict[str, int]:
-    counted = select(facet_counts.c.key, func.count().label("wallets")).where(*_paired("seller", domains))
-    return {row.key: row.wallets for row in connection.execute(counted.group_by(facet_counts.c.key))}
+def wallet_counts(connection: Connection, domains: list[str]) -> Counter[str]:
+    counted = select(seller_wallets.c.seller, func.count(seller_wallets.c.address.distinct())).group_by("seller")
+    return Counter(
+        dict(connection.execute(counted.where(is_among(connection, seller_wallets.c.seller, domains))).all())
+    )
 
 
 def _commonest(counts: Mapping[str, int], most: int | None = None) -> dict[str, int]:

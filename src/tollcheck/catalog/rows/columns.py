@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
-from tollcheck.catalog.live.eligibility import is_eligible
 from tollcheck.catalog.rows.answer import recipients_of
-from tollcheck.catalog.rows.discoverability import is_discoverable
+from tollcheck.catalog.rows.eligibility import is_discoverable, why_not_eligible
 from tollcheck.catalog.rows.endpoints import route_key
 from tollcheck.catalog.rows.row import CatalogRow, RowSnapshot
 from tollcheck.chains.tokens import format_usd
@@ -51,13 +50,13 @@ def listing_columns(row: CatalogRow, shown: RowSnapshot) -> dict[str, Any]:
         "host": indexed_host(listing),
         "seller": seller_of(listing),
         "route_key": route_key(listing.url) if listing.url else None,
-        "live_eligible": is_eligible(listing),
+        "live_eligible": why_not_eligible(listing) is None,
         "has_live_finding": any(finding.seen_at for finding in result.findings),
         "rules_version": result.rules_version,
-        "recipient_changed_at": row.recipient_changed_at,
-        "new_recipients": json.dumps(row.new_recipients),
+        "recipient_changed_at": row.watch.changed_at,
+        "new_recipients": json.dumps(row.watch.new),
         "recipients": json.dumps(row.recipients),
-        "settled_recipients": json.dumps(row.settled_recipients),
+        "settled_recipients": json.dumps(row.watch.settled),
         "traits": shown.entry.traits and shown.entry.traits.to_json(),
         "marks": json.dumps(row.marks),
         "url": listing.url,

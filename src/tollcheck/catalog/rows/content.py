@@ -70,3 +70,8 @@ def last_updated(item: RawItem) -> float:
     except ValueError:
         return 0
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def precedence(score: int, updated: float, position: int) -> tuple[float, ...]:
+    """Of two listings with one identity, the lower score stands, then the newer, then the later in their source."""
+    return -score, updated, position

@@ -16,7 +16,7 @@ from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.records import Cause, Field
 from tollcheck.catalog.rows.answer import compose, findings_of_listing, recipients_of
 from tollcheck.catalog.rows.columns import facets_of, indexed_host, listing_columns, seller_of
-from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RowSnapshot
+from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RecipientWatch, RowSnapshot
 from tollcheck.catalog.rows.withholding import traces_of, withheld_result, withheld_traces
 from tollcheck.db.facets.record import Facets
 from tollcheck.db.facets.storing import store_facets
@@ -43,9 +43,9 @@ _IS_ARRIVAL = (changes.c.field == str(Field.STATUS)) & changes.c.before.is_(None
 _Item = TypeVar("_Item")
 
 
-def in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+def in_batches(items: Iterable[_Item], size: int = ROWS_PER_EDIT) -> Iterator[list[_Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, ROWS_PER_EDIT)):
+    while batch := list(islice(remaining, size)):
         yield batch
 
 
@@ -64,15 +64,12 @@ class Edit:
         self.now = now
         self.rows = {listing_id: CatalogRow(listing_id, first_seen_at=now) for listing_id in listing_ids}
         """An id that the catalog does not hold has a row with no entries."""
-        self.results: dict[str, Result] = {}
-        """Filled when the edit is saved."""
         self._cause = cause
         self._stored_entries: dict[tuple[str, int], Entry] = {}
         self._amended_arrivals: dict[str, bool | None] = {}
         """Whether history tells each as one for the worse, or None where it does not tell it."""
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
-        connection.execute(next_revision)
-        self._revision = connection.execute(select(catalog_state.c.revision)).scalar_one()
+        self._revision = connection.execute(next_revision.returning(catalog_state.c.revision)).scalar_one()
         self._load()
 
     def move(self, old: CatalogRow, new: CatalogRow, source_id: int) -> None:
@@ -88,9 +85,7 @@ class Edit:
         if new.deciding_source() != source_id:
             return
         new.past, new.first_seen_at, new.withheld = old.past, old.first_seen_at, old.withheld or new.withheld
-        new.recipients, new.new_recipients = old.recipients, old.new_recipients
-        new.recipient_changed_at, new.marks = old.recipient_changed_at, old.marks
-        new.settled_recipients = old.settled_recipients
+        new.recipients, new.watch, new.marks = old.recipients, old.watch, old.marks
         new.overrules = old.overrules | new.overrules
         if old.reading and not (new.reading and new.reading.packed_terms):
             new.reading = old.reading
@@ -119,7 +114,7 @@ class Edit:
         self._follow_withholdings()
         for row in self.rows.values():
             if row.replaced_by and row.past:
-                row.entries, row.reading, row.overrules, row.recipient_changed_at = {}, None, {}, None
+                row.entries, row.reading, row.overrules, row.watch = {}, None, {}, RecipientWatch()
                 shown = row.past
             elif row.entries:
                 shown = self._settle(row)
@@ -174,9 +169,8 @@ class Edit:
             if one.replaced_by:  # If the URL goes back to this method, it starts from its present row.
                 continue
             row.first_seen_at, row.delisted_at, row.withheld = one.first_seen_at, one.delisted_at, one.withheld
-            row.recipients, row.new_recipients = json.loads(one.recipients), json.loads(one.new_recipients)
-            row.recipient_changed_at = one.recipient_changed_at
-            row.settled_recipients = json.loads(one.settled_recipients)
+            row.recipients, *watched = map(json.loads, (one.recipients, one.new_recipients, one.settled_recipients))
+            row.watch = RecipientWatch(one.recipient_changed_at, *watched)
             row.marks = [Mark(*mark) for mark in json.loads(one.marks)]
             row.past = _shown(row, stored_result(one.result), one.source_id)
             if one.rules_version == rules_version() and not (row.withheld or row.overrules):
@@ -203,13 +197,13 @@ class Edit:
         if row.past is None:
             return with_worsening([ARRIVAL] if row.is_news or is_impostor else [], None, shown)
         news = list(differences(row.past, shown, source_names))
-        return with_worsening(news, row.past, shown, is_restored=row.recipients == row.settled_recipients)
+        return with_worsening(news, row.past, shown, is_restored=row.recipients == row.watch.settled)
 
     def _settle(self, row: CatalogRow) -> RowSnapshot:
         row.delisted_at = (row.delisted_at or self.now) if row.entry.gone else None
         # A tool's id came from its source's name, from which a key may have been removed since.
-        self.results[row.id] = replace(compose(row, self.now, self._listed_elsewhere), id=row.id)
-        return _shown(row, self.results[row.id], row.deciding_source())
+        result = replace(compose(row, self.now, self._listed_elsewhere), id=row.id)
+        return _shown(row, result, row.deciding_source())
 
     def _listed_elsewhere(self, row: CatalogRow, recipient: str) -> bool:
         others = select(listings.c.id).where(
@@ -258,17 +252,6 @@ def fill_facet_tables(connection: Connection) -> None:
         rows = Edit(connection, batch, Cause.RULES, now="").rows.values()
         indexed = {row.number: facets_of(row, row.past) for row in rows if row.past and row.number is not None}
         store_facets(connection, indexed)
-
-
-def mark_gone(store: Store, source_id: int, listing_ids: Iterable[str]) -> int:
-    """The source no longer lists these. Gives how many no other source lists either."""
-    delisted = 0
-    for batch in in_batches(listing_ids):
-        with edit_rows(store, batch, Cause.LISTING) as edit:
-            for row in edit.rows.values():
-                row.entries[source_id] = replace(row.entries[source_id], gone=True)
-                delisted += row.entry.gone
-    return delisted
 
 
 def _shown(row: CatalogRow, result: Result, source_id: int) -> RowSnapshot:

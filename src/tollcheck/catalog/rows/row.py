@@ -1,5 +1,6 @@
 """All that one listing's answer is made from, as editing.py loads it and hands it out to be changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -68,6 +69,14 @@ class Mark(NamedTuple):
     imitates: str | None = None
 
 
+class RecipientWatch(NamedTuple):
+    """When recipients last joined, which are new, and the [network, address] pairs from before any of them."""
+
+    changed_at: str | None = None
+    new: Sequence[str] = ()
+    settled: Sequence[list[str]] = ()
+
+
 class RowSnapshot(NamedTuple):
     """What the catalog says of a row at one moment. History is the difference between two of these."""
 
@@ -93,10 +102,7 @@ class CatalogRow:
     delisted_at: str | None = None
     replaced_by: str | None = None
     recipients: list[list[str]] = field(default_factory=list)
-    new_recipients: list[str] = field(default_factory=list)
-    recipient_changed_at: str | None = None
-    settled_recipients: list[list[str]] = field(default_factory=list)
-    """Those that it named before the changes which that time is about."""
+    watch: RecipientWatch = field(default_factory=RecipientWatch)
     marks: list[Mark] = field(default_factory=list)
     is_news: bool = False
     """Whether its arrival goes into history. A source's first sync is no news."""

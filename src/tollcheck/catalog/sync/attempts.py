@@ -1,6 +1,5 @@
 """How far each source's sync has come, kept where other processes can see it."""
 
-import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import timedelta
@@ -19,7 +18,6 @@ _UNDER_WAY = (str(SyncState.READING), str(SyncState.STORING))
 # A server has announced the sync, whose process has yet to take the lock. The public sees it as reading.
 _QUEUED = "queued"
 _LONGEST_START = timedelta(minutes=1)
-_SECONDS_BETWEEN_NOTES = 1
 _MAX_ROWS_EXPECTED = 2**53
 
 
@@ -32,23 +30,14 @@ def source_statuses(store: Store) -> list[SourceStatus]:
     return statuses
 
 
-def announce_attempts(store: Store, locations: Collection[str]) -> None:
-    """For a server that is about to start a sync, so that its first page can say so."""
-    _replace_attempts(store, locations, _QUEUED)
-
-
-def begin_attempts(store: Store, locations: Collection[str]) -> None:
+def begin_attempts(store: Store, locations: Collection[str], *, queued: bool = False) -> None:
     """Call it on taking the sync lock, with the sources about to be read."""
     with store.write() as connection:
         left_over = sync_attempts.update().where(sync_attempts.c.state.in_(_UNDER_WAY))
         connection.execute(left_over.values(state=str(SyncState.CUT_OFF)))
-    _replace_attempts(store, locations, str(SyncState.READING))
-
-
-def _replace_attempts(store: Store, locations: Collection[str], state: str) -> None:
     if not locations:
         return
-    fresh = {"state": state, "started_at": store.now(), "rows_done": 0}
+    fresh = {"state": _QUEUED if queued else str(SyncState.READING), "started_at": store.now(), "rows_done": 0}
     values = [fresh | {"location_key": key_of(place), "name": name_for_the_public(place)} for place in locations]
     is_replaced = sync_attempts.c.location_key.in_(list(map(key_of, locations)))
     has_no_source = sync_attempts.c.location_key.not_in([key_of(one.location) for one in all_sources(store)])
@@ -62,21 +51,12 @@ def forget_attempts(store: Store, locations: Iterable[str]) -> None:
         connection.execute(sync_attempts.delete().where(sync_attempts.c.location_key.in_(list(map(key_of, locations)))))
 
 
-class AttemptLog:
-    def __init__(self, store: Store, location: str) -> None:
-        self._store = store
-        self._key = key_of(location)
-        self._state: SyncState | None = None
-        self._noted_at = 0.0
-
-    def note(self, state: SyncState, done: int, expected: int | None) -> None:
-        if state is self._state and time.monotonic() - self._noted_at < _SECONDS_BETWEEN_NOTES:
-            return
-        self._state, self._noted_at = state, time.monotonic()
-        expected = expected and min(expected, _MAX_ROWS_EXPECTED)
-        with self._store.write() as connection:
-            this = sync_attempts.update().where(sync_attempts.c.location_key == self._key)
-            connection.execute(this.values(state=str(state), rows_done=done, rows_expected=expected))
+def note_attempt(store: Store, location: str, state: SyncState, done: int = 0, expected: int | None = None) -> None:
+    counts = {"rows_done": done, "rows_expected": expected and min(expected, _MAX_ROWS_EXPECTED)}
+    with store.write() as connection:
+        connection.execute(
+            sync_attempts.update().filter_by(location_key=key_of(location)).values(state=str(state), **counts)
+        )
 
 
 def _stored_statuses(store: Store, without_a_process: Collection[object] = ()) -> list[SourceStatus]:

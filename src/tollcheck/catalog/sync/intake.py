@@ -8,7 +8,8 @@ from itertools import islice
 from tollcheck.catalog.rows.columns import seller_of, terms_of
 from tollcheck.catalog.rows.content import content_digest, last_updated
 from tollcheck.catalog.rows.endpoints import has_identity, place_key
-from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
+from tollcheck.catalog.rows.row import Entry
+from tollcheck.catalog.sync.scratch import ScoredItem, Scratch
 from tollcheck.db.packing import pack
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import RawItem
@@ -44,21 +45,21 @@ class SyncTally:
 
 def read_source(source: Source, scratch: Scratch, progress: Progress) -> SyncTally:
     tally = SyncTally(source)
-    waiting: deque[tuple[str, float, int]] = deque()
+    waiting: deque[tuple[float, int]] = deque()
 
     def changed_items() -> Iterator[RawItem]:
         for position, item in enumerate(source):
-            marks = content_digest(item), last_updated(item), position
-            if scratch.meet_unchanged(*marks):
+            updated = last_updated(item)
+            if scratch.meet_unchanged(content_digest(item), updated, position):
                 tally.listings += 1
             else:
-                waiting.append(marks)
+                waiting.append((updated, position))
                 yield item
             if position == 0 or (position + 1) % _ITEMS_PER_PROGRESS == 0:
                 progress(position + 1, source.total)
 
     for outcome in map_items(_score, changed_items()):
-        digest, updated, position = waiting.popleft()
+        updated, position = waiting.popleft()
         if isinstance(outcome, str):
             tally.skipped += 1
             if tally.skipped <= _MAX_WARNINGS:
@@ -66,7 +67,7 @@ def read_source(source: Source, scratch: Scratch, progress: Progress) -> SyncTal
             continue
         tally.listings += 1
         tally.scored += 1
-        scratch.meet_changed(outcome._replace(digest=digest, rank=Rank(outcome.rank.score, updated, position)))
+        scratch.meet_changed(outcome, updated, position)
     # Such a URL names no server, so two sellers' tools can meet under it.
     shared = (one.url for one in scratch.twins() if one.url and tool_named_by(one.url))
     tally.warnings += [
@@ -83,16 +84,7 @@ def _score(item: RawItem) -> ScoredItem | str:
     if not has_identity(listing):
         return listing.unread[0].detail if listing.unread else "it is no listing and no tool's definition"
     result = score(listing)
-    return ScoredItem(
-        id=listing.id,
-        url=listing.url,
-        method=listing.method,
-        url_key=place_key(listing),
-        digest="",
-        packed=pack(item),
-        findings=list(result.findings),
-        seller=seller_of(listing) or NO_SELLER,
-        traits=compared_traits(listing),
-        terms=terms_of(listing),
-        rank=Rank(result.trust_score, 0, 0),
-    )
+    entry = Entry(place_key(listing), content_digest(item), 0, pack(item), terms=terms_of(listing))
+    entry.traits = compared_traits(listing)
+    seller = seller_of(listing) or NO_SELLER
+    return ScoredItem(listing.id, listing.url, listing.method, seller, result.trust_score, list(result.findings), entry)

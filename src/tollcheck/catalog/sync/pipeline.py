@@ -1,5 +1,7 @@
 """A sync from end to end."""
 
+import math
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -8,18 +10,18 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from tollcheck.catalog.neighbours.marking import mark_neighbours, number_of_next_sync
+from tollcheck.catalog.neighbours import mark_neighbours, number_of_next_sync
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.catalog.records import Cause, SyncState
 from tollcheck.catalog.rows.endpoints import endpoint_of
-from tollcheck.catalog.sync.attempts import AttemptLog, announce_attempts, begin_attempts, forget_attempts
+from tollcheck.catalog.sync.attempts import begin_attempts, forget_attempts, note_attempt
 from tollcheck.catalog.sync.intake import Progress, SyncTally, read_source
-from tollcheck.catalog.sync.next_crawl import earlier_crawls
 from tollcheck.catalog.sync.scratch import Scratch, scratch_file
 from tollcheck.catalog.sync.source_records import (
     SourceRecord,
     add_sources,
     drop_sources_at,
+    earlier_crawls,
     entries_of,
     forget_unused_sources,
     known_sources,
@@ -28,23 +30,23 @@ from tollcheck.catalog.sync.source_records import (
     relocate_source,
     source_named,
     sources_in_use,
-    sources_to_reread,
 )
 from tollcheck.catalog.sync.upkeep import lapse_recipient_changes, rescore_outdated
 from tollcheck.catalog.sync.writer import SyncWriter
 from tollcheck.db.facets.storing import refresh_statistics
 from tollcheck.db.store import Store, timestamp
-from tollcheck.db.tables import listings
+from tollcheck.db.tables import entries, listings
 from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.scoring.workers import fewer_collections
-from tollcheck.sources.source import Source, is_file, is_url
+from tollcheck.sources.source import STANDARD_INPUT, Source, is_file, is_url
 
 # A catalogue that is failing gives few rows, and so does one that has been purged. Only time, or its operator, tells.
 _LEAST_ROWS_TO_SHRINK = 100
 _SHRINK_BELIEVED_AFTER = timedelta(days=7)
 _ROWS_FOR_NEW_STATISTICS = 1000
+_SECONDS_BETWEEN_NOTES = 1
 # An earlier `lastUpdated` is a placeholder, since x402 is younger.
 _EARLIEST_LISTING = datetime(2025, 1, 1, tzinfo=UTC)
 
@@ -85,7 +87,7 @@ def announce_sync(store: Store, names: Sequence[str]) -> None:
     if locations and not store.sync_lock_is_taken():
         with store.sync_lock():
             forget_unused_sources(store, locations)
-            announce_attempts(store, locations)
+            begin_attempts(store, locations, queued=True)
 
 
 @contextmanager
@@ -127,40 +129,44 @@ def reread(store: Store, target: str, names: Sequence[str], watcher: SyncReporte
     listing_ids = [result.id for result in results]
     urls = [result.endpoint_url for result in results if result.endpoint_url] if results else [target]
     wanted = {endpoint_of(url) or url for url in urls}
-    records = sources_to_reread(store, listing_ids)
-    return _reread(store, records, listing_ids, lambda url: (endpoint_of(url) or url) in wanted, names, watcher)
+    with store.read() as connection:
+        listing_them = connection.scalars(
+            select(entries.c.source_id).where(entries.c.listing_id.in_(listing_ids))
+        ).all()
+    return _reread(store, listing_ids, lambda url: (endpoint_of(url) or url) in wanted, names, watcher, listing_them)
 
 
 def reread_seller(store: Store, domain: str, names: Sequence[str], watcher: SyncReporter = _NOBODY) -> list[SyncTally]:
     """As `reread`, for all that any source lists under one registrable domain."""
-    of_seller = select(listings.c.id).where(listings.c.seller == domain, listings.c.replaced_by.is_(None))
     with store.read() as connection:
-        listing_ids = list(connection.scalars(of_seller))
+        listing_ids = connection.scalars(select(listings.c.id).filter_by(seller=domain, replaced_by=None)).all()
 
     def is_wanted(url: str) -> bool:
         return (site := site_of(url)) is not None and registrable_domain(site.host) == domain
 
-    return _reread(store, sources_to_reread(store, []), listing_ids, is_wanted, names, watcher)
+    return _reread(store, listing_ids, is_wanted, names, watcher)
 
 
 def _reread(
     store: Store,
-    records: list[SourceRecord],
-    listing_ids: list[str],
+    listing_ids: Sequence[str],
     is_wanted: Callable[[str], bool],
     names: Sequence[str],
     watcher: SyncReporter,
+    only_sources: Collection[int] = (),
 ) -> list[SyncTally]:
     given = {location_of(name): name for name in names}
     tallies = []
     with _turn_to_sync(store, watcher) as number:
-        # Another sync may have had its turn since they were chosen.
-        for record in (one for one in sources_in_use(store) if one.id in {chosen.id for chosen in records}):
+        for record in sources_in_use(store):
+            if record.location == STANDARD_INPUT or (only_sources and record.id not in only_sources):
+                continue
             source = source_named(given.get(record.location, record.location))
             with scratch_file(entries_of(store, record)) as scratch:
                 with watcher.progress(source.name) as progress:
                     tally = read_source(source, scratch, progress)
-                scratch.keep_only(listing_ids, {one.url_key for one in scratch.changed() if is_wanted(one.url or "")})
+                places = {one.entry.url_key for one in scratch.changed() if is_wanted(one.url or "")}
+                scratch.keep_only(listing_ids, places)
                 SyncWriter(store, record, scratch, tally, number).store_listings(lambda done, total: None)
                 if tally.error or not scratch.count_changed():
                     outcome = "the listing is unchanged" if scratch.met_any() else "it is not listed there"
@@ -174,16 +180,20 @@ def _reread(
 def _sync(
     store: Store, name: str, record: SourceRecord | None, number: int, watcher: SyncReporter, accept_shrink: bool
 ) -> SyncTally:
-    source, log = source_named(name), AttemptLog(store, location_of(name))
+    source, location = source_named(name), location_of(name)
 
     @contextmanager
     def stage(state: SyncState, label: str) -> Iterator[Progress]:
+        noted_at = -math.inf
+
+        def progress(done: int, total: int | None) -> None:
+            nonlocal noted_at
+            if time.monotonic() - noted_at >= _SECONDS_BETWEEN_NOTES:
+                noted_at = time.monotonic()
+                note_attempt(store, location, state, done, total)
+            show(done, total)
+
         with watcher.progress(label) as show:
-
-            def progress(done: int, total: int | None) -> None:
-                log.note(state, done, total)
-                show(done, total)
-
             yield progress
 
     with scratch_file(entries_of(store, record) if record else ()) as scratch:
@@ -204,7 +214,7 @@ def _sync(
             if tally.new + tally.changed >= _ROWS_FOR_NEW_STATISTICS:
                 refresh_statistics(store)
         else:
-            log.note(SyncState.NOT_FOUND, 0, None)
+            note_attempt(store, location, SyncState.NOT_FOUND)
     for message in (*tally.warnings, _summary(tally)):
         watcher.tell(message)
     return tally

@@ -9,15 +9,17 @@ import os
 import pickle
 import sqlite3
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
+from tollcheck.catalog.rows.content import precedence
+from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.moves import MAX_PER_PLACE, Vacancy
 from tollcheck.messages.errors import UserError
 from tollcheck.result import Finding
 from tollcheck.rules.neighbours.neighbourhood import traits_held
-from tollcheck.rules.neighbours.traits import Traits
+from tollcheck.scoring.score import score
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -35,33 +37,18 @@ CREATE INDEX stored_url_key ON stored (url_key);
 _NOT_MET = "position IS NULL AND id NOT IN (SELECT id FROM changed)"
 
 
-class Rank(NamedTuple):
-    """Of two listings with one identity, the lower score stands, then the newer, then the later in the source."""
-
-    score: int
-    updated: float
-    position: int
-
-    def stands_over(self, other: "Rank") -> bool:
-        return (-self.score, self.updated, self.position) > (-other.score, other.updated, other.position)
-
-
 class ScoredItem(NamedTuple):
     id: str
     url: str | None
     method: str | None
-    url_key: str
-    digest: str
-    packed: bytes
-    findings: list[Finding]
     seller: str
-    traits: Traits | None
-    terms: str
-    rank: Rank
+    score: int
+    findings: list[Finding]
+    entry: Entry
 
 
 @contextmanager
-def scratch_file(stored_entries: Iterable[tuple[Any, ...]]) -> Iterator["Scratch"]:
+def scratch_file(stored_entries: Iterable[Sequence[Any]]) -> Iterator["Scratch"]:
     try:
         # SQLite unlinks it at once, so not even `kill -9` leaves it behind.
         with closing(sqlite3.connect("")) as database:
@@ -78,7 +65,7 @@ def _temporary_folder() -> str:
 
 
 class Scratch:
-    def __init__(self, database: sqlite3.Connection, stored_entries: Iterable[tuple[Any, ...]]) -> None:
+    def __init__(self, database: sqlite3.Connection, stored_entries: Iterable[Sequence[Any]]) -> None:
         self._db = database
         self._db.executescript(_TABLES)
         self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", stored_entries)
@@ -89,10 +76,10 @@ class Scratch:
         meet = "UPDATE stored SET updated = max(?, coalesce(updated, 0)), position = ? WHERE digest = ? AND NOT gone"
         return self._db.execute(meet, (updated, position, digest)).rowcount > 0
 
-    def meet_changed(self, scored: ScoredItem) -> None:
+    def meet_changed(self, scored: ScoredItem, updated: float, position: int) -> None:
         twin = self._db.execute("SELECT score, updated, position FROM changed WHERE id = ?", (scored.id,)).fetchone()
-        if twin is None or scored.rank.stands_over(Rank(*twin)):
-            values = (scored.id, scored.url_key, *scored.rank, pickle.dumps(scored))
+        if twin is None or precedence(scored.score, updated, position) > precedence(*twin):
+            values = (scored.id, scored.entry.url_key, scored.score, updated, position, pickle.dumps(scored))
             self._db.execute("INSERT OR REPLACE INTO changed VALUES (?, ?, ?, ?, ?, ?, 0)", values)
         if twin:
             self._db.execute("UPDATE changed SET has_twin = 1 WHERE id = ?", (scored.id,))
@@ -115,12 +102,8 @@ class Scratch:
         return next(self._items("WHERE id = ?", listing_id), None)
 
     def index_traits(self) -> None:
-        held = (
-            (*trait, one.seller)
-            for one in self.changed()
-            if one.traits
-            for trait in traits_held(one.seller, [one.traits])
-        )
+        listed = ((one.seller, one.entry.traits) for one in self.changed() if one.entry.traits)
+        held = ((*trait, seller) for seller, traits in listed for trait in traits_held(seller, [traits]))
         self._db.executemany("INSERT OR IGNORE INTO traits VALUES (?, ?, ?)", held)
 
     def traits_with(self, keys: Collection[str]) -> Iterable[tuple[str, str, str]]:
@@ -139,17 +122,21 @@ class Scratch:
     def met_all_at(self, url_key: str) -> bool:
         return not any(self._ids(f"SELECT id FROM stored WHERE url_key = ? AND {_NOT_MET}", url_key))
 
-    def stored_twin(self, listing_id: str) -> tuple[float, int] | None:
-        """The time and position of the stored listing, if the source still gives that too."""
-        twin = "SELECT updated, position FROM stored WHERE id = ? AND position IS NOT NULL"
-        return self._db.execute(twin, (listing_id,)).fetchone()  # type: ignore[no-any-return]
+    def yields_to_stored(self, listing_id: str, stored: Entry) -> bool:
+        """Whether the source still gives the stored listing beside the changed one, and the stored one stands."""
+        both = """
+            SELECT stored.updated, stored.position, score, changed.updated, changed.position
+            FROM stored JOIN changed USING (id) WHERE id = ? AND stored.position IS NOT NULL
+        """
+        met = self._db.execute(both, (listing_id,)).fetchone()
+        return bool(met) and precedence(score(stored.listing).trust_score, *met[:2]) > precedence(*met[2:])
 
     def older_siblings(self, scored: ScoredItem, this_round: int) -> list[str]:
         """Others at the same place, from earlier syncs."""
         siblings = (
             "SELECT id FROM stored WHERE url_key = ? AND id != ? AND added_round < ? ORDER BY added_round LIMIT ?"
         )
-        return list(self._ids(siblings, scored.url_key, scored.id, this_round, MAX_PER_PLACE))
+        return list(self._ids(siblings, scored.entry.url_key, scored.id, this_round, MAX_PER_PLACE))
 
     def vacancies(self, this_round: int) -> Iterator[Vacancy]:
         """Only a complete read can tell that a listing has left."""

@@ -1,14 +1,15 @@
 """Brings stored answers up to date with the rules and the clock. It needs no source and no network."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import tee
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Row, select
 
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.answer import watch_cutoff
-from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, edit_rows, in_batches
+from tollcheck.catalog.rows.editing import edit_rows, in_batches
 from tollcheck.catalog.rows.endpoints import place_key
 from tollcheck.catalog.rows.row import Entry
 from tollcheck.catalog.sync.intake import Progress
@@ -25,37 +26,30 @@ from tollcheck.scoring.workers import map_items
 
 def rescore_outdated(store: Store, progress: Progress) -> int:
     """Scores again, from the stored listings, each row that other rules scored. Gives how many."""
-    outdated = (listings.c.rules_version != rules_version()) & listings.c.replaced_by.is_(None)
+    outdated = select(listings.c.id).where(
+        listings.c.rules_version != rules_version(), listings.c.replaced_by.is_(None)
+    )
     with store.read() as connection:
-        total = connection.execute(select(func.count()).where(outdated)).scalar_one()
-    if not total:
-        return 0
-    waiting: deque[tuple[str, str]] = deque()
-
-    def items() -> Iterator[RawItem]:
-        columns = listings.c.number, listings.c.id, entries.c.digest, entries.c.packed
-        rows = select(*columns).join(entries, IS_DECIDING_ENTRY).where(outdated).order_by(listings.c.number)
-        after = -1
-        while True:
-            with store.read() as connection:
-                page = connection.execute(rows.where(listings.c.number > after).limit(ROWS_PER_EDIT)).all()
-            if not page:
-                return
-            after = page[-1].number
-            for row in page:
-                waiting.append((row.id, row.digest))
-                yield unpack(row.packed)
-
+        listing_ids = connection.scalars(outdated.order_by(listings.c.number)).all()
+    rows, ahead = tee(_deciding_entries(store, listing_ids))
     done = 0
-    for batch in in_batches((*waiting.popleft(), findings) for findings in map_items(_findings, items())):
-        with edit_rows(store, [listing_id for listing_id, _, _ in batch], Cause.RULES) as edit:
-            for listing_id, digest, findings in batch:
-                row = edit.rows[listing_id]
-                row.scored = digest, findings
+    for batch in in_batches(zip(map_items(_findings, (unpack(row.packed) for row in ahead)), rows, strict=True)):
+        with edit_rows(store, [stored.id for _, stored in batch], Cause.RULES) as edit:
+            for findings, stored in batch:
+                row = edit.rows[stored.id]
+                row.scored = stored.digest, findings
                 row.entries = {source_id: _at_its_place(entry) for source_id, entry in row.entries.items()}
         done += len(batch)
-        progress(done, total)
+        progress(done, len(listing_ids))
     return done
+
+
+def _deciding_entries(store: Store, listing_ids: Iterable[str]) -> Iterator[Row[Any, Any, Any]]:
+    stored = select(listings.c.id, entries.c.digest, entries.c.packed).join(entries, IS_DECIDING_ENTRY)
+    for batch in in_batches(listing_ids):
+        with store.read() as connection:
+            rows = connection.execute(stored.where(listings.c.id.in_(batch)).order_by(listings.c.number)).all()
+        yield from rows
 
 
 def lapse_recipient_changes(store: Store) -> None:

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tollcheck.catalog.neighbours.marking import marks_on_arrival, neighbourhood
+from tollcheck.catalog.neighbours import marks_on_arrival, neighbourhood
 from tollcheck.catalog.query.details import stored_listing
 from tollcheck.catalog.records import Cause
+from tollcheck.catalog.rows.answer import keep_overrules
 from tollcheck.catalog.rows.content import says_the_same
-from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches, mark_gone
-from tollcheck.catalog.rows.overrules import keep_overrules
-from tollcheck.catalog.rows.row import Entry, Mark
+from tollcheck.catalog.rows.editing import ROWS_PER_EDIT, Edit, edit_rows, in_batches
+from tollcheck.catalog.rows.row import Mark
 from tollcheck.catalog.sync.intake import Progress, SyncTally
 from tollcheck.catalog.sync.moves import old_ids_by_new
-from tollcheck.catalog.sync.scratch import Rank, ScoredItem, Scratch
-from tollcheck.catalog.sync.source_records import SourceRecord, set_missing_round
+from tollcheck.catalog.sync.scratch import ScoredItem, Scratch
+from tollcheck.catalog.sync.source_records import SourceRecord, mark_gone, set_missing_round
 from tollcheck.db.store import Store
-from tollcheck.scoring.score import score
 
 _MAX_CHARS_PER_EDIT = 4 << 20
 
@@ -38,8 +37,8 @@ class SyncWriter:
         if around.has_past:
             self.scratch.index_traits()
         for batch in self._batches():
-            pairs = {scored.id: old_ids.pop(scored.id) for scored, _ in batch if scored.id in old_ids}
-            arrivals = {scored.id: (scored.seller, scored.traits) for scored, _ in batch if scored.traits}
+            pairs = {scored.id: old_ids.pop(scored.id) for scored in batch if scored.id in old_ids}
+            arrivals = {scored.id: (scored.seller, scored.entry.traits) for scored in batch if scored.entry.traits}
             self._store_batch(batch, pairs, marks_on_arrival(around, arrivals))
             done += len(batch)
             progress(done, total)
@@ -58,46 +57,42 @@ class SyncWriter:
         with self.store.read() as connection:
             return stored_listing(connection, listing_id, self.source.id).method
 
-    def _batches(self) -> Iterator[list[tuple[ScoredItem, Entry]]]:
-        batch: list[tuple[ScoredItem, Entry]] = []
+    def _batches(self) -> Iterator[list[ScoredItem]]:
+        batch: list[ScoredItem] = []
         chars = 0
         for scored in self.scratch.changed():
-            entry = Entry(scored.url_key, scored.digest, self.source.round, scored.packed, terms=scored.terms)
-            entry.traits = scored.traits
             # This parses the listing outside the transaction, which gives other writers their turn.
-            chars += sum(map(len, entry.listing.strings))
-            batch.append((scored, entry))
+            chars += sum(map(len, scored.entry.listing.strings))
+            batch.append(scored)
             if len(batch) == ROWS_PER_EDIT or chars > _MAX_CHARS_PER_EDIT:
                 yield batch
                 batch, chars = [], 0
         if batch:
             yield batch
 
-    def _store_batch(
-        self, batch: list[tuple[ScoredItem, Entry]], old_ids: dict[str, str], marks: dict[str, list[Mark]]
-    ) -> None:
-        siblings = {scored.id: self.scratch.older_siblings(scored, self.source.round) for scored, _ in batch}
+    def _store_batch(self, batch: list[ScoredItem], old_ids: dict[str, str], marks: dict[str, list[Mark]]) -> None:
+        siblings = {scored.id: self.scratch.older_siblings(scored, self.source.round) for scored in batch}
         listing_ids = [*siblings, *old_ids, *old_ids.values(), *(one for ids in siblings.values() for one in ids)]
         with edit_rows(self.store, listing_ids, Cause.LISTING) as edit:
-            for scored, entry in batch:
-                self._put(edit, scored, entry, siblings[scored.id], has_moved=scored.id in old_ids)
+            for scored in batch:
+                self._put(edit, scored, siblings[scored.id], has_moved=scored.id in old_ids)
             for new_id, old_id in old_ids.items():
                 edit.move(edit.rows[old_id], edit.rows[new_id], self.source.id)
             # An impostor must not be served as Safe while the rest of its source is stored, or if that is cut off.
-            for scored, entry in batch:
+            for scored in batch:
                 row, new = edit.rows[scored.id], marks.get(scored.id)
-                if new and row.entry is entry:
+                if new and row.entry is scored.entry:
                     row.marks = new + [old for old in row.marks if all(old.rule != mark.rule for mark in new)]
 
-    def _put(self, edit: Edit, scored: ScoredItem, entry: Entry, siblings: list[str], *, has_moved: bool) -> None:
-        row = edit.rows[scored.id]
+    def _put(self, edit: Edit, scored: ScoredItem, siblings: list[str], *, has_moved: bool) -> None:
+        row, entry = edit.rows[scored.id], scored.entry
+        entry.added_round = self.source.round
         stored = row.entries.get(self.source.id)
         if stored and not stored.gone:
-            twin = self.scratch.stored_twin(scored.id)
-            if twin and Rank(score(stored.listing).trust_score, *twin).stands_over(scored.rank):
+            if self.scratch.yields_to_stored(scored.id, stored):
                 return
             entry.added_round = stored.added_round
-        elif siblings and self.scratch.met_all_at(scored.url_key):
+        elif siblings and self.scratch.met_all_at(entry.url_key):
             entry.added_round -= 1  # It was seen beside the others, so it is not in the place of one that leaves next.
         if not row.entries:
             row.is_news = self.source.complete_syncs > 0
@@ -110,4 +105,4 @@ class SyncWriter:
         else:
             self.tally.new += 1
         row.entries[self.source.id] = entry
-        row.scored = scored.digest, scored.findings
+        row.scored = entry.digest, scored.findings

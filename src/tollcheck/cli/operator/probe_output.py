@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import typer
 
-from tollcheck.catalog.live.eligibility import why_not_eligible
 from tollcheck.catalog.records import Detail
+from tollcheck.catalog.rows.eligibility import why_not_eligible
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.visits import VisitQueue

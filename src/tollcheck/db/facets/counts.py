@@ -13,15 +13,15 @@ from sqlalchemy import Connection, Select, func, select
 from tollcheck.chains.networks import find_network
 from tollcheck.db.facets.record import Facets
 from tollcheck.db.facets.tables import facet_counts
+from tollcheck.db.tables import is_among
 
-Scope = Literal["surface", "seller", "wallet", "seller_wallet", "feature"]
+Scope = Literal["surface", "seller", "wallet", "feature"]
 
 
 class Facet(StrEnum):
     STATUS = auto()
     """`listed`, `testnet_only` (which are listed too) or `delisted`."""
     DECISION = auto()
-    SEVERITY = auto()
     RULE = auto()
     NETWORK = auto()
     PRICE = auto()
@@ -35,9 +35,6 @@ class Facet(StrEnum):
     TEST_PRICES = auto()
     IMITATES = auto()
     SELLER = auto()
-    SELLER_COUNT = auto()
-    """It counts a wallet's sellers, and not its listings."""
-    WALLET = auto()
     FEATURE_SET = auto()
 
 
@@ -69,13 +66,11 @@ def labels_of(row: Facets) -> Iterator[Label]:
     yield from (Label("surface", row.surface, *one) for one in of_surface)
     if row.seller:
         yield from (Label("seller", row.seller, *one) for one in (*statuses, *qualities, *_of_seller(row)))
-    for wallet, address, networks in row.wallets:
+    for wallet, _, networks in row.wallets:
         named_on = [(Facet.NETWORK, network) for network in networks.split()]
         yield from (Label("wallet", wallet, *one) for one in (*statuses, *qualities, *named_on))
         if row.seller:
             yield Label("wallet", wallet, Facet.SELLER, row.seller)
-            yield Label("seller", row.seller, Facet.WALLET, address)
-            yield from (Label("seller_wallet", f"{row.seller} {address}", *one) for one in named_on)
 
 
 def sets_with(features: Collection[str]) -> Select[Any]:
@@ -92,10 +87,10 @@ def count_of(connection: Connection, label: Label) -> int:
 def counts_of(
     connection: Connection, scope: Scope, keys: Collection[str], only: Collection[Facet] = ()
 ) -> defaultdict[str, Counts]:
-    """By key. A seller's wallets and a wallet's sellers can be any number, so they are left to queries with a limit."""
-    bounded = [str(facet) for facet in only or Facet if facet not in (Facet.SELLER, Facet.WALLET)]
+    """By key."""
+    names = [str(facet) for facet in only or Facet]
     wanted = select(*facet_counts.c["key", "facet", "value", "listings"]).where(
-        facet_counts.c.scope == scope, facet_counts.c.key.in_(keys), facet_counts.c.facet.in_(bounded)
+        facet_counts.c.scope == scope, is_among(connection, facet_counts.c.key, keys), facet_counts.c.facet.in_(names)
     )
     found: defaultdict[str, Counts] = defaultdict(lambda: defaultdict(Counter))
     for key, facet, value, listings in connection.execute(wanted).all():
@@ -106,8 +101,6 @@ def counts_of(
 def _qualities(row: Facets) -> Iterator[tuple[Facet, str]]:
     yield Facet.DECISION, row.decision
     yield Facet.PRICE, row.price_usd or ""
-    severities = ["critical"] * row.has_critical + ["high"] * row.has_high
-    yield from ((Facet.SEVERITY, severity) for severity in severities or ["clean"])
     yield from ((Facet.RULE, rule) for rule in row.rules)
     if row.live_state:
         yield Facet.LIVE_STATE, row.live_state

@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Insert, Table, bindparam, select
+from sqlalchemy import Connection, Insert, Table, bindparam, cast, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from tollcheck.db.facets.counts import Facet, Label, labels_of
@@ -19,23 +19,31 @@ from tollcheck.db.facets.tables import (
     listing_texts,
     listing_wallets,
     metadata,
+    seller_wallets,
     sellers,
+    wallets,
 )
 from tollcheck.db.search.full_text import CREATE_FTS5, terms_table
 from tollcheck.db.search.literal import CREATE_GRAMS, replace_grams, search_form
 from tollcheck.db.search.words import unicode_host
 from tollcheck.db.store import Store
+from tollcheck.db.tables import AnyText, is_among
 
 _TABLES = facet_records, facets, listing_texts, listing_networks, listing_rules, listing_wallets
+OTHER_SELLERS_SHOWN = 5
+_SELLERS = select(facet_counts.c.value).filter_by(scope="wallet", key=wallets.c.wallet, facet=str(Facet.SELLER))
+_FIRST_FEW = _SELLERS.correlate(wallets).order_by(facet_counts.c.value).limit(OTHER_SELLERS_SHOWN + 1).subquery()
+_FIRST_SELLERS = select(cast(func.aggregate_strings(_FIRST_FEW.c.value, " "), AnyText)).scalar_subquery()
 
 
 def create_facet_tables(connection: Connection) -> None:
     metadata.create_all(connection, checkfirst=False)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(CREATE_FTS5)
-        connection.exec_driver_sql(CREATE_GRAMS)
     else:
         terms_table(connection).create(connection)
+    for statement in CREATE_GRAMS[connection.dialect.name]:
+        connection.exec_driver_sql(statement)
 
 
 def refresh_statistics(store: Store) -> None:
@@ -67,7 +75,7 @@ def store_facets(connection: Connection, rows: Mapping[int, Facets | None]) -> N
             names = table.c.keys()
             connection.execute(table.insert(), [{name: one[name] for name in names} for one in values[table]])
     steps = [*((old, -1) for old in outdated.values()), *((new, 1) for new in changed.values() if new)]
-    _recount_labels(connection, steps)
+    _recount(connection, steps)
     _recount_sellers(connection, steps)
 
 
@@ -87,30 +95,36 @@ def _table_rows(number: int, row: Facets, terms: Table) -> Iterator[tuple[Table,
         yield listing_rules, {"number": number, "rule": rule}
 
 
-def _recount_labels(connection: Connection, steps: list[tuple[Facets, int]]) -> None:
-    gains = Counter[Label]()
+def _recount(connection: Connection, steps: list[tuple[Facets, int]]) -> None:
+    labels, uses = Counter[Label](), Counter[tuple[str | None, ...]]()
     for row, step in steps:
         for label in labels_of(row):
-            gains[label] += step
-    lowered = [label for label, gain in gains.items() if gain < 0]
-    add = _adding(connection, facet_counts, "listings")
+            labels[label] += step
+        for wallet, address, networks in row.wallets if row.seller and row.listed else ():
+            uses[row.seller, address, networks, wallet] += step
+    _add_counts(connection, seller_wallets, uses)
     # A wallet gains a seller with the first of its listings that names it, and loses one with the last.
-    pairs = {label: gain for label, gain in gains.items() if gain and label.facet == Facet.SELLER}
-    for stored in connection.execute(add.returning(facet_counts), _with_counts(pairs)) if pairs else ():
-        pair, count = Label._make(stored[:-1]), stored.listings
-        of_sellers = pair._replace(facet=Facet.SELLER_COUNT, value="")
-        gains[of_sellers] += (count > 0) - (count > gains.pop(pair))
-        lowered += [of_sellers] * (count == 0)
-    if values := _with_counts(gains):
-        connection.execute(add, values)
-    if lowered:
-        same_label = [facet_counts.c[name] == bindparam(name) for name in Label._fields]
-        emptied = facet_counts.delete().where(*same_label, facet_counts.c.listings == 0)
-        connection.execute(emptied, [label._asdict() for label in lowered])
+    joined = Counter[str]()
+    for scope, wallet, facet, seller, count in _add_counts(connection, facet_counts, labels):
+        if facet == Facet.SELLER and (step := (count > 0) - (count > labels[Label(scope, wallet, facet, seller)])):
+            joined[wallet] += step
+    if gains := [{"wallet": wallet, "sellers": step} for wallet, step in joined.items()]:
+        connection.execute(_adding(connection, wallets, "sellers"), gains)
+        connection.execute(
+            wallets.update().where(is_among(connection, wallets.c.wallet, joined)).values(first_sellers=_FIRST_SELLERS)
+        )
 
 
-def _with_counts(gains: Mapping[Label, int]) -> list[dict[str, Any]]:
-    return [label._asdict() | {"listings": gain} for label, gain in gains.items() if gain]
+def _add_counts(connection: Connection, table: Table, gains: Mapping[Any, int]) -> Sequence[Any]:
+    """The gains are by primary key. Gives the rows that they changed, and deletes those that came to 0."""
+    keys = table.primary_key.columns.keys()
+    values = [dict(zip(keys, key, strict=True), listings=gain) for key, gain in gains.items() if gain]
+    changed = (
+        connection.execute(_adding(connection, table, "listings").returning(table), values).all() if values else []
+    )
+    if emptied := [row._asdict() for row in changed if not row.listings]:
+        connection.execute(table.delete().where(*(table.c[name] == bindparam(name) for name in keys)), emptied)
+    return changed
 
 
 def _recount_sellers(connection: Connection, steps: list[tuple[Facets, int]]) -> None:

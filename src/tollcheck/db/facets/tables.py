@@ -24,7 +24,8 @@ from sqlalchemy import (
 from tollcheck.db.tables import AnyText
 
 _EXPONENT_BIAS = 5000
-_SearchForm = Text().with_variant(Text(collation="C"), "postgresql")
+# Each database searches its own kind the quickest.
+_SearchForm = AnyText().with_variant(Text(), "sqlite")
 
 metadata = MetaData()
 
@@ -97,11 +98,14 @@ facets = Table(
 )
 _index_each_order(facets)
 
+_number, *_others = list_columns()
 listing_networks = Table(
     "listing_networks",
     metadata,
-    *list_columns(),  # The price is that on this network.
+    # With the key's columns anywhere but first, the integrity check of SQLite 3.40 finds faults that are not there.
+    _number,
     Column("network", AnyText, primary_key=True),
+    *_others,  # The price is that on this network.
     sqlite_with_rowid=False,
 )
 _index_each_order(listing_networks, "network")
@@ -145,6 +149,28 @@ sellers = Table(
     Column("first_seen_at", String(20), nullable=False),
     Column("listed", Integer, nullable=False),
     Column("flagged", Integer, nullable=False),  # Those listed that are not Safe.
+)
+
+# How many of a seller's listings name an address on just these networks. No row has a count of 0.
+seller_wallets = Table(
+    "seller_wallets",
+    metadata,
+    Column("seller", String(253), primary_key=True),
+    Column("address", String(128), primary_key=True),
+    Column("networks", Text, primary_key=True),
+    Column("wallet", AnyText, primary_key=True),
+    Column("listings", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Thousands of sellers may name one wallet, and a page shows hundreds of wallets.
+wallets = Table(
+    "wallets",
+    metadata,
+    Column("wallet", AnyText, primary_key=True),
+    Column("sellers", Integer, nullable=False),
+    Column("first_sellers", AnyText),  # The first few by name, with spaces between and in no set order.
+    sqlite_with_rowid=False,
 )
 
 # How many listings of a surface, a seller or a wallet have each value: see counts.py. No row has a count of 0.

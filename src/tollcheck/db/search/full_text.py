@@ -1,15 +1,17 @@
 """Finds words in SQL. The table `listing_terms` is FTS5 on SQLite, and a `tsvector` under a GIN index on PostgreSQL."""
 
-import json
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import chain
 from operator import add
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     Column,
     ColumnElement,
     Connection,
+    Function,
     Index,
     Integer,
     MetaData,
@@ -52,6 +54,7 @@ class TermSearch:
         self._query = either.join(f"({both.join(terms)})" for terms in groups)
         self.table = facets if self._terms is _FTS5 else _GIN
         """It has the rows' `list_columns`."""
+        self.number = self._terms.c.number
 
     def narrow(self, rows: Select[Any]) -> Select[Any]:
         """`rows` are from `table`."""
@@ -64,15 +67,25 @@ class TermSearch:
         """How many of these a narrowed row holds."""
         if self._terms is _GIN:
             return reduce(add, (cast(_holds(_GIN, term), Integer) for term in terms))
-        # FTS5 is quick to list a term's rows and slow to test one row, so the counts are handed back, a byte to a row.
-        numbers = select(func.json_group_array(_FTS5.c.number))
-        lists = (numbers.where(_holds(_FTS5, f"{term} AND ({self._query})")).scalar_subquery() for term in terms)
+        return reduce(add, (self._held_of_nine(terms[start : start + 9]) for start in range(0, len(terms), 9)))
+
+    def _held_of_nine(self, terms: Sequence[str]) -> ColumnElement[int]:
+        """FTS5 is quick to list a term's rows and slow to test one row, so it gets the counts back, a digit a row."""
+        numbers = select(as_list(self._connection, _FTS5.c.number))
+        narrowing = f" AND ({self._query})" if " " in self._query else ""  # One word's own terms imply it.
+        lists = (numbers.where(_holds(_FTS5, term + narrowing)).scalar_subquery() for term in terms)
         last, *found = self._connection.execute(select(func.max(facets.c.number), *lists)).one()
-        counts = bytearray((last or 0) + 1)
-        for holding in map(json.loads, found):
-            for number in holding:
-                counts[number] += 1
-        return func.coalesce(func.unicode(func.substr(bytes(counts), facets.c.number + 1, 1)), 0)
+        digits = bytearray(b"0" * ((last or 0) + 1))
+        for number in chain(*found):
+            digits[number] += 1
+        return cast(func.substr(bytes(digits), facets.c.number + 1, 1), Integer)
+
+
+def as_list(connection: Connection, numbers: ColumnElement[int]) -> Function[Any]:
+    """An aggregate that gives them as one list, which is much quicker to fetch than a row each."""
+    return (
+        func.json_group_array(numbers, type_=JSON) if connection.dialect.name == "sqlite" else func.array_agg(numbers)
+    )
 
 
 def rarest_term(connection: Connection, terms: Sequence[str]) -> str:

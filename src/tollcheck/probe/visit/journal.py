@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, select, update
 
-from tollcheck.catalog.live.outcomes import record_reading
+from tollcheck.catalog.readings import record_reading
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
 from tollcheck.db.store import Store
 from tollcheck.db.tables import listings

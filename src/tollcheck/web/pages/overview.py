@@ -18,5 +18,5 @@ def overview(site: ThisSite) -> Response:
     if x402.live_states:
         charts.append(of_all.live_states())
     return render(
-        site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1, with_wallets=False).total
+        site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1, wallets=0).total
     )

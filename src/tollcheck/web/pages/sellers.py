@@ -32,7 +32,7 @@ router = APIRouter(dependencies=[SLOW])
 
 @router.get("/sellers")
 def seller_list(site: ThisSite, asked: Annotated[SellerParameters, Query()]) -> Response:
-    page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit, with_wallets=False)
+    page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit, wallets=0)
     if not page.total and (pasted := page_of_pasted(site, asked.q)):
         return RedirectResponse(pasted, 303)
     return render(site, "sellers/list.html", asked=asked, page=page, orders=_ORDERS)

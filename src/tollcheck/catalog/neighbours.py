@@ -1,26 +1,21 @@
 """Runs the rules across listings on the sellers whose rows changed, and on those who share something with them.
 
+They go by `sightings`, the memory of when each seller was first seen with each domain, name, description and address.
 Each step can be done again, and only the last one moves the point up to which rows count as seen.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
+from typing import Any, NamedTuple
 
-from sqlalchemy import false, func, select
+from sqlalchemy import Column, Connection, bindparam, false, func, select
 
-from tollcheck.catalog.neighbours.sightings import (
-    has_other_sync,
-    record_sightings,
-    sellers_sharing_a_change,
-    sightings_with,
-)
 from tollcheck.catalog.records import Cause
 from tollcheck.catalog.rows.editing import edit_rows, in_batches
 from tollcheck.catalog.rows.row import Mark
 from tollcheck.db.store import Store
-from tollcheck.db.tables import catalog_state, listings, neighbour_state, sources
+from tollcheck.db.tables import catalog_state, listings, neighbour_state, sightings, sources
 from tollcheck.rules.neighbours.bulk import stamped_wordings
 from tollcheck.rules.neighbours.copies import IMITATES_SELLER, imitated_seller
 from tollcheck.rules.neighbours.neighbourhood import (
@@ -31,9 +26,10 @@ from tollcheck.rules.neighbours.neighbourhood import (
     Sighting,
     traits_held,
 )
-from tollcheck.rules.neighbours.traits import Traits
+from tollcheck.rules.neighbours.traits import Trait, Traits
 from tollcheck.rules.registry import run_rules
 
+_VALUES_PER_QUERY = 1000
 _NOTHING_SEEN = -1
 
 Arriving = Callable[[Collection[str]], Iterable[tuple[str, str, str]]]
@@ -65,10 +61,10 @@ def mark_neighbours(store: Store, sync: int, cause: Cause) -> None:
         rows = _listed_rows(store, sellers)
         held = {one: traits_held(one, (row.traits for row in rows[one])) if rows[one] else set() for one in sellers}
         with edit_rows(store, (), cause) as edit:
-            record_sightings(edit.connection, held, sync, edit.now, stamp)
+            _record_sightings(edit.connection, held, sync, edit.now, stamp)
     if seen_revision != _NOTHING_SEEN:  # Otherwise every seller is among them already.
         with store.read() as connection:
-            changed |= sellers_sharing_a_change(connection, changed, stamp)
+            changed |= _sellers_sharing_a_change(connection, changed, stamp)
     for batch in in_batches(_outdated_marks(store, changed, sync)):
         with edit_rows(store, dict(batch), cause) as edit:
             for listing_id, marks in batch:
@@ -87,13 +83,16 @@ def neighbourhood(store: Store, sync: int, arriving: Arriving = lambda keys: ())
     def fetch(keys: Collection[str]) -> Iterable[Sighting]:
         found = {one: Sighting(sync, *one, now, listed=True) for one in arriving(keys)}
         with store.read() as connection:
-            for stored in sightings_with(connection, keys):
+            for stored in map(
+                Sighting._make, _where_in(connection, sightings.c[Sighting._fields], sightings.c.key, keys)
+            ):
                 one = stored.seller, stored.key, stored.address
                 found[one] = stored._replace(listed=True) if one in found else stored
         return found.values()
 
     with store.read() as connection:
-        return Neighbourhood(fetch, has_past=has_other_sync(connection, sync))
+        of_other_sync = connection.scalar(select(sightings.c.sync).where(sightings.c.sync != sync).limit(1))
+    return Neighbourhood(fetch, has_past=of_other_sync is not None)
 
 
 def marks_on_arrival(around: Neighbourhood, arrivals: Mapping[str, tuple[str, Traits]]) -> dict[str, list[Mark]]:
@@ -131,3 +130,34 @@ def _listed_rows(store: Store, sellers: Collection[str]) -> dict[str, list[_List
     for seller, listing_id, traits, marks in found:
         rows[seller or NO_SELLER].append(_ListedRow(listing_id, Traits.from_json(traits), marks))
     return rows
+
+
+def _record_sightings(connection: Connection, held: Mapping[str, Set[Trait]], sync: int, now: str, stamp: int) -> None:
+    """`held` is all that each of some sellers lists now. Sightings that this changes get `stamp`."""
+    known, flips = set(), []
+    for seller, key, address, listed in _where_in(
+        connection, sightings.c["seller", "key", "address", "listed"], sightings.c.seller, held
+    ):
+        known.add((seller, key, address))
+        if listed != ((key, address) in held[seller]):
+            flips.append({"the_seller": seller, "the_key": key, "the_address": address, "listed": not listed})
+    if flips:
+        one = [sightings.c[name] == bindparam(f"the_{name}") for name in ("seller", "key", "address")]
+        connection.execute(sightings.update().where(*one).values(stamp=stamp), flips)
+    new = ((seller, *trait) for seller, traits in held.items() for trait in traits)
+    if values := [Sighting(sync, *one, now, True)._asdict() | {"stamp": stamp} for one in new if one not in known]:
+        connection.execute(sightings.insert(), values)
+
+
+def _sellers_sharing_a_change(connection: Connection, sellers: Collection[str], stamp: int) -> set[str]:
+    """Those who share a key with a sighting of these sellers that has this stamp."""
+    stamps = _where_in(connection, sightings.c["key", "stamp"], sightings.c.seller, sellers)
+    keys = {key for key, its_stamp in stamps if its_stamp == stamp}
+    return {seller for (seller,) in _where_in(connection, [sightings.c.seller], sightings.c.key, keys)}
+
+
+def _where_in(
+    connection: Connection, columns: Iterable[Any], column: Column[str], values: Iterable[str]
+) -> Iterator[Any]:
+    for batch in in_batches(values, _VALUES_PER_QUERY):
+        yield from connection.execute(select(*columns).where(column.in_(batch))).all()

@@ -1,14 +1,28 @@
-"""Which listings the discovery routes hand to an agent: those that it may read, and can pay."""
+"""Which listings the weekly run may read, and which the discovery routes hand to an agent."""
 
 from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing, Option
+from tollcheck.net.target import BadUrl, target_of
 from tollcheck.result import Decision, Finding, Result
 from tollcheck.rules.neighbours import IMPOSTOR_RULE_IDS
 from tollcheck.rules.registry import RULES, TEXT_RULE_IDS
 from tollcheck.rules.rule import MAX_FINDINGS_PER_RULE
 
 
+def why_not_eligible(listing: Listing) -> str | None:
+    if listing.method != "GET":
+        return "the listing does not say GET"
+    if not any(option.network.kind == "main" for option in listing.options):
+        return "the listing names no known mainnet"
+    try:
+        target = target_of(listing.url or "")
+    except BadUrl as error:
+        return str(error)
+    return None if target.scheme == "https" else "the URL is not https"
+
+
 def is_discoverable(listing: Listing, result: Result) -> bool:
+    """An agent may read it, and can pay it."""
     if result.decision is not Decision.SAFE or any(map(_bars_listing, result.findings)):
         return False
     faults = [found for found in result.findings if found.rule in RULES and RULES[found.rule].stops_payment]

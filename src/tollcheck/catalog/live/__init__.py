@@ -1,1 +1,0 @@
-"""Which rows may be read live, and how a reading reaches a row."""
