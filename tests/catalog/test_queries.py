@@ -151,7 +151,7 @@ def test_each_count_of_the_overview_has_a_filter_that_gives_as_many_rows(operato
     assert (names(operator, unpriced=True), overview.prices[None]) == ("u", 1)
     assert names(operator, price_above_usd=Decimal("0.01"), max_price_usd=Decimal(2)) == "a"
     assert names(operator, rule="testnet-only") == "t"
-    for stored in ({}, {"network": "base"}, {"network": "base-sepolia"}, {"pay_to": SELLER}, {"pay_to": "nobody"}):
+    for stored in ({}, {"sort": Sort.NAME, "offset": 1}):
         page = operator.catalog.search(Query(surface="x402", **stored))
         counted = operator.catalog.search(Query(surface="x402", per_seller=9, **stored))  # No sum is kept for this.
         assert page == counted
@@ -258,9 +258,10 @@ def test_totals_by_network_and_feature_follow_a_listings_changes(operator):
     assert (found(extensions=("sign-in-with-x",)), found(decision=Decision.REVIEW)) == ("a", "b")
 
 
-@pytest.mark.parametrize("sampled_rows", [1, 400], ids=["common", "rare"])
-def test_a_literal_text_follows_edits_whether_few_rows_hold_it_or_many(operator, monkeypatch, sampled_rows):
-    monkeypatch.setattr("tollcheck.catalog.query.selection._SAMPLED_ROWS", sampled_rows)
+@pytest.mark.parametrize(("sampled", "lookups"), [(400, 9), (1, 9), (1, 0)], ids=["rare", "common", "common and far"])
+def test_a_literal_text_follows_edits_whether_few_rows_hold_it_or_many(operator, monkeypatch, sampled, lookups):
+    monkeypatch.setattr("tollcheck.catalog.query.selection._SAMPLED_ROWS", sampled)
+    monkeypatch.setattr("tollcheck.catalog.query.selection._LOOKUPS_WORTH_A_SCAN", lookups)
     long = "Tides of the northern sea, hour by hour: "
     operator.sync(named("a", description="Zinc."), named("b", description="Zinc."), named("c", description="Zinc."))
     operator.sync(

@@ -19,7 +19,7 @@ from tollcheck.probe.outcomes import outcomes_of
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.runs import is_open, start_weekly_run
 from tollcheck.probe.visit.claims import domains_to_visit
-from tollcheck.probe.visit.domain_visit import visit_domain
+from tollcheck.probe.visit.host_visit import visit_domain
 
 # Most tests shorten the waits. `command` runs the real command, with the real ones.
 QUICK = replace(PROMISED, pace_seconds=0.01, default_wait_seconds=0.3)

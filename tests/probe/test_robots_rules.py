@@ -1,6 +1,6 @@
 import pytest
 
-from tollcheck.probe.identity import robots_lines
+from tollcheck.probe.prober import robots_lines
 from tollcheck.probe.robots.matcher import RobotsRules
 
 ALL = "User-agent: *\n"

@@ -13,7 +13,7 @@ from tollcheck.jobs.engine import working_on
 from tollcheck.jobs.visits import VisitQueue
 from tollcheck.probe.runs import first_run_at, start_single_run, start_weekly_run
 from tollcheck.probe.visit.claims import claim_next_host, domains_to_visit
-from tollcheck.probe.visit.domain_visit import visit_domain
+from tollcheck.probe.visit.host_visit import visit_domain
 from tollcheck.probe.visit.journal import ClaimLost, HostJournal, Turn
 
 

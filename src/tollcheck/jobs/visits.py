@@ -10,7 +10,7 @@ from tollcheck.jobs.engine import JobQueue
 from tollcheck.jobs.log import log_failure
 from tollcheck.probe.prober import Prober
 from tollcheck.probe.visit.claims import domains_to_visit
-from tollcheck.probe.visit.domain_visit import visit_domain
+from tollcheck.probe.visit.host_visit import visit_domain
 
 
 class VisitQueue(JobQueue):

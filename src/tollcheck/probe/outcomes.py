@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select, update
 from tollcheck.catalog.readings import record_reading
 from tollcheck.db.probe_tables import attempts, run_hosts, runs
 from tollcheck.db.store import Store
-from tollcheck.probe.unasked import refresh_states
+from tollcheck.probe.optouts import refresh_states
 from tollcheck.result.live_state import LiveState
 
 UNANSWERED = (LiveState.UNREACHABLE, LiveState.REFUSED)

@@ -1,4 +1,4 @@
-"""What a process needs to take part in a run."""
+"""What a process needs to take part in a run, and how it names itself to the servers that it asks."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ from tollcheck.config.settings import Settings, SettingsError
 from tollcheck.db.store import Store
 from tollcheck.net.egress import Egress
 from tollcheck.net.limits import PROMISED, Limits
-from tollcheck.probe.identity import user_agent
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,3 +25,12 @@ def prober_from(store: Store, settings: Settings) -> Prober:
         )
     egress = Egress.from_settings(settings, user_agent(settings.bot_name, settings.public_url))
     return Prober(store, egress, settings.bot_name)
+
+
+def user_agent(bot_name: str, public_url: str) -> str:
+    return f"{bot_name}/1.0 (+{public_url.rstrip('/')}/docs/x402)"
+
+
+def robots_lines(bot_name: str) -> str:
+    """What a seller adds to robots.txt to keep the run away."""
+    return f"User-agent: {bot_name}\nDisallow: /"

@@ -9,10 +9,10 @@ from starlette.staticfiles import StaticFiles
 from tollcheck import __version__
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.config.settings import Settings
-from tollcheck.web.api import check_route, discovery, health, lookup_route, results, sellers
+from tollcheck.web.api import check_route, discovery, health, results, sellers
 from tollcheck.web.limiting import add_limits
 from tollcheck.web.middleware import ConditionalReads, SecurityHeaders
-from tollcheck.web.pages import api_reference, badge, browse, change_feed, docs, listing, overview
+from tollcheck.web.pages import api_reference, badge, browse, change_feed, docs, listing
 from tollcheck.web.pages import sellers as seller_pages
 from tollcheck.web.problems import handle_errors
 
@@ -52,10 +52,9 @@ def create_app(catalog: Catalog, settings: Settings) -> FastAPI:
     app.state.settings = settings
     handle_errors(app)
     add_limits(app)
-    for part in (results, lookup_route, sellers, health, discovery):
+    for part in (results, sellers, health, discovery, check_route):
         app.include_router(part.router)
-    app.include_router(check_route.create_router())
-    for page in (browse, listing, seller_pages, overview, change_feed, badge, docs, api_reference):
+    for page in (browse, listing, seller_pages, change_feed, badge, docs, api_reference):
         app.include_router(page.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("tollcheck.web", "static")]))
     return app

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
+from anyio import CapacityLimiter
 from fastapi import Depends, FastAPI, HTTPException, Request
 from limits import parse
 from limits.storage import MemoryStorage
@@ -40,6 +41,7 @@ class _Turns:
 
 def add_limits(app: FastAPI) -> None:
     app.state.slow_requests = _Turns()
+    app.state.checks_at_once = CapacityLimiter(2)
     app.state.rate_limiter = FixedWindowRateLimiter(MemoryStorage())
 
 

@@ -40,8 +40,8 @@ from tollcheck.catalog.sync.attempts import source_statuses
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.db.facets.counts import Facet, counts_of
+from tollcheck.db.facets.record import wallet_key
 from tollcheck.db.facets.tables import facets, listing_networks, listing_wallets, sellers
-from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.store import Store
 from tollcheck.db.tables import IS_DECIDING_ENTRY, changes, entries, former_wallets, is_among, listings, sources
 from tollcheck.db.time_limit import read_within

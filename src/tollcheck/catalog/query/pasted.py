@@ -9,9 +9,8 @@ from tollcheck.catalog.query.details import stored_result
 from tollcheck.catalog.query.sellers import known_address
 from tollcheck.catalog.records import Destination
 from tollcheck.catalog.rows.endpoints import endpoint_of, rows_at
-from tollcheck.db.facets.record import short_key
+from tollcheck.db.facets.record import short_key, wallet_key
 from tollcheck.db.facets.tables import facets, listing_wallets, sellers
-from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.tables import listings
 from tollcheck.listing.urls import site_of
 from tollcheck.net.hosts import registrable_domain

@@ -24,10 +24,9 @@ from sqlalchemy import (
 from tollcheck.catalog.query.pasted import domain_in, recognise
 from tollcheck.catalog.records import ROWS_PER_SELLER, Page, Query, SeverityFilter, Sort, WordsHeld
 from tollcheck.chains.networks import find_network
-from tollcheck.db.facets.counts import Facet, Label, count_of, counts_of, sets_with
-from tollcheck.db.facets.record import feature_names, short_key
+from tollcheck.db.facets.counts import Facet, counts_of, sets_with
+from tollcheck.db.facets.record import feature_names, short_key, wallet_key
 from tollcheck.db.facets.tables import facets, listing_networks, listing_rules, listing_texts, listing_wallets
-from tollcheck.db.facets.wallets import wallet_key
 from tollcheck.db.search.full_text import TermSearch, as_list, rarest_term
 from tollcheck.db.search.literal import GRAM_CHARS, holds_text, search_form, with_grams_of
 from tollcheck.db.search.terms import search_terms
@@ -37,12 +36,12 @@ _MAX_WORDS_COMBINED = 6
 _MAX_WORDS_COUNTED = 40
 _RAREST_WORD_GAIN = 2
 _NUMBERS = 2**31
-_SAMPLED_ROWS = 400
 _SAMPLED_MATCHES = 3000
+# The share of these that hold `q` decides how its rows are found.
+_SAMPLED_ROWS = 400
 _COMMON_SHARE = 0.05
-_LOOKUPS_WORTH_A_SCAN = 15_000
 _SHARE_TO_READ_ALL = 0.5
-
+_LOOKUPS_WORTH_A_SCAN = 15_000
 
 Selection = Page[dict[int, int]]
 """The numbers of a page's rows. With a seller's last row is how many of its matches `per_seller` leaves out."""
@@ -79,8 +78,10 @@ def _listed(connection: Connection, query: Query) -> Selection:
         # On PostgreSQL, looking up the text of each row before a far page takes longer than reading them all.
         if connection.dialect.name != "sqlite" and query.offset > share * _LOOKUPS_WORTH_A_SCAN:
             return _in_one_scan(connection, query, counted, among=candidates)
-    total = _stored_total(connection, query)
-    if total is None:
+    if query == Query(surface=query.surface, sort=query.sort, offset=query.offset, limit=query.limit):
+        statuses = counts_of(connection, "surface", [query.surface], [Facet.STATUS])[query.surface][Facet.STATUS]
+        total = statuses["listed"] - statuses["testnet_only"]  # The whole list has its total among the sums.
+    else:
         total = connection.execute(counted.with_only_columns(func.count())).scalar_one()
     if query.offset >= total:
         return Page({}, total, total)
@@ -105,19 +106,6 @@ def _all_holding_q(connection: Connection, query: Query, candidates: Select[Any]
     return with_grams_of(connection, query.q, rows) if share < _SHARE_TO_READ_ALL else rows
 
 
-def _stored_total(connection: Connection, query: Query) -> int | None:
-    """The whole list has its total among the sums, and so has one network's or one wallet's."""
-    plain = Query(surface=query.surface, sort=query.sort, offset=query.offset, limit=query.limit)
-    if query.pay_to and query == replace(plain, surface="x402", pay_to=query.pay_to):
-        return count_of(connection, Label("wallet", wallet_key(query.pay_to), Facet.STATUS, "listed"))
-    if query.network and query == replace(plain, network=query.network):
-        return count_of(connection, Label("surface", query.surface, Facet.NETWORK, find_network(query.network).id))
-    if query != plain:
-        return None
-    statuses = counts_of(connection, "surface", [query.surface], [Facet.STATUS])[query.surface][Facet.STATUS]
-    return statuses["listed"] - statuses["testnet_only"]
-
-
 def _in_one_scan(
     connection: Connection, query: Query, rows: Select[Any], among: Select[Any] | None = None
 ) -> Selection:
@@ -129,9 +117,8 @@ def _in_one_scan(
     if among is not None:
         page = among.where(among.selected_columns.number.in_(page).is_(true()))  # So worded, it cannot become a join.
     page = page.where(select(counted).scalar_subquery() > query.offset)  # Past the end, nothing needs sorting.
-    shown = (
-        page.order_by(*_order_of(query.sort, page.selected_columns)).offset(query.offset).limit(query.limit).subquery()
-    )
+    page = page.order_by(*_order_of(query.sort, page.selected_columns))
+    shown = page.offset(query.offset).limit(query.limit).subquery()
     both = select(counted.c.total, shown.c.number).outerjoin_from(counted, shown, true())
     answer = connection.execute(both.order_by(*_order_of(query.sort, shown.c))).all()
     return Page({row.number: 0 for row in answer if row.number is not None}, answer[0].total, answer[0].total)

@@ -10,9 +10,9 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, cast, func, 
 from tollcheck.catalog.records import Field, Overview, Page
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet, WalletSeller, WalletUse
 from tollcheck.db.facets.counts import Counts, Facet, counts_of
+from tollcheck.db.facets.record import is_wallet, wallet_key
 from tollcheck.db.facets.storing import OTHER_SELLERS_SHOWN
 from tollcheck.db.facets.tables import listing_wallets, seller_wallets, sellers, wallets
-from tollcheck.db.facets.wallets import is_wallet, wallet_key
 from tollcheck.db.search.literal import holds_text
 from tollcheck.db.search.words import unicode_host
 from tollcheck.db.tables import changes, is_among, listings, sightings

@@ -10,8 +10,7 @@ from tollcheck.catalog.rows.eligibility import is_discoverable, why_not_eligible
 from tollcheck.catalog.rows.endpoints import route_key
 from tollcheck.catalog.rows.row import CatalogRow, RowSnapshot
 from tollcheck.chains.tokens import format_usd
-from tollcheck.db.facets.record import Facets, feature_names
-from tollcheck.db.facets.wallets import named_wallets
+from tollcheck.db.facets.record import Facets, feature_names, named_wallets
 from tollcheck.db.search.terms import listing_terms
 from tollcheck.db.search.words import unicode_host
 from tollcheck.listing.options import object_at, text_at

@@ -18,9 +18,8 @@ from tollcheck.catalog.rows.answer import compose, findings_of_listing, recipien
 from tollcheck.catalog.rows.columns import facets_of, indexed_host, listing_columns, seller_of
 from tollcheck.catalog.rows.row import CatalogRow, Entry, LiveReading, Mark, Overrule, RecipientWatch, RowSnapshot
 from tollcheck.catalog.rows.withholding import traces_of, withheld_result, withheld_traces
-from tollcheck.db.facets.record import Facets
+from tollcheck.db.facets.record import Facets, named_wallets
 from tollcheck.db.facets.storing import store_facets
-from tollcheck.db.facets.wallets import named_wallets
 from tollcheck.db.store import Store
 from tollcheck.db.tables import (
     catalog_state,
@@ -66,8 +65,6 @@ class Edit:
         """An id that the catalog does not hold has a row with no entries."""
         self._cause = cause
         self._stored_entries: dict[tuple[str, int], Entry] = {}
-        self._amended_arrivals: dict[str, bool | None] = {}
-        """Whether history tells each as one for the worse, or None where it does not tell it."""
         next_revision = catalog_state.update().values(revision=catalog_state.c.revision + 1)
         self._revision = connection.execute(next_revision.returning(catalog_state.c.revision)).scalar_one()
         self._load()
@@ -97,11 +94,12 @@ class Edit:
     def amend_arrivals(self, *, after_number: int) -> None:
         """For the rows that came after this one and have not changed since, the edit is part of their arrival."""
         new = {row.id for row in self.rows.values() if row.number is not None and row.number > after_number}
-        told = select(*changes.c["listing_id", "worsened"], _IS_ARRIVAL.label("is_arrival"))
-        history = self.connection.execute(told.where(changes.c.listing_id.in_(new))).all()
-        new -= {one.listing_id for one in history if not one.is_arrival}
-        worsened = {one.listing_id: one.worsened for one in history}
-        self._amended_arrivals = {listing_id: worsened.get(listing_id) for listing_id in new}
+        of_new = changes.c.listing_id.in_(new)
+        new -= set(self.connection.scalars(select(changes.c.listing_id).where(of_new, ~_IS_ARRIVAL)))
+        untold = changes.delete().where(changes.c.listing_id.in_(new)).returning(changes.c.listing_id)
+        were_news = set(self.connection.scalars(untold))
+        for listing_id in new:
+            self.rows[listing_id].past, self.rows[listing_id].is_news = None, listing_id in were_news
 
     def save(self) -> None:
         names = {source.id: source.name for source in self.connection.execute(select(*sources.c["id", "name"]))}
@@ -186,15 +184,8 @@ class Edit:
             self.rows[listing_id].withheld = not traces.isdisjoint(traces_of(listing))
 
     def _news(self, row: CatalogRow, shown: RowSnapshot, source_names: dict[int, str]) -> list[Difference]:
-        is_impostor = any(mark.rule in IMPOSTOR_RULE_IDS for mark in row.marks)
-        if row.id in self._amended_arrivals:
-            [arrival] = with_worsening([ARRIVAL], None, shown)
-            was_worse = self._amended_arrivals[row.id]
-            if not (is_impostor if was_worse is None else was_worse or arrival.worsened):
-                return []
-            self.connection.execute(changes.delete().where(changes.c.listing_id == row.id))
-            return [arrival]
         if row.past is None:
+            is_impostor = any(mark.rule in IMPOSTOR_RULE_IDS for mark in row.marks)
             return with_worsening([ARRIVAL] if row.is_news or is_impostor else [], None, shown)
         news = list(differences(row.past, shown, source_names))
         return with_worsening(news, row.past, shown, is_restored=row.recipients == row.watch.settled)
@@ -222,7 +213,7 @@ class Edit:
         findings = [finding.to_dict() for finding in difference.findings]
         return difference._asdict() | {
             "listing_id": row.id,
-            "at": row.first_seen_at if row.id in self._amended_arrivals else self.now,
+            "at": self.now if row.past else row.first_seen_at,
             "cause": str(self._cause),
             "field": str(difference.field),
             "findings": json.dumps(findings) if findings else None,

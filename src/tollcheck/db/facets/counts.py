@@ -80,10 +80,6 @@ def sets_with(features: Collection[str]) -> Select[Any]:
     return sets.group_by(facet_counts.c.value).having(func.count() == len(features))
 
 
-def count_of(connection: Connection, label: Label) -> int:
-    return connection.scalar(select(facet_counts.c.listings).filter_by(**label._asdict())) or 0
-
-
 def counts_of(
     connection: Connection, scope: Scope, keys: Collection[str], only: Collection[Facet] = ()
 ) -> defaultdict[str, Counts]:

@@ -30,8 +30,10 @@ CREATE_GRAMS = {
     "sqlite": ["CREATE VIRTUAL TABLE listing_grams USING fts5(grams, content = '', detail = none, columnsize = 0)"],
     "postgresql": [
         f"""CREATE OR REPLACE FUNCTION grams_in(bytea) RETURNS bytea[] LANGUAGE sql IMMUTABLE COST 10000 AS $$
-            SELECT array(SELECT DISTINCT substr($1, start, length)
-                FROM generate_series(1, length($1)) AS start, generate_series(1, {GRAM_CHARS}) AS length) $$""",
+            SELECT array(
+                SELECT DISTINCT substr(gram, 1, length) FROM generate_series(1, {GRAM_CHARS}) AS length,
+                (SELECT DISTINCT substr($1, n, {GRAM_CHARS}) FROM generate_series(1, length($1)) AS n) AS _ (gram)
+            ) $$""",
         f"CREATE INDEX ix_listing_grams ON listing_texts USING gin ({_GRAMS_OF_A_ROW})",
         # Told that every row holds a gram, the planner would pass the index over and work out each row's grams again.
         "ALTER INDEX ix_listing_grams ALTER COLUMN 1 SET STATISTICS 0",
@@ -83,8 +85,9 @@ def replace_grams(connection: Connection, old: Mapping[int, str], new: Mapping[i
 
 def _grams(text: str) -> str:
     """In hexadecimal, which the tokenizer leaves whole."""
-    digits, lengths = text.encode().hex(), range(2, 2 * GRAM_CHARS + 1, 2)
-    return " ".join({digits[start : start + length] for length in lengths for start in range(0, len(digits), 2)})
+    digits = text.encode().hex()
+    longest = {digits[start : start + 2 * GRAM_CHARS] for start in range(0, len(digits), 2)}
+    return " ".join({gram[: 2 * length] for length in range(1, GRAM_CHARS + 1) for gram in longest})
 
 
 def _spelled(character: re.Match[str]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from tollcheck.db.search.words import words_of
@@ -14,12 +13,6 @@ _PAIRED_WORDS = 24
 _FILLERS = frozenset(
     words_of("a an and any are at by for from how i if in is it me my of on or that the this to what with").in_order
 )
-
-
-class SearchTerms(NamedTuple):
-    required: list[str]
-    preferred: list[str]
-    """Each of these that a listing also holds makes it a better match."""
 
 
 def listing_terms(name: str, url: str, description: str, others: Iterable[str] = ()) -> str:
@@ -36,13 +29,13 @@ def listing_terms(name: str, url: str, description: str, others: Iterable[str] =
     return " ".join(sorted(map(_in_ascii, terms)))
 
 
-def search_terms(text: str) -> SearchTerms:
-    """Words such as "for" and "the" are required only where there is no other."""
+def search_terms(text: str) -> tuple[list[str], list[str]]:
+    """The terms that a match needs, and those that make it better. "The" is needed only where no other word is."""
     asked = words_of(text).in_order
     words = _telling(asked) or list(dict.fromkeys(asked))
     leading = words[:_LEADING_WORDS]
     preferred = [*map(_in_title, leading), *map(_in_lead, leading), *_pairs(leading)]
-    return SearchTerms(list(map(_in_ascii, words)), list(map(_in_ascii, preferred)))
+    return list(map(_in_ascii, words)), list(map(_in_ascii, preferred))
 
 
 def _telling(words: Iterable[str]) -> list[str]:

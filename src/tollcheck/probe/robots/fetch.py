@@ -1,7 +1,5 @@
 """Asks an origin for its robots.txt, and says what the reply means for the host."""
 
-from typing import NamedTuple
-
 from tollcheck.listing.urls import resolved
 from tollcheck.net.egress import Egress
 from tollcheck.net.endpoint import EndpointReading, reading_of
@@ -9,11 +7,6 @@ from tollcheck.net.limits import Limits
 from tollcheck.net.reply import Fault, Reply, ReplyReader
 from tollcheck.net.target import Target, target_of
 from tollcheck.result.live_state import LiveState
-
-
-class RobotsFile(NamedTuple):
-    body: bytes
-    """Empty where the site has none."""
 
 
 def ask_robots(egress: Egress, target: Target, limits: Limits, deadline: float) -> Reply:
@@ -24,17 +17,17 @@ def ask_robots(egress: Egress, target: Target, limits: Limits, deadline: float) 
 
 def robots_answer(
     reply: Reply, asked: Target, redirects_followed: int, limits: Limits
-) -> RobotsFile | Target | EndpointReading:
-    """The file, or the redirect to follow, or else the reading that stands for a host that is to be left alone."""
+) -> bytes | Target | EndpointReading:
+    """The file (empty if there is none), the redirect to follow, or the reading for a host that is left alone."""
     is_over_limit = len(reply.body) > limits.robots_bytes
     if reply.status is None:
         return reading_of(reply)
     if reply.fault and not (reply.fault is Fault.TOO_LONG and is_over_limit):
         return EndpointReading(LiveState.UNREACHABLE, cause=f"its robots.txt could not be read: {reply.cause}")
     if _status_class(reply) == 2:
-        return RobotsFile(_whole_lines(reply.body, limits.robots_bytes) if is_over_limit else reply.body)
+        return _whole_lines(reply.body, limits.robots_bytes) if is_over_limit else reply.body
     if _status_class(reply) == 4 and reply.status != 429:
-        return RobotsFile(b"")
+        return b""
     if _status_class(reply) != 3:
         return _left_alone(f"answered {reply.status}")
     if redirects_followed >= limits.robots_redirects:

@@ -1,22 +1,49 @@
-"""One worker's visit to one host: robots.txt first, then each endpoint in its turn."""
+"""One worker's visit to a domain. Its hosts share a pace, so they take turns: robots.txt first, then each endpoint."""
 
+import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+
+from sqlalchemy.exc import SQLAlchemyError
 
 from tollcheck.listing.reader import read_listing
 from tollcheck.net.endpoint import EndpointReading, ask_endpoint, reading_of
 from tollcheck.net.reply import Reply
 from tollcheck.net.target import ROBOTS_PATH, Target, target_of
 from tollcheck.probe.prober import Prober
-from tollcheck.probe.robots.fetch import RobotsFile, ask_robots, robots_answer
+from tollcheck.probe.robots.fetch import ask_robots, robots_answer
 from tollcheck.probe.robots.matcher import RobotsRules
+from tollcheck.probe.visit.claims import Claim, claim_next_host
 from tollcheck.probe.visit.journal import ClaimLost, Endpoint, HostJournal, NoLongerEligible, OptedOut, Wait
 from tollcheck.probe.visit.politeness import after_reply
 from tollcheck.result.live_state import LiveState
 
+_log = logging.getLogger(__name__)
 _DISALLOWED = EndpointReading(LiveState.ROBOTS, cause="its robots.txt disallows the URL")
 _DISALLOWED_PER_WRITE = 50
+
+
+def visit_domain(prober: Prober, domain: str, only_run_id: int | None, stop: threading.Event) -> None:
+    has_visited = False
+    with suppress(ClaimLost):
+        while not stop.is_set() and (claim := claim_next_host(prober, domain, only_run_id, may_make_way=has_visited)):
+            _visit_host(prober, claim, stop)
+            has_visited = True
+
+
+def _visit_host(prober: Prober, claim: Claim, stop: threading.Event) -> None:
+    journal = HostJournal(prober.store, prober.limits, claim)
+    try:
+        for_the_rest = HostVisit(prober, journal, stop).run()
+    except (ClaimLost, SQLAlchemyError):
+        raise
+    except Exception:
+        # Left unfinished, the host would be visited again, fail again, and keep the run open for ever.
+        _log.exception("Leaving %s until the next run, after a fault in Tollcheck", claim.host)
+        for_the_rest = None
+    journal.finish(for_the_rest)
 
 
 class _Leave(Exception):
@@ -87,7 +114,7 @@ class HostVisit:
             if record.age_seconds > self._limits.robots_age_seconds:
                 raise _Leave
             if record.body is not None:
-                return record.body
+                return bytes(record.body)
             if record.redirect_url is None:  # The reply died with a worker, and a run asks only once.
                 raise _Leave
             target, redirects = target_of(record.redirect_url), record.requests
@@ -96,9 +123,9 @@ class HostVisit:
             answer = robots_answer(reply, target, redirects, self._limits)
             if isinstance(answer, EndpointReading):
                 raise _Leave(answer)
-            if isinstance(answer, RobotsFile):
-                self._journal.keep_robots(port, body=answer.body)
-                return answer.body
+            if isinstance(answer, bytes):
+                self._journal.keep_robots(port, body=answer)
+                return answer
             self._journal.keep_robots(port, redirect_url=answer.url)
             target, redirects = answer, redirects + 1
 

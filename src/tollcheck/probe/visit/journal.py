@@ -1,9 +1,9 @@
 """The record of one claimed host. Each request is written here before it leaves, so no crash can repeat one."""
 
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete, insert, select, update
 
 from tollcheck.catalog.readings import record_reading
 from tollcheck.db.probe_tables import attempts, paces, pauses, robots_files, run_hosts
@@ -57,13 +57,6 @@ class Turn(NamedTuple):
     """On this process's monotonic clock. The record assumes that the request is over by then."""
 
 
-class RobotsRecord(NamedTuple):
-    requests: int
-    age_seconds: float
-    redirect_url: str | None
-    body: bytes | None
-
-
 class HostJournal:
     def __init__(self, store: Store, limits: Limits, claim: Claim) -> None:
         self._store = store
@@ -91,11 +84,11 @@ class HostJournal:
                 row.asked, row.slow_downs, row.timeouts_in_a_row, max(0, until - database_time(connection))
             )
 
-    def robots_record(self, port: int) -> RobotsRecord | None:
+    def robots_record(self, port: int) -> Row[Any] | None:
+        """Its row of `robots_files`, with its `age_seconds`."""
         with self._store.read() as connection:
-            row = connection.execute(select(robots_files).where(self._robots_at(port))).first()
-            now = database_time(connection)
-        return RobotsRecord(row.requests, now - row.asked_at, row.redirect_url, row.body) if row else None
+            age = (database_time(connection) - robots_files.c.asked_at).label("age_seconds")
+            return connection.execute(select(robots_files, age).where(self._robots_at(port))).first()
 
     def try_turn(self, endpoint: Endpoint, robots: Target | None = None) -> Wait | Turn:
         """On `Turn` it has recorded the request: to the endpoint, or for its robots.txt."""

@@ -26,12 +26,9 @@ class Badge:
     label: str = "Tollcheck (listing only)"
 
     @property
-    def label_width(self) -> int:
-        return _width_pixels(self.label)
-
-    @property
-    def message_width(self) -> int:
-        return _width_pixels(self.message)
+    def widths(self) -> list[int]:
+        """Of the label and of the message."""
+        return [round(len(text) * _CHARACTER_PIXELS) + 2 * _PADDING_PIXELS for text in (self.label, self.message)]
 
 
 @router.get("/badge/{listing_id}.svg")
@@ -45,10 +42,6 @@ def badge_for(site: Site, detail: Detail) -> Badge:
     result = detail.result
     if detail.delisted_at:
         return Badge("Delisted", _GREY, "Its source no longer lists it.")
-    if site.freshness.is_stale(detail.source.last_complete_at):
+    if site.is_stale(detail.source.last_complete_at):
         return Badge("Out of date", _GREY, "Its source has not been read in full lately.")
     return Badge(result.answer, _COLOURS[result.decision], result.scope)
-
-
-def _width_pixels(text: str) -> int:
-    return round(len(text) * _CHARACTER_PIXELS) + 2 * _PADDING_PIXELS

@@ -9,7 +9,6 @@ from fastapi.responses import RedirectResponse
 from tollcheck.catalog.records import ROWS_PER_SELLER, Overview
 from tollcheck.chains.networks import find_network
 from tollcheck.web.limiting import SLOW_UNLESS_PLAIN
-from tollcheck.web.pages.destinations import page_of_pasted
 from tollcheck.web.pages.display import is_known_network, rule_name
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.parameters import ListParameters
@@ -24,7 +23,7 @@ router = APIRouter(dependencies=[SLOW_UNLESS_PLAIN])
 def browse(site: ThisSite, request: Request, asked: Annotated[ListParameters, Query()]) -> Response:
     # A pasted URL often brings a space along.
     asked.q, asked.search = asked.q.strip(), asked.search.strip()
-    if asked.search and (pasted := page_of_pasted(site, asked.search)):
+    if asked.search and (pasted := site.page_of_pasted(asked.search)):
         return RedirectResponse(pasted, 303)
     x402, tools = site.catalog.overview("x402"), site.catalog.overview("mcp")
     names_surface = bool(request.query_params.get("surface"))

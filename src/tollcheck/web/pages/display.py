@@ -3,19 +3,23 @@
 import re
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from typing import Literal
 
 from tollcheck.catalog.records import Cause, Change, Field, SourceStatus, SyncState
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.db.search.words import unicode_host
-from tollcheck.messages.escaping import visible
+from tollcheck.messages.escaping import RIGHT_TO_LEFT, visible
 from tollcheck.result import Decision
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
 from tollcheck.web.pages.listing_text.difference import difference
-from tollcheck.web.pages.listing_text.direction import direction
 from tollcheck.web.pages.listing_text.marking import passages
 
+_SAMPLE_CHARS = 2000
+# Technical Arabic or Hebrew borrows many Latin words, and the reverse is rare.
+_LEAST_RIGHT_TO_LEFT_SHARE = 0.35
+_LETTER = re.compile(r"[^\W\d_]")
 _UNITS_IN_SECONDS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _MAX_NETWORK_CHARS = 60
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9:._-]{0,127}|[A-Za-z0-9][A-Za-z0-9+/]{47}")
@@ -80,6 +84,13 @@ def rule_name(rule_id: str) -> str:
 def fits_a_link(identifier: str) -> bool:
     """A listing may give anything as its recipient or network, even what no URL can hold."""
     return bool(_IDENTIFIER.fullmatch(identifier))
+
+
+def direction(text: str) -> Literal["ltr", "rtl"]:
+    """By its words. A browser goes by the first letter, which fails on an Arabic sentence that opens with "API"."""
+    words = list(filter(_LETTER.search, text[:_SAMPLE_CHARS].split()))
+    right_to_left = sum(1 for word in words if RIGHT_TO_LEFT.search(word) and "://" not in word)
+    return "rtl" if right_to_left > _LEAST_RIGHT_TO_LEFT_SHARE * len(words) else "ltr"
 
 
 def short_address(address: str) -> str:

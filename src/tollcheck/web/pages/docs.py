@@ -5,7 +5,7 @@ import re
 from fastapi import APIRouter, Response
 
 from tollcheck.net.limits import PROMISED
-from tollcheck.probe.identity import robots_lines, user_agent
+from tollcheck.probe.prober import robots_lines, user_agent
 from tollcheck.probe.runs import first_run_at
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import GROUPS

@@ -11,7 +11,7 @@ from tollcheck.listing.severity import Severity
 from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision
 from tollcheck.scoring.verdict import SCOPES
-from tollcheck.web.pages.charts.bars import percent_of, split_bar
+from tollcheck.web.pages.charts import percent_of, split_bar
 from tollcheck.web.pages.display import FILTERS, TESTS
 from tollcheck.web.site import Site
 

@@ -1,4 +1,4 @@
-"""Who gets paid: the list of sellers, one seller, and one wallet."""
+"""The x402 listings in numbers: all of them, by seller, of one seller, and of one wallet."""
 
 from typing import Annotated, Any
 
@@ -9,9 +9,7 @@ from tollcheck.catalog import records
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
 from tollcheck.web.api.sellers import known_seller
 from tollcheck.web.limiting import SLOW
-from tollcheck.web.pages.charts.bars import Chart, RowCharts, hosts_chart
-from tollcheck.web.pages.charts.growth import growth_of
-from tollcheck.web.pages.destinations import page_of_pasted
+from tollcheck.web.pages.charts import Chart, RowCharts, growth_of, hosts_chart
 from tollcheck.web.pages.rendering import render
 from tollcheck.web.parameters import PageParameters, SellerParameters
 from tollcheck.web.site import Site, ThisSite
@@ -30,10 +28,22 @@ _ORDERS = {
 router = APIRouter(dependencies=[SLOW])
 
 
+@router.get("/x402")
+def overview(site: ThisSite) -> Response:
+    x402 = site.catalog.overview("x402")
+    of_all = RowCharts(site, x402, {})
+    charts = [of_all.answers(), of_all.networks(), of_all.prices(), of_all.findings()]
+    if x402.live_states:
+        charts.append(of_all.live_states())
+    return render(
+        site, "overview.html", x402=x402, charts=charts, sellers=site.catalog.sellers(limit=1, wallets=0).total
+    )
+
+
 @router.get("/sellers")
 def seller_list(site: ThisSite, asked: Annotated[SellerParameters, Query()]) -> Response:
     page = site.catalog.sellers(asked.q, asked.sort, asked.offset, asked.limit, wallets=0)
-    if not page.total and (pasted := page_of_pasted(site, asked.q)):
+    if not page.total and (pasted := site.page_of_pasted(asked.q)):
         return RedirectResponse(pasted, 303)
     return render(site, "sellers/list.html", asked=asked, page=page, orders=_ORDERS)
 
@@ -45,7 +55,7 @@ def seller_page(site: ThisSite, domain: str, unlisted: bool = False) -> Response
     return render(
         site,
         "sellers/seller.html",
-        growth=growth_of(seller.arrivals, site.freshness.now.date()),
+        growth=growth_of(seller.arrivals, site.now.date()),
         is_unlisted_url=unlisted,
         **_about(site, seller, {"seller": seller.domain}, hosts),
     )

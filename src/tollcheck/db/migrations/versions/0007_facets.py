@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from tollcheck.db.facets.wallets import is_wallet, wallet_key
+from tollcheck.db.facets.record import is_wallet, wallet_key
 from tollcheck.sources.names import public_name
 
 revision = "0007"

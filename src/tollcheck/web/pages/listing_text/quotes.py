@@ -6,7 +6,6 @@ from markupsafe import escape
 
 from tollcheck.catalog.records import Detail
 from tollcheck.listing.pointers import resolve
-from tollcheck.listing.severity import Severity
 from tollcheck.listing.shapes import Listing
 from tollcheck.result import Finding
 from tollcheck.rules.registry import RULES
@@ -33,31 +32,19 @@ class Quote:
         return not self.passages or escape(self.finding.evidence.strip("… ")) not in shown
 
 
-@dataclass(frozen=True, slots=True)
-class FiredRule:
-    id: str
-    name: str
-    severity: Severity
-    remedy: str
-    rule: Rule | None
-    """None for a stored finding whose rule this version does not have."""
-    quotes: list[Quote]
-    places_left_out: int
-
-
-def fired_rules(detail: Detail) -> list[FiredRule]:
-    """Worst first."""
+def fired_rules(detail: Detail) -> list[tuple[Rule | None, list[Quote], int]]:
+    """Worst first: each rule, unless this version lacks it, its first few places, and how many are left out."""
     by_rule: dict[str, list[Finding]] = {}
     for finding in detail.result.findings:
         by_rule.setdefault(finding.rule, []).append(finding)
-    return [_fired(found, detail) for found in by_rule.values()]
-
-
-def _fired(findings: list[Finding], detail: Detail) -> FiredRule:
-    worst = findings[0]
-    quotes = [_quote(finding, detail) for finding in findings[:_PLACES_SHOWN_PER_RULE]]
-    rule = RULES.get(worst.rule)
-    return FiredRule(worst.rule, worst.name, worst.severity, worst.remedy, rule, quotes, len(findings) - len(quotes))
+    return [
+        (
+            RULES.get(rule),
+            [_quote(one, detail) for one in found[:_PLACES_SHOWN_PER_RULE]],
+            len(found[_PLACES_SHOWN_PER_RULE:]),
+        )
+        for rule, found in by_rule.items()
+    ]
 
 
 def _quote(finding: Finding, detail: Detail) -> Quote:

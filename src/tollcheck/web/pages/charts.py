@@ -1,11 +1,12 @@
-"""Bar charts. Each is a table with a bar in every row, so a screen reader gets the same numbers."""
+"""Charts. One of bars is a table with a bar in every row, so a screen reader gets the same numbers."""
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from tollcheck.catalog.records import Overview
@@ -14,7 +15,7 @@ from tollcheck.chains.networks import find_network
 from tollcheck.result import Decision
 from tollcheck.result.live_state import LiveState
 from tollcheck.rules.registry import RULES
-from tollcheck.web.pages.display import fits_a_link, network_name, rule_name
+from tollcheck.web.pages.display import counted, fits_a_link, network_name, rule_name
 from tollcheck.web.site import Site
 
 _NETWORKS_SHOWN = 10
@@ -120,3 +121,27 @@ def _band_label(floor: Decimal | None, ceiling: Decimal | None) -> str:
 
 def _commonest_note(shown: list[Bar], total: int) -> str:
     return f" These are the {len(shown)} commonest of {total:,}." if total > len(shown) else ""
+
+
+class Growth(NamedTuple):
+    """A seller's listings over time, as a line of steps."""
+
+    line: str
+    """An SVG path in a square of 100."""
+    description: str
+
+
+def growth_of(arrivals: Mapping[str, int], today: date) -> Growth | None:
+    """`arrivals` counts listings by their first day. One such day makes no line worth drawing."""
+    days = sorted(arrivals)
+    if len(days) < 2:
+        return None
+    dates = list(map(date.fromisoformat, days))
+    totals = list(accumulate(arrivals[day] for day in days))
+    span_days = (max(today, dates[-1]) - dates[0]).days + 1
+    steps = (
+        f"H{100 * (day - dates[0]).days / span_days:.1f}V{100 - 100 * total / totals[-1]:.1f}"
+        for day, total in zip(dates, totals, strict=True)
+    )
+    description = f"From {counted(totals[0], 'listing')} to {totals[-1]:,}, added on {counted(len(days), 'day')}."
+    return Growth(f"M0 100{''.join(steps)}H100", description)
