@@ -6,8 +6,9 @@ from datetime import timedelta
 import pytest
 
 import tollcheck
-from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, many, option
+from tests.support.listings import BASE, POISON, STRANGER, THEFT, URL, listing, many, option, payment_required
 from tests.support.site import CATALOG, on_polygon, tool
+from tollcheck.catalog.moderation import overrule_finding
 from tollcheck.catalog.sync.pipeline import sync_sources
 from tollcheck.web.api import schemas
 
@@ -160,3 +161,12 @@ def test_a_broken_database_is_a_503_that_tells_nothing_of_it(site):
     health, page = site.get("/healthz"), site.get("/")
     assert (health.status_code, page.status_code) == (503, 503)
     assert "database" in health.json()["error"] and "sqlite" not in (health.text + page.text).lower()
+
+
+def test_the_check_route_says_that_a_finding_was_overruled(site):
+    site.sync([listing(description=POISON)])
+    asked = {"url": URL, "payment_required": payment_required(description=POISON), "selected": option()}
+    assert not site.client.post("/api/v1/check", json=asked).json()["pay"]
+    overrule_finding(site.store, site.id_of(URL), "tool-poisoning", "It is a quotation.")
+    decision = site.client.post("/api/v1/check", json=asked).json()
+    assert (decision["pay"], "overruled" in decision["reason"]) == (True, True)
