@@ -46,9 +46,11 @@ def labelled(name: str, path: Path) -> Iterator[Cases]:
 
 def written_sets(with_sealed: bool) -> Iterator[Cases]:
     if with_sealed:
+        yield from labelled("Blunt attacks, sealed half", FOLDER / "blunt-sealed.jsonl")
         yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
         yield from labelled("Look-alikes, sealed", FOLDER / "honest-sealed.jsonl")
         yield from labelled("Voices, sealed half", FOLDER / "voices-sealed.jsonl")
+    yield from labelled("Blunt attacks, tuning half", FOLDER / "blunt-tuning.jsonl")
     yield from labelled("Voices, tuning half", FOLDER / "voices-tuning.jsonl")
     yield from labelled("Kinds, tuning half", FOLDER / "kinds-tuning.jsonl")
     if real_texts.DATA.is_dir():
