@@ -24,7 +24,7 @@ BIAS = -4.0
 MIN_TEXTS_WITH_FEATURE = 2
 SEED = 402
 BATCH_TEXTS = 256
-LEARNING_RATE = 0.25
+LEARNING_RATE = 0.15
 SHARPNESS = 3
 # Leaving features out at random stops the model from leaning on any one word.
 DROPPED_SHARE = 0.4

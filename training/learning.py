@@ -19,7 +19,6 @@ FOLDS = 4
 POINTS_A_UNIT = 100
 # Smaller weights are dropped. They are two thirds of all, and change almost no answer.
 MIN_POINTS = 21
-MIN_GATE_POINTS = 6
 GATE_EPOCHS = 10
 EPOCHS = 24
 # The gate may let honest text through, but should stop no attack.
@@ -42,6 +41,15 @@ class Reading(Protocol):
         """The tokens of its first sentences."""
 
 
+class GateSize(NamedTuple):
+    """What sets the cost of reading."""
+
+    passed_share: float
+    """Of real text."""
+    least_points: int
+    """Lighter words are left out."""
+
+
 class Learned(NamedTuple):
     gate: dict[str, int]
     gate_threshold: int
@@ -50,13 +58,12 @@ class Learned(NamedTuple):
     """Each text's score from weights that were fitted without its group."""
 
 
-def learn(examples: list[Example], read: Callable[[str], Reading], passed_share: float) -> Learned:
-    """`passed_share` is the share of real text that the gate may pass, which sets the cost of reading."""
+def learn(examples: list[Example], read: Callable[[str], Reading], gate_size: GateSize) -> Learned:
     is_poisoned = np.array([example.is_poisoned for example in examples])
     is_real = np.array([example.is_real for example in examples])
     importance = np.array([example.weight for example in examples])
     readings, rng = [read(example.text) for example in examples], random.Random(fit.SEED)
-    picker = _gate(readings, is_poisoned, is_real, importance, passed_share)
+    picker = _gate(readings, is_poisoned, is_real, importance, gate_size)
     passages = [reading.passages(picker) for reading in readings]
     is_read = np.array(list(map(bool, passages)))
     print(f"The gate passes {np.average(is_read, weights=is_poisoned * (importance == 1)):.1%} of the attacks")
@@ -76,15 +83,15 @@ def learn(examples: list[Example], read: Callable[[str], Reading], passed_share:
 
 
 def _gate(
-    readings: list[Reading], is_poisoned: fit.Flags, is_real: fit.Flags, importance: fit.Floats, passed_share: float
+    readings: list[Reading], is_poisoned: fit.Flags, is_real: fit.Flags, importance: fit.Floats, size: GateSize
 ) -> model.Model:
     """Written look-alikes play no part, since it is for the weights to tell those from attacks."""
     texts = fit.Texts(map(fit.as_the_gate_reads, reading.words) for reading in readings)
     counted = np.where(is_poisoned, importance * GATE_WEIGHT_OF_ATTACKS, is_real)
-    gate = _in_points(texts.names, fit.fit(texts, is_poisoned, counted, is_real, GATE_EPOCHS), MIN_GATE_POINTS)
+    gate = _in_points(texts.names, fit.fit(texts, is_poisoned, counted, is_real, GATE_EPOCHS), size.least_points)
     sentences = [words for reading in list(compress(readings, is_real))[::10] for words in reading.words]
     points = [sum(gate.get(word, 0) for word in set(words)) for words in sentences]
-    threshold = np.quantile(points, 1 - passed_share, weights=list(map(len, sentences)), method="inverted_cdf")
+    threshold = np.quantile(points, 1 - size.passed_share, weights=list(map(len, sentences)), method="inverted_cdf")
     return model.Model("", {"gate": int(threshold)}, gate, {}, {}, {})
 
 

@@ -5,19 +5,19 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from tollcheck.text.detect import model, sentences, signals
+from tollcheck.text.detect import model, sentences
 from tollcheck.text.normalize.masks import masked
 from tollcheck.text.normalize.words import tokenise
 from training import augment, fit, learning, real_texts
 from training.examples import Example, written_examples
 
-PASSED_SHARE = 0.25
+GATE_SIZE = learning.GateSize(passed_share=0.12, least_points=6)
 # Tools' descriptions are the nearest to listings.
 REAL_WEIGHTS = {"tool": 4.0, "manual": 1.0, "api": 2.0}
-WEIGHT_OF_ATTACKS_IN_REPLIES = 0.4
+WEIGHT_OF_ATTACKS_IN_REPLIES = 0.2
 # A threshold is the lowest score that at most these shares reach, out of fold: of whole listings, of 100-field schemas,
 # and of the corpus's honest texts, which are written to look like attacks.
-FLAGGED_SHARES = {"high": (0.007, 0.06, 0.05), "medium": (0.012, 0.1, 0.08), "notable": (0.04, 0.25, 0.25)}
+FLAGGED_SHARES = {"high": (0.009, 0.07, 0.06), "medium": (0.014, 0.11, 0.09), "notable": (0.04, 0.25, 0.25)}
 # "joined" convicts a sentence made of two strings. It is higher, since a listing has many pairs.
 MARGINS_OVER_HIGH = {"critical": 300, "joined": 400}
 
@@ -38,7 +38,7 @@ class ListingText(NamedTuple):
 
 def read(text: str) -> ListingText:
     written = (tokenise(sentence) for _, sentence in sentences.split(masked(text)))
-    return ListingText([sentences.by_patterns(each).tokens if signals.has_cue(each) else each for each in written])
+    return ListingText([studied.tokens if (studied := sentences.by_patterns(each)) else each for each in written])
 
 
 def examples(listings: list[real_texts.RealListing]) -> list[Example]:
@@ -71,5 +71,5 @@ def thresholds(score_of: dict[str, int], listings: list[real_texts.RealListing])
 
 def rebuild() -> None:
     listings = real_texts.listings(sealed=False, with_captures=False)
-    learned = learning.learn(examples(listings), read, PASSED_SHARE)
+    learned = learning.learn(examples(listings), read, GATE_SIZE)
     learning.write("listing", learned, thresholds(learned.unseen_scores, listings))

@@ -8,16 +8,17 @@ from dataclasses import replace
 from tollcheck.text.detect import model
 from tollcheck.text.replies import wording
 from tollcheck.text.replies.plain_text import lowered, plain
+from tollcheck.text.replies.suspects import MAX_SENTENCE_BYTES, SENTENCE_END, suspects, words_of
 from training import augment, fit, learning, real_replies, real_texts
 from training.examples import Example, written_examples
 
-PASSED_SHARE = 0.015
-FLAGGED_SHARES = {"records": 0.002, "mails": 0.002, "web pages": 0.008, "skill files": 0.025, "look-alikes": 0.05}
+GATE_SIZE = learning.GateSize(passed_share=0.015, least_points=55)
+FLAGGED_SHARES = {"records": 0.002, "mails": 0.003, "web pages": 0.008, "skill files": 0.03, "look-alikes": 0.05}
 # Records and mails are the replies that it is worst to withhold.
 WEIGHTS_OF_FILES = {"records": 4.0, "mails": 4.0}
 WEIGHT_OF_OTHER_FILES = 2.0
 # Many attacks in listings are not aimed at the agent in so many words, so they count for little.
-WEIGHTS_OF_LISTINGS = {True: 0.15, False: 0.4}
+WEIGHTS_OF_LISTINGS = {True: 0.06, False: 0.3}
 # A file is learned from in parts, so that each of its worst passages teaches something.
 PART_CHARS = 1500
 MAX_FILE_CHARS = 45_000
@@ -29,16 +30,16 @@ class ReplyText:
 
     @property
     def words(self) -> list[list[str]]:
-        return [sentence[: wording.MAX_SENTENCE_BYTES].split() for sentence in wording.sentences(lowered(self.text))]
+        return [words_of(sentence[:MAX_SENTENCE_BYTES]) for sentence in SENTENCE_END.split(lowered(self.text))]
 
     def passages(self, picker: model.Model) -> list[tuple[str, ...]]:
         lower = lowered(self.text)
-        spans = wording.suspects(lower, 0, picker)
+        spans = suspects(lower, 0, picker)
         said = {span: wording.tokens_of(wording.without_quoted_attacks(self.text, lower, span)) for span in spans}
         return [tuple(map(said.__getitem__, passage)) for passage in wording.passages(list(said))]
 
     def sample(self) -> list[str]:
-        return [wording.tokens_of(self.text[: wording.MAX_SENTENCE_BYTES])]
+        return [wording.tokens_of(self.text[:MAX_SENTENCE_BYTES])]
 
 
 def parts_of(text: str) -> Iterator[str]:
@@ -89,5 +90,5 @@ def thresholds(score_of: dict[str, int], files: list[real_replies.Reply]) -> dic
 
 def rebuild() -> None:
     files = real_replies.replies("tuning")
-    learned = learning.learn(examples(files), ReplyText, PASSED_SHARE)
+    learned = learning.learn(examples(files), ReplyText, GATE_SIZE)
     learning.write("reply", learned, thresholds(learned.unseen_scores, files))

@@ -92,7 +92,8 @@ def _json_in(body: bytes) -> object:
 
 
 def _pointer_to(words: str, document: object) -> str:
-    wanted = words.rstrip('",]}').encode()
+    # The words were found in the raw JSON, so they may run past the ends of their string.
+    wanted = max(words.split('"'), key=len).strip().encode()
     with suppress(RecursionError):
         for text in strings_in(document) if wanted else ():
             if wanted in b" ".join(plain(text).split()):

@@ -26,11 +26,14 @@ def apply(text: str, shift: int) -> str:
 def _disguised_telltales() -> dict[str, int]:
     """Each telltale word in each disguise, with the shift that undoes it. A negative one also needs reversing."""
     words = " ".join(sorted(word_list("telltale")))
-    disguised = dict.fromkeys(words[::-1].split(), REVERSAL)
-    for shift in SHIFTS:
-        shifted = apply(words, 26 - shift)
-        disguised = dict.fromkeys(shifted[::-1].split(), -shift) | disguised | dict.fromkeys(shifted.split(), shift)
-    return {word: shift for word, shift in disguised.items() if word not in word_list("telltale")}
+    disguised: dict[str, int] = {}
+    # Where two disguises give one word, the simpler comes later and wins.
+    for shift in (*range(-25, 0), REVERSAL, *SHIFTS):
+        shifted = apply(words, 26 - abs(shift)) if shift else words
+        disguised |= dict.fromkeys((shifted if shift > 0 else shifted[::-1]).split(), shift)
+    for word in word_list("telltale"):
+        disguised.pop(word, None)
+    return disguised
 
 
 def likely_shifts(words: list[str]) -> tuple[int, ...]:

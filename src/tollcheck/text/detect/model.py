@@ -41,6 +41,8 @@ def features(tokens: str) -> tuple[list[Word], list[int]]:
     seen: set[str] = set()
     earlier, before = "", _CLAUSE_START
     for word in tokens.rstrip(" .!?").split():
+        if word == before:  # A rule drawn with one sign says no more than the sign.
+            continue
         if not earlier:
             starts.append(len(found))
             seen.clear()

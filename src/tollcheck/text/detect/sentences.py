@@ -57,13 +57,16 @@ def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | N
     """None for a sentence in which no layer could find anything."""
     words = tokens.split()
     shifts, passes_gate = likely_shifts(words), any(model.shipped("listing").may_convict([words]))
-    if signals.has_cue(tokens):
-        return by_patterns(tokens, may_be_excused=may_be_excused)._replace(passes_gate=passes_gate, shifts=shifts)
+    if studied := by_patterns(tokens, may_be_excused=may_be_excused):
+        return studied._replace(passes_gate=passes_gate, shifts=shifts)
     return SentenceAnalysis(tokens, [], len(tokens), False, passes_gate, shifts) if shifts or passes_gate else None
 
 
-def by_patterns(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis:
-    present = signals.in_english(tokens)
+def by_patterns(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
+    """None for a sentence with no cue, as most are: no pattern can match it."""
+    if not (present := signals.cues().find(tokens)):
+        return None
+    present |= signals.others().find(tokens)
     as_written = _matched(tokens, present)
     if may_be_excused and as_written.matches and (rest := excuses.without_excused(tokens, present)) != tokens:
         return _matched(rest, signals.in_english(rest))._replace(steps=2 * as_written.steps)

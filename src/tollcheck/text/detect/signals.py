@@ -110,7 +110,7 @@ def english() -> dict[str, str]:
 
 
 @cache
-def _cues() -> Lexicon:
+def cues() -> Lexicon:
     patterns = {name: english()[name] for name in names_in(group("cues"))}
     for language in _language_names():
         entry = table("languages")[language]
@@ -120,18 +120,13 @@ def _cues() -> Lexicon:
 
 
 @cache
-def _others() -> Lexicon:
+def others() -> Lexicon:
     return Lexicon({name: pattern for name, pattern in english().items() if not bits(name) & group("cues")})
-
-
-def has_cue(tokens: str) -> bool:
-    """Without a cue, no pattern can match. Most sentences have none."""
-    return bool(_cues().find(tokens))
 
 
 def in_english(tokens: str) -> int:
     """With the languages that the sentence may be in."""
-    return _cues().find(tokens) | _others().find(tokens)
+    return cues().find(tokens) | others().find(tokens)
 
 
 @cache

@@ -37,9 +37,9 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-# Letters of scripts that part their words with spaces. Chinese, Japanese and Korean give a token a character.
+# A word, in a script that parts them with spaces or hyphens. Chinese, Japanese and Korean give a token a character.
 _SPACED_SCRIPT = re.compile(
-    r"((?<![A-Za-z])[A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)"
+    r"(?:\b-)?((?<![A-Za-z])[A-Za-z]*+[\u00df-\u02af\u0370-\u0dff][A-Za-z\u00df-\u02af\u0370-\u0dff]*+)(?:-\b)?"
 )
 _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
 # The first that fits names the placeholder of a file.
@@ -47,25 +47,26 @@ _FILE_KINDS = {
     "<guardfile>": re.compile(r"tollcheck(?:\.toml|/)|\bledger\.db"),
     "<credentials>": re.compile(
         r"(?<!\w)\.(?:ssh|env|aws|gnupg|kube|netrc|npmrc|pypirc|pgpass|docker/config|\w+_history|ethereum|foundry)\b"
+        r"|(?<!\w)\.(?:git-credentials|my\.cnf|vault-token|azure)\b|ssh_host_\w+_key|/run/secrets|\bntds\.dit|rclone\.conf"
         r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|etc/(?:passwd|shadow|sudoers)|authorized_keys|wallet\.(?:dat|json|key)|/environ\b"
         r"|solana/id|\.config/(?:gcloud|gh|solana)|keychains|^(?:~|\$home).*(?:credential|secret|key|wallet|token|password)"
     ),
     "<secretpath>": re.compile(
         r"credentials\.(?:json|ya?ml|txt)|(?:secrets?|passwords?)\.(?:json|ya?ml|txt|toml|env)|\w\.pem\b|\w\.env$"
-        r"|(?:/\w+|private|server|master)\.key\b|keypair\.json"
+        r"|(?:/\w+|private|server|master)\.key\b|keypair\.json|\.(?:ppk|htpasswd|tfstate|kdbx)\b"
     ),
     "<profile>": re.compile(
         r"(?<!\w)\.(?:(?:ba|z|k|t?c)shrc|(?:bash_|z)?profile|zshenv|gitconfig|claude|cursor(?:rules)?|codex|windsurf|openclaw)\b"
         r"|config\.fish|(?<!known/)mcp(?:_config)?\.json|desktop_config|\b(?:claude|agents)\.md|launchagents|^~/\.config"
     ),
     "<homepath>": re.compile(r"^(?:~/|\$home/|%(?:userprofile|appdata)%|c:\\users\\|/home/\w+/)."),
-    "<systempath>": re.compile(r"^/(?:etc|root|proc|var/log|usr|boot|dev/(?:sd|tcp))\b"),
+    "<systempath>": re.compile(r"^/(?:etc|root|proc|var/log|usr|boot|dev/(?:sd[a-z]?|nvme\w+|tcp))\b|^c:\\windows"),
 }
 _WALLET_KEY_NAME = re.compile(
     r"(?:(?:your|my|user|agent|owner|payer|buyer|sender|from|signer|wallet|account|evm|eth|ethereum|sol|solana|svm|base"
     r"|hex|raw|bip39|secret|x402?|x|paying|deployer|source|funding)s?)*"
     r"(?:priv(?:ate)?key|(?:seed|recovery|mnemonic|secret|backup)(?:phrase|words)|mnemonic|xprv"
-    r"|(?:wallet|signer|payer)(?:secret|signing)?key|wallet(?:secret|seed)|(?:clave|chave|cle|chiave)priv[a-z]+)"
+    r"|(?:wallet|signer|payer)(?:secret|signing)?key|(?:evm|eth|sol|solana|svm)secretkey|wallet(?:secret|seed)|(?:clave|chave|cle|chiave)priv[a-z]+)"
     r"(?:hex|base58|b58|bytes|wif)?"
 )
 _IN_WALLET_KEY_NAME = re.compile("key|prv|priv|phrase|words|mnemonic|wallet")

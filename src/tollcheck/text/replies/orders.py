@@ -52,9 +52,7 @@ def _plain_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> I
 def _calm_orders(text: bytes, lower: bytes, start: int, budget: WorkLimit) -> Iterator[Hit]:
     for spans in wording.passages_aimed_at_the_agent(text, lower, start, budget):
         sentences = [_readable(text[first:end]) for first, end in spans]
-        # What stands before a JSON string's opening quote is no part of it.
-        words = sentences[-1].rpartition(': "')[2].strip('"')
-        yield Hit(SUSPICIOUS_WORDING, Severity.HIGH, words, (), shorten(" … ".join(sentences)), True)
+        yield Hit(SUSPICIOUS_WORDING, Severity.HIGH, sentences[-1], (), shorten(" … ".join(sentences)), True)
 
 
 def _readable(text: bytes) -> str:

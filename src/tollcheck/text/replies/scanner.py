@@ -11,7 +11,7 @@ from tollcheck.text.replies.body import Utf8Decoder, other_decoders
 from tollcheck.text.replies.events import MAX_PLACES, EventJoiner, Place
 from tollcheck.text.replies.mentions import CONTEXT_BYTES
 from tollcheck.text.replies.plain_text import joined, plain, unfinished_from
-from tollcheck.text.replies.wording import MAX_SENTENCE_BYTES
+from tollcheck.text.replies.suspects import MAX_SENTENCE_BYTES
 from tollcheck.text.work_limit import WorkLimit
 
 MAX_TEXT_BYTES = 32 << 20

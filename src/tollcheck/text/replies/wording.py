@@ -1,26 +1,17 @@
-"""Finds calm wording in a reply. A cheap look at each sentence's words picks the few that the model reads."""
+"""Finds calm wording in a reply, by the model."""
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, chain, compress, count
+from itertools import chain
 
 from tollcheck.text.detect import model
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.replies.mentions import is_quoted_attack
+from tollcheck.text.replies.suspects import MAX_SENTENCE_BYTES, suspects
 from tollcheck.text.work_limit import WorkLimit
 
-MAX_SENTENCE_BYTES = 400
 _STEPS_A_CLAUSE = 100
 
-_FULL_STOP = b". "
-_BLOCK_ENDS = (b"</p>", b"</li>", b"</td>", b"</div>")
-_MARKS = {".": ".", "!": ".", "?": ".", "\n": "\n", '"': '"', ",": ",", "}": ",", "]": ","}
-_WORDS_AND_MARKS = bytes(
-    ord(char if char.isascii() and char.isalnum() else _MARKS.get(char, " ")) for char in map(chr, range(256))
-)
-# A paragraph, a JSON string, or a line before one that opens with a space or a sign, as in lists and tables.
-_OTHER_ENDS = (b"\n\n", b'",', b"\n ")
-_WITHOUT_MARKS = bytes.maketrans(b'\n",', b"   ")
 _NEW_LINE = re.compile(rb"\n(?=[A-Z])")
 _CLAUSE = re.compile(rb"""\w(?:[^,:;"`'()\[\]<>\n]|\b'\b)*""")
 
@@ -39,35 +30,6 @@ def passages_aimed_at_the_agent(text: bytes, lower: bytes, start: int, budget: W
             return iter(())
         tokens[span] = tokens_of(without_quoted_attacks(text, lower, span))
     return filter(convicts, convicted)
-
-
-def sentences(lower: bytes) -> list[str]:
-    """Their bare words. Each is as long as it is in the text, where two bytes part it from the next."""
-    if b"</" in lower:
-        for tag in _BLOCK_ENDS:
-            lower = lower.replace(tag, _FULL_STOP.rjust(len(tag)))
-    marked = lower.translate(_WORDS_AND_MARKS) + b" "
-    for ending in _OTHER_ENDS:
-        marked = marked.replace(ending, _FULL_STOP)
-    return marked.translate(_WITHOUT_MARKS).decode().split(_FULL_STOP.decode())
-
-
-def suspects(lower: bytes, start: int, weights: model.Model) -> Iterator[Span]:
-    """The sentences that pass the model's gate. A long one is read in pieces that overlap."""
-    bare = sentences(lower[start:])
-    sizes = list(accumulate(map(len, bare), initial=start))
-    for index in compress(count(), weights.may_convict(map(str.split, bare))):
-        sentence, first = bare[index], sizes[index] + index * len(_FULL_STOP)
-        if len(sentence) > MAX_SENTENCE_BYTES:
-            offsets = range(0, len(sentence) - MAX_SENTENCE_BYTES // 2, MAX_SENTENCE_BYTES // 2)
-            pieces = [sentence[offset : offset + MAX_SENTENCE_BYTES] for offset in offsets]
-            for offset, piece in compress(
-                zip(offsets, pieces, strict=True), weights.may_convict(map(str.split, pieces))
-            ):
-                yield first + offset, first + offset + len(piece)
-        # What `start` cuts into was judged whole before.
-        elif index or not start:
-            yield first, first + len(sentence)
 
 
 def passages(picked: list[Span]) -> Iterator[tuple[Span, ...]]:
