@@ -1,6 +1,5 @@
 """Real processes, killed in mid-run."""
 
-from collections import Counter
 
 from tests.probe.operating import Operator, urls, wait_until
 from tests.support.databases import free_port
@@ -38,7 +37,7 @@ def test_two_workers_on_postgresql_keep_every_promise_when_one_is_killed(postgre
 
         assert sites[0].paths == [ROBOTS, "/0", "/1", "/2", "/3"]
         assert asker(sites[0].requests[-1]) != asker(sites[0].requests[-2])
-        assert all(max(Counter(site.paths).values()) == 1 for site in sites)
+        assert all(len(set(site.paths)) == len(site.paths) for site in sites)
         assert min(gap for site in sites for gap in gaps(site)) >= PACE_SECONDS
         assert most_in_progress(sites) <= 4
         # Only what the dead worker had out is lost: a request each on four hosts at most, or a robots.txt.
