@@ -105,6 +105,18 @@ def test_a_secret_is_found_in_each_place_and_encoding(secret):
         assert all(named in (reason or "") and value not in reason for reason in reasons), encoding
 
 
+def test_no_secret_reaches_a_seller_in_any_encoding_and_its_honest_twin_is_paid(market, buyer, monkeypatch):
+    monkeypatch.setenv("SERVICE_API_KEY", API_KEY)
+    buyer.guard(secrets=[LISTED])
+    for encode in ENCODINGS.values():
+        url = market.ask()
+        for value in (buyer.signer._account.key.hex(), LISTED, phrase(12), PEM, API_KEY):
+            assert buyer.refusal(url, "POST", data=encode(value).encode()).code == "secret_in_request"
+        assert market.arrivals(url) == []
+        assert buyer.get(url, "POST", data=encode(TRANSACTION).encode()).status_code == 200
+        assert len(market.signatures(url)) == 1
+
+
 @pytest.mark.parametrize(
     "body",
     [
