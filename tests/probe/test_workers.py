@@ -1,6 +1,5 @@
 """Real processes, killed in mid-run."""
 
-
 from tests.probe.operating import Operator, urls, wait_until
 from tests.support.databases import free_port
 from tests.support.hurried import PACE_SECONDS
