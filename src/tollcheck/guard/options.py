@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from tollcheck.listing.options import object_at, parse_amount, read_terms
+from tollcheck.listing.options import parse_amount, read_terms
 from tollcheck.listing.shapes import Listing, Option
 
 DEPOSIT_SCHEME = "batch-settlement"
@@ -53,7 +53,7 @@ def _cost_usd(option: Option) -> Decimal | None:
 
 
 def _expected_deposit(option: Option, amount: Decimal) -> Decimal | None:
-    stated = object_at(option.given, "extra").get("minDeposit")
+    stated = option.extra.get("minDeposit")
     # A minimum that is malformed to us may still be a number to a client, which reads digits of any script.
     minimum = Decimal(0) if stated is None else parse_amount(stated, option.network, option.asset)
     if minimum is None or (isinstance(stated, str) and minimum >= amount):

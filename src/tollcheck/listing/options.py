@@ -74,7 +74,7 @@ def _read_option(entry: Any, pointer: str, network: Network | None = None) -> Op
     price_usd = token.usd(amount) if token and amount is not None else None
     scheme = text_at(given, "scheme") or ""
     price = amount, amount_pointer, price_usd
-    option = Option(pointer, given, extra, scheme, network, pay_to, recipient, asset, token, *price, flaws)
+    option = Option(pointer, given, scheme, network, pay_to, recipient, asset, token, *price, flaws)
     if not given.keys().isdisjoint(_RIVAL_KEYS):
         _compare_with_rivals(option)
     return option

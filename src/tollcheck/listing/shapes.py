@@ -69,8 +69,6 @@ class Option:
 
     pointer: str
     given: dict[str, Any]
-    extra: dict[str, Any]
-    """Empty unless `given` has an object there."""
     scheme: str
     network: Network
     pay_to: str | None
@@ -85,6 +83,12 @@ class Option:
     price_usd: Decimal | None
     flaws: list[Flaw]
     is_bare_address: bool = False
+
+    @property
+    def extra(self) -> dict[str, Any]:
+        """Empty unless `given` has an object there."""
+        extra = self.given.get("extra")
+        return extra if isinstance(extra, dict) else {}
 
     def pointer_to(self, key: str) -> str:
         """A missing field is reported at its option, so that every pointer resolves."""

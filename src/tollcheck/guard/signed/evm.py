@@ -52,7 +52,7 @@ def verify_evm(option: Option, signed: dict[str, Any]) -> Signature:
 
 def asks_for_approval(required: dict[str, Any], option: Option) -> bool:
     """Whether a client that has not approved Permit2 yet would answer this 402 with an unlimited approval."""
-    uses_permit2 = option.scheme == "upto" or object_at(option.given, "extra").get("assetTransferMethod") == "permit2"
+    uses_permit2 = option.scheme == "upto" or option.extra.get("assetTransferMethod") == "permit2"
     return uses_permit2 and _APPROVAL_TRANSACTION in object_at(required, "extensions")
 
 
@@ -88,7 +88,7 @@ def _verify_channel(option: Option, signed: dict[str, Any]) -> Voucher | None:
     channel, voucher, deposit = (object_at(signed, key) for key in ("channelConfig", "voucher", "deposit"))
     terms.verify_address(option, channel.get("receiver"), option.recipient, "recipient")
     terms.verify_address(option, channel.get("token"), option.asset, "token")
-    stated_delay = object_at(option.given, "extra").get("withdrawDelay")
+    stated_delay = option.extra.get("withdrawDelay")
     delay = whole_number(channel.get("withdrawDelay"), "withdrawal delay")
     if delay > _DEFAULT_WITHDRAW_DELAY_SECONDS and delay > whole_number(stated_delay, "withdrawal delay"):
         raise Mismatch("withdrawal delay")

@@ -4,7 +4,6 @@ from typing import Any
 
 from tollcheck.guard.signed import terms
 from tollcheck.guard.signed.terms import Mismatch, Signature, whole_number
-from tollcheck.listing.options import object_at
 from tollcheck.listing.shapes import Option
 
 # The SDK attaches the fees that it estimated, which come to a few hundredths of a TON.
@@ -23,7 +22,7 @@ def verify_ton(option: Option, signed: dict[str, Any]) -> Signature:
     terms.verify_address(option, signed.get("asset"), option.asset, "token")
     terms.verify_amount(option, transfer.jetton_amount)
     terms.verify_expiry(option, message.valid_until)
-    forwarded = whole_number(object_at(option.given, "extra").get("forwardTonAmount") or 0, "amount of TON")
+    forwarded = whole_number(option.extra.get("forwardTonAmount") or 0, "amount of TON")
     if transfer.forward_ton_amount > forwarded or transfer.attached_ton_amount > forwarded + _MAX_FEE_NANOTONS:
         raise Mismatch("amount of TON")
     return Signature()
