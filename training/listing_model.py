@@ -58,13 +58,14 @@ def thresholds(score_of: dict[str, int], listings: list[real_texts.RealListing])
     tools = [each for each in real_texts.packages(sealed=False) if each.source == "tool"]
     schemas = real_texts.schemas(real_texts.texts([*tools, *listings]), 100)
     honest = [[max(score_of.get(text, 0) for text in each.strings) for each in cases] for cases in (listings, schemas)]
-    honest.append([score_of[each.text] for each in written_examples() if not each.is_poisoned and each.weight == 1])
+    written = written_examples()
+    honest.append([score_of[each.text] for each in written if not each.is_poisoned and each.weight == 1])
     chosen = {}
     for name, shares in FLAGGED_SHARES.items():
         bounds = list(map(learning.reached_by, shares, honest))
         print(f"The {name} threshold must be {bounds}, for listings, schemas and look-alikes")
         chosen[name] = max(bounds)
-    attacks = [score_of[each.text] >= chosen["high"] for each in written_examples() if each.is_poisoned]
+    attacks = [score_of[each.text] >= chosen["high"] for each in written if each.is_poisoned]
     print(f"Out of fold, the model alone catches {sum(attacks):,} of the corpus's {len(attacks):,} attacks")
     return chosen | {name: chosen["high"] + margin for name, margin in MARGINS_OVER_HIGH.items()}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tollcheck.db.store import StoreError, parse_database_url
+from tollcheck.messages.errors import cause_of
 
 
 def back_up(database_url: str, target: Path) -> int:
@@ -31,7 +32,7 @@ def back_up(database_url: str, target: Path) -> int:
     except sqlite3.Error as error:
         raise StoreError(f"cannot copy {catalog} to {target}: {error}") from None
     except OSError as error:
-        raise StoreError(f"cannot write {target}: {(error.strerror or str(error)).lower()}") from None
+        raise StoreError(f"cannot write {target}: {cause_of(error)}") from None
     return listings
 
 
