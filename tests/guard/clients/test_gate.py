@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import threading
+import time
 
 import pytest
 import requests
@@ -23,6 +24,7 @@ from tollcheck.guard import Guard
 from tollcheck.guard.clients.stdio.server import StdioServer
 from tollcheck.guard.clients.stdio.wallets import Wallets
 from tollcheck.guard.outgoing.secrets import Secrets
+from tollcheck.guard.payment import SelectedPayment
 from tollcheck.messages.errors import UserError
 
 QUESTION = {"url": URL, "payment_required": payment_required(), "selected": option()}
@@ -192,6 +194,24 @@ def test_a_parent_that_has_gone_keeps_no_payment_waiting(ledger):
     replies = replies_to(start, line("book", **QUESTION), line("book", **QUESTION))
     assert sorted(reply.get("pay", False) for reply in replies[1:]) == [False, True]
     assert (len(rows(ledger, "id")), replies_to(start, line("book", **QUESTION))[1]["pay"]) == (1, True)
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_a_booking_far_back_in_the_queue_hears_that_it_moves(monkeypatch, is_locked):
+    def slowly(payment):
+        time.sleep(0.03)
+        if is_locked:
+            raise UserError("the ledger is locked")
+        return try_to_reserve(payment)
+
+    try_to_reserve = SelectedPayment.try_to_reserve
+    monkeypatch.setattr(SelectedPayment, "try_to_reserve", slowly)
+    monkeypatch.setattr("tollcheck.guard.clients.stdio.payments._PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("tollcheck.guard.clients.stdio.server._KEEPALIVE_SECONDS", 0.1)
+    start = line("start", options={"ledger": ":memory:", "max_undelivered": None}, keepalive=True)
+    replies = replies_to(start, *[line("book", **QUESTION)] * 60)
+    assert any("working" in reply for reply in replies) != is_locked
+    assert sum(reply.get("pay", False) for reply in replies) == (0 if is_locked else 60)
 
 
 def test_a_solana_key_is_known_by_its_address():

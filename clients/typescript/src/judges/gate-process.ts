@@ -42,6 +42,7 @@ export class GateProcess {
   /** A child that hangs does not notice that its input has closed. */
   readonly #kill = () => void this.#child.kill("SIGKILL");
   #lastId = 0;
+  #movedAt = 0;
   #failure: Error | undefined;
 
   constructor([program, ...first]: readonly [string, ...string[]]) {
@@ -100,6 +101,8 @@ export class GateProcess {
     }
     if (reply.working) {
       keepWaiting(this.#waiting.get(reply.id));
+      // Thousands may say so each second, and once is enough for those that the child has yet to read.
+      if (performance.now() - this.#movedAt > 1000) this.#keepWaitingAfter(reply.id);
       return;
     }
     const waiting = this.#take(reply.id);
@@ -107,7 +110,12 @@ export class GateProcess {
     else if (reply.error) waiting.reject(new Error(reply.error));
     else waiting.resolve(reply);
     // A queue that moves is no silence, unless it moves only as fast as a locked ledger fails.
-    if (reply.code !== "error") for (const [id, later] of this.#waiting) if (id > reply.id) keepWaiting(later);
+    if (reply.code !== "error") this.#keepWaitingAfter(reply.id);
+  }
+
+  #keepWaitingAfter(earlierId: number): void {
+    this.#movedAt = performance.now();
+    for (const [id, later] of this.#waiting) if (id > earlierId) keepWaiting(later);
   }
 
   #giveUp(id: number, cause: Error): void {

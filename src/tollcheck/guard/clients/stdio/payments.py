@@ -1,7 +1,7 @@
 """Takes each payment through its states, one request at a time, and reads the parent's replies."""
 
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from tollcheck.guard.clients.stdio.protocol import BadRequest, Handles, KeepaliveFor, Message, body_in, decision_fields
@@ -13,6 +13,7 @@ from tollcheck.guard.replies import NO_REPLY, ReplyReading, ReplyScreen
 from tollcheck.guard.signed.payload import without_query
 
 _MAX_TRYING = 4
+_PATIENCE_SECONDS = 1.0
 
 
 @dataclass(slots=True)
@@ -33,7 +34,9 @@ class Payments:
         self._payments: Handles[_Open] = Handles("payment")
         self._streams: Handles[tuple[ReplyScreen, SignedPayment | None]] = Handles("stream")
         # Any number of bookings may wait their turn, but they must not crowd the replies out of the ledger.
-        self._trying = threading.Semaphore(_MAX_TRYING)
+        # A pool serves them in order, where a semaphore would pass some over again and again.
+        self._tries = ThreadPoolExecutor(_MAX_TRYING)
+        self._last_try_at = 0.0
         self.is_closing = False
         """The parent has gone, so a payment that waits its turn would be booked for nobody."""
 
@@ -110,6 +113,7 @@ class Payments:
 
     def close(self) -> None:
         """What the parent left open stays counted, but must not keep other agents waiting."""
+        self._tries.shutdown()
         for handle, payment in list(self._payments.open.items()):
             if isinstance(payment.state, SelectedPayment) or payment.has_outcome or payment.is_resent:
                 continue
@@ -121,9 +125,14 @@ class Payments:
     def _reserve_in_turn(self, selected: SelectedPayment, request: Message) -> ReservedPayment | PaymentDecision:
         keep_alive = self._keepalive_for(request)
         while True:
-            with self._trying:
-                if (step := selected.try_to_reserve()) is not None:
-                    return step
+            attempt = self._tries.submit(selected.try_to_reserve)
+            while wait([attempt], _PATIENCE_SECONDS).not_done:
+                # A queue that moves is no silence. One that stands at a locked ledger is.
+                if time.monotonic() - self._last_try_at < _PATIENCE_SECONDS:
+                    keep_alive()
+            step, self._last_try_at = attempt.result(), time.monotonic()
+            if step is not None:
+                return step
             if self.is_closing:
                 raise BadRequest("the payment was given up while it waited its turn")
             keep_alive()
