@@ -70,6 +70,7 @@ SAVINGS = {
     "utf-8": str.encode,
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "cr alone": lambda text: text.replace("\r\n", "\n").replace("\n", "\r").encode(),
     "utf-16-be": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -108,7 +109,7 @@ REPLIES = {
 }
 
 
-@pytest.mark.parametrize("saving", ["utf-8", "powershell"])
+@pytest.mark.parametrize("saving", ["utf-8", "powershell", "cr alone"])
 @pytest.mark.parametrize("form", REPLIES)
 def test_every_form_of_a_402_gives_the_same_result(read, form, saving):
     advice = ["terms-in-body"] if form in ("body only", "chunked body") else []

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from io import IncrementalNewlineDecoder
 from typing import Any, NamedTuple
 
 from tollcheck.listing.reader import syntax_problem
@@ -60,6 +61,12 @@ class Cursor:
     def advance(self, chars: int) -> None:
         self.line += self._buffer.count("\n", self._position, self._position + chars)
         self._position += chars
+
+    def read_returns_as_line_feeds(self) -> None:
+        """For a text whose lines end in a carriage return alone."""
+        translate = IncrementalNewlineDecoder(None, translate=True).decode
+        self._buffer, self._position = translate(self._buffer[self._position :]), 0
+        self._chunks = map(translate, self._chunks)
 
     def skip_space(self, *, and_commas: bool = False) -> str:
         """Returns the next character, or "" at the end."""

@@ -26,6 +26,7 @@ _TWO_OBJECTS = re.compile(r"\} ?\{")
 _OPENS_WITH_AN_ITEM_KEY = tuple(f'{{"{key}"' for key in ITEM_KEYS)
 _ARRAY_OF_VALUES = re.compile(r'\[\s*(?:[\[\]{"]|(?:null|true|false|-?[0-9.]+)\s*[,\]]|\Z)')
 _ARRAY_OF_OBJECTS = re.compile(r"\[\s*(?:[\]{]|\Z)")
+_LINE_THAT_ENDS_IN_A_RETURN = re.compile(r"\r*[^\r\n]+\r+[^\r\n]")
 _NEXT_UNINDENTED_OBJECT = re.compile(r"\n\{")
 
 
@@ -70,6 +71,8 @@ class Document:
 
     def _all_items(self) -> Iterator[RawItem]:
         cursor, is_at_start = self._cursor, True
+        if _LINE_THAT_ENDS_IN_A_RETURN.match(cursor.ahead(_HEAD_CHARS)):
+            cursor.read_returns_as_line_feeds()
         while mark := cursor.skip_space(and_commas=self._has_json):
             for item in self._next_items(cursor.ahead(_HEAD_CHARS), is_at_start):
                 self._has_json |= item.problem is None
