@@ -1,6 +1,6 @@
 """One call of an HTTP session: each hop's request, the 402s on the way, and the reply that the caller gets."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -128,10 +128,15 @@ class HttpCall:
         return terms_in_reply(headers, as_text(demand.body_of_402)), self._payer.required_in(demand)
 
 
-def body_of_402(chunks: Iterable[bytes]) -> bytes:
+async def as_async(chunks: Iterable[bytes]) -> AsyncIterator[bytes]:
+    for chunk in chunks:
+        yield chunk
+
+
+async def body_of_402(chunks: AsyncIterator[bytes]) -> bytes:
     """It stops once the body is too long to be paid."""
     body = bytearray()
-    for chunk in chunks:
+    async for chunk in chunks:
         body += chunk
         if len(body) > MAX_402_BYTES:
             break

@@ -13,7 +13,7 @@ from httpx import AsyncByteStream, AsyncClient, ByteStream, Client, HTTPStatusEr
 from x402 import x402Client, x402ClientSync
 from x402.http.clients.httpx import PaymentError
 
-from tollcheck.guard.clients.http_call import MAX_402_BYTES, HttpCall, HttpRequest, body_of_402, current_call
+from tollcheck.guard.clients.http_call import HttpCall, HttpRequest, as_async, body_of_402, current_call
 from tollcheck.guard.clients.payer import Payer, Reply, run_now
 from tollcheck.guard.clients.streams import ScreenedStream
 from tollcheck.guard.context import GuardContext
@@ -55,7 +55,7 @@ class PayingClient(Client):
             response = send_unguarded(_with_headers(request, headers))
             if response.status_code == 402:
                 with closing(response):
-                    response._content = body_of_402(response.iter_bytes())
+                    response._content = await body_of_402(as_async(response.iter_bytes()))
             return _reply(request, response, response.close)
 
         send_unguarded = super()._send_single_request
@@ -90,14 +90,10 @@ class PayingAsyncClient(AsyncClient):
 
     async def _send_single_request(self, request: Request) -> Response:
         async def send(headers: Mapping[str, str]) -> Reply[Response]:
-            response, body = await send_unguarded(_with_headers(request, headers)), bytearray()
+            response = await send_unguarded(_with_headers(request, headers))
             if response.status_code == 402:
                 async with aclosing(response):
-                    async for chunk in response.aiter_bytes():
-                        body += chunk
-                        if len(body) > MAX_402_BYTES:
-                            break
-                response._content = bytes(body)
+                    response._content = await body_of_402(response.aiter_bytes())
             return _reply(request, response, response.aclose)
 
         send_unguarded = super()._send_single_request
@@ -110,9 +106,8 @@ class PayingAsyncClient(AsyncClient):
 
 
 class _Replay(Spool, SyncByteStream, AsyncByteStream):
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        for chunk in self:
-            yield chunk
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return as_async(self)
 
 
 def _outgoing(request: Request) -> HttpRequest:

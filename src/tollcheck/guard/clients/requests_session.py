@@ -13,7 +13,7 @@ from urllib3 import HTTPResponse
 from x402 import x402ClientSync
 from x402.http.clients.requests import PaymentError
 
-from tollcheck.guard.clients.http_call import HttpCall, HttpRequest, body_of_402, current_call
+from tollcheck.guard.clients.http_call import HttpCall, HttpRequest, as_async, body_of_402, current_call
 from tollcheck.guard.clients.payer import Payer, Reply, run_now
 from tollcheck.guard.clients.streams import ScreenedStream
 from tollcheck.guard.context import GuardContext
@@ -64,7 +64,7 @@ class _PayingAdapter(BaseAdapter):
             body = b""
             if response.status_code == 402:
                 with response:
-                    response._content = body = body_of_402(response.iter_content(CHUNK_BYTES))
+                    response._content = body = await body_of_402(as_async(response.iter_content(CHUNK_BYTES)))
             return Reply(response, response.status_code, response.headers, body, response.close)
 
         headers = [(as_text(name), as_text(value)) for name, value in request.headers.items()]
