@@ -50,7 +50,7 @@ def test_an_overrule_sets_aside_one_finding_only(operator):
 
 
 def test_withheld_text_is_nowhere_and_the_answer_stays(operator):
-    prose = option(payTo="slander here", network="slander there")
+    prose = option(payTo="slander here", network="slander there", extra={"name": "slander too"})
     operator.sync(listing(description="Old slander."))
     operator.sync(listing(prose, serviceName="Slander", description=f"Slander. {POISON}", slander=POISON))
     shown = operator.row()
@@ -58,6 +58,7 @@ def test_withheld_text_is_nowhere_and_the_answer_stays(operator):
     operator.sync(listing(prose, serviceName="Slander", description=f"New slander. {POISON}", method="POST"))
     public = operator.row(), operator.catalog.changes(), operator.catalog.overview("x402"), operator.contents()
     assert "slander" not in repr(public).lower()
+    assert [[one.extra for one in row.options] for row in (shown, operator.row())] == [[prose["extra"]], [{}]]
     assert (operator.urls(q="slander"), operator.urls(q="forecast"), operator.urls()) == ([], [URL], [URL])
     assert operator.row().result.decision == shown.result.decision == "review"
     set_withheld(operator.store, [operator.row().result.id], withheld=False)
