@@ -14,7 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tollcheck.db import schema
 from tollcheck.db.sync_locks import AdvisorySyncLock, FileSyncLock
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 
 _BUSY_TIMEOUT_SECONDS = 120
 _CONNECT_TIMEOUT_SECONDS = 10
@@ -123,7 +123,7 @@ def open_store(database_url: str, *, read_only: bool = False, must_exist: bool =
     except BaseException as error:
         store.close()
         if isinstance(error, OSError):
-            raise StoreError(f"cannot use the database {store}: {error.strerror}") from None
+            raise StoreError(f"cannot use the database {store}: {cause_of(error)}") from None
         raise
     return store
 

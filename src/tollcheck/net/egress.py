@@ -20,6 +20,7 @@ import certifi
 import h11
 
 from tollcheck.config.settings import EgressSettings, SettingsError
+from tollcheck.messages.errors import cause_of
 from tollcheck.messages.escaping import quoted
 from tollcheck.net.public_addresses import Address, why_not_public
 from tollcheck.net.reply import Fault, Reply, ReplyReader
@@ -54,7 +55,7 @@ class Egress:
             if settings.ca_file:
                 tls.load_verify_locations(settings.ca_file)
         except OSError as error:
-            cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+            cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else cause_of(error)
             raise SettingsError(f"TOLLCHECK_CA_FILE is {quoted(str(settings.ca_file))}: {cause}") from None
         return cls(user_agent, tls, settings.unsafe_allow_networks, allow_loopback)
 

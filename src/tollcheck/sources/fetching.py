@@ -8,6 +8,7 @@ from tempfile import SpooledTemporaryFile, gettempdir
 import httpx
 
 from tollcheck import __version__
+from tollcheck.messages.errors import cause_of
 from tollcheck.messages.escaping import visible
 from tollcheck.net.inflation import CHUNK_BYTES
 from tollcheck.net.retry_after import retry_after_seconds
@@ -53,7 +54,7 @@ def fetch(client: httpx.Client, url: httpx.URL) -> Iterator[Iterator[bytes]]:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"the request failed: {visible(str(error) or type(error).__name__, 200)}") from None
         except OSError as error:
-            raise SourceError(f"cannot keep a page in {gettempdir()}: {(error.strerror or '').lower()}") from None
+            raise SourceError(f"cannot keep a page in {gettempdir()}: {cause_of(error)}") from None
         body.seek(0)
         yield iter(lambda: body.read(CHUNK_BYTES), b"")
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import base58
 from dotenv.parser import parse_stream
 
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 
 EVM_VARIABLE, SVM_VARIABLE = "EVM_PRIVATE_KEY", "SVM_PRIVATE_KEY"
 _MAX_FILE_BYTES = 64 * 1024
@@ -54,7 +54,7 @@ def _read_private_file(file: Path) -> str:
             mode, content = os.fstat(stream.fileno()).st_mode, stream.read(_MAX_FILE_BYTES + 1)
     except OSError as error:
         # The name is left out, because people give the key itself in its place.
-        raise UserError(f"--key-file must name a file that holds the key: {str(error.strerror).lower()}") from None
+        raise UserError(f"--key-file must name a file that holds the key: {cause_of(error)}") from None
     if os.name == "posix" and stat.S_ISREG(mode) and mode & (stat.S_IRWXG | stat.S_IRWXO):
         raise UserError(f"other users can read or change the key file; run: chmod 600 {file}")
     if len(content) > _MAX_FILE_BYTES:

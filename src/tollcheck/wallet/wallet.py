@@ -27,7 +27,7 @@ from tollcheck.guard.context import GuardContext
 from tollcheck.guard.payment import Receipt
 from tollcheck.guard.policy import Policy
 from tollcheck.guard.refusal import PaymentRefused, ReplyFlagged
-from tollcheck.messages.errors import UserError
+from tollcheck.messages.errors import UserError, cause_of
 from tollcheck.net.egress import Egress, in_plain_words
 from tollcheck.wallet.keys import EVM_VARIABLE, SVM_VARIABLE, Keys
 from tollcheck.wallet.transport import CheckedTransport, NotSent
@@ -101,7 +101,7 @@ class Wallet:
                     fetched.problem = _why_no_reply(error)
                     fetched.is_failure = not isinstance(error, httpx.TooManyRedirects)
                 except OSError as error:
-                    fetched.problem = f"The reply could not be written: {(error.strerror or 'unknown error').lower()}."
+                    fetched.problem = f"The reply could not be written: {cause_of(error)}."
                     fetched.is_failure = True
         if fetched.problem and fetched.file.stat().st_size:
             fetched.problem += f" What arrived is in {fetched.file}, for a person to read."
