@@ -17,6 +17,7 @@ from tests.support.listings import THEFT, URL, listing, many
 from tests.support.tls_servers import internet, reply
 from tollcheck.catalog.sync.pipeline import announce_sync, sync_sources
 from tollcheck.db.store import Store, parse_database_url
+from tollcheck.db.tables import sources
 
 __all__ = ["internet"]
 
@@ -48,6 +49,17 @@ class TestSecrets:
         assert (local.row().result.decision, len(states(local))) == ("do_not_connect", 1)
         assert "sesame" not in "".join(run.out + run.err for run in runs)
         assert b"sesame" not in stored_bytes(local)
+
+    def test_a_key_in_the_path_is_not_shown_to_the_public(self, local, internet):
+        server = internet.site({"*": reply(200, {"items": [listing()]})}, tls=False)
+        source = server.url("/platform-discovery/9f3Kq7Zx2LmB8vT4sesame/rows")
+        sync_sources(local.store, [source])
+        shown = [local.row().source.name]
+        with local.store.write() as connection:
+            connection.execute(sources.update().values(name=source))  # As the last release stored it.
+        sync_sources(local.store, [source])
+        shown += [one.name for one in local.catalog.sources()]
+        assert shown == [server.url("/platform-discovery/***/rows")] * 2
 
     @pytest.mark.parametrize(
         "name",

@@ -11,6 +11,8 @@ _SECRET_WORDS = re.compile(
     r"|^(api|access|auth)(key|token)|^(auth|authorization|bearer|jwt|pass|pwd|sig)$"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
+_LONG_SEGMENT = re.compile(r"[^/]{16,}")
+_NOT_RANDOM = re.compile(r"[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,20}+)*+\d{0,4}|\w{0,4}|\d{1,8}|[A-Z]{1,10}", re.ASCII)
 
 
 def public_name(name: str) -> str:
@@ -21,6 +23,15 @@ def public_name(name: str) -> str:
     address, _, query = _without_user(name[scheme.end() :]).partition("#")[0].partition("?")
     kept = "&".join(part for part in query.split("&") if not _names_a_secret(part.partition("=")[0]))
     return scheme[0] + address + (f"?{kept}" if kept else "")
+
+
+def masked_path(path: str) -> str:
+    """Many services take their API key as a segment of the path, so a long one stays only if it reads as words."""
+
+    def masked(segment: re.Match[str]) -> str:
+        return segment[0] if all(map(_NOT_RANDOM.fullmatch, re.split(r"[-_.:,]", segment[0]))) else "***"
+
+    return _LONG_SEGMENT.sub(masked, path)
 
 
 def _without_user(after_scheme: str) -> str:

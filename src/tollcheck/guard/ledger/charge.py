@@ -13,13 +13,12 @@ from tollcheck.listing.shapes import Option
 from tollcheck.listing.urls import port_and_path, site_of
 from tollcheck.messages.escaping import visible
 from tollcheck.net.hosts import registrable_domain
+from tollcheck.sources.names import masked_path
 
 _MAX_URL_CHARS = 2048
 MAX_TERM_CHARS = 200
 _MAX_PINNED_OFFERS = 64
 _TOOL_NAME = re.compile(r"#[\w.-]{1,128}\Z", re.ASCII)
-_LONG_SEGMENT = re.compile(r"[^/]{16,}")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,20}+)*+\d{0,4}|\w{0,4}|\d{1,8}|[A-Z]{1,10}", re.ASCII)
 
 
 class Scopes(NamedTuple):
@@ -119,18 +118,14 @@ def domain_of(url: str) -> str:
 
 
 def masked_url(url: str) -> str:
-    """Empty for what is no URL. Many services take their API key as a segment of the path."""
+    """Empty for what is no URL."""
     site, tool = site_of(url), _TOOL_NAME.search(url)
     if site is None:
         return ""
     port, path = port_and_path(url)
     parts = [path[:_MAX_URL_CHARS], tool[0][1:]] if tool else [path[:_MAX_URL_CHARS]]
-    shown = "#".join(_LONG_SEGMENT.sub(_masked, part) for part in parts)
+    shown = "#".join(map(masked_path, parts))
     return visible(f"{site.scheme}://{site.host}{port and f':{port}'}{shown}")
-
-
-def _masked(segment: re.Match[str]) -> str:
-    return segment[0] if all(map(_WORD.fullmatch, re.split(r"[-_.:,]", segment[0]))) else "***"
 
 
 def _recipients(options: Sequence[Option]) -> tuple[str, ...]:
