@@ -53,9 +53,10 @@ runs:
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         sources=($SOURCES)
-        if [ ${#sources[@]} -eq 0 ] && [ -z "$SITE$CONFIG" ] && [ ! -f tollcheck.toml ]; then
-          echo "::error::There is nothing to check. Give 'site', 'sources' or 'config'."
-          exit 2
+        if [ ${#sources[@]} -eq 0 ] && [ -z "$SITE$CONFIG" ]; then
+          # Once it is named, a file with no [check] table is an error, and not a check of the Bazaar.
+          CONFIG=tollcheck.toml
+          [ -f "$CONFIG" ] || { echo "::error::There is nothing to check. Give 'site', 'sources' or 'config'."; exit 2; }
         fi
         flags=(--format text ${SITE:+--site "$SITE"} ${CONFIG:+--config "$CONFIG"} ${FAIL_ON:+--fail-on "$FAIL_ON"})
         flags+=(${BASELINE:+--baseline "$BASELINE"} ${SARIF_FILE:+--sarif-file "$SARIF_FILE"})

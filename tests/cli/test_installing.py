@@ -101,6 +101,9 @@ def test_the_github_action(tmp_path, project, clone):
         on_runner = internet.site(site.answers, tls=False)
         on_runner.answers["/.well-known/x402"] = reply(200, {"resources": [on_runner.url()]})
         assert "tool-poisoning" in run(*action, cwd=project, env=env | {"SITE": on_runner.url("")}, code=1)
+        (project / "tollcheck.toml").write_text('[guard]\nmax_usd = "1"')
+        no_way_out = {"https_proxy": on_runner.url(""), "no_proxy": ""}
+        assert "no [check] table" in run(*action, cwd=project, env=env | no_way_out, code=2)
     run(clone / "scripts/run", "check", "listing.json", "--write-baseline", "known", cwd=project)
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 

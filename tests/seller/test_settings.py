@@ -113,6 +113,13 @@ def test_a_named_file_with_no_settings_does_not_fall_back_to_the_default_source(
     assert _options({"sources": ["-"]}, tmp_path / "ci.toml").sources == ["-"]
 
 
+@pytest.mark.parametrize("line", [f'expect_pay_to = ["{SELLER}"]', 'public_url = "https://shop.example"'])
+def test_a_sellers_own_settings_are_not_applied_to_the_default_source(tmp_path, line):
+    (tmp_path / "ci.toml").write_text(f"[check]\n{line}")
+    with pytest.raises(UserError, match="needs a site"):
+        _options({}, tmp_path / "ci.toml")
+
+
 def test_an_entry_is_not_called_stale_when_nothing_could_be_read(check):
     run = check("<html>", settings='[[check.ignore]]\nroute = "/a"\nrule = "plain-http"\nreason = "Local."')
     assert (run.code, "matches nothing" in run.err) == (2, False)

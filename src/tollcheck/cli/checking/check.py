@@ -15,6 +15,9 @@ from tollcheck.seller.options import CONFIG_FILE, CheckOptions, FailOn, read_che
 from tollcheck.seller.public_url import origin_of
 from tollcheck.sources.source import BAZAAR_URL, Source
 
+# These describe one seller, so they make no sense of the default source.
+_OF_A_SELLERS_OWN = ("route", "public_url", "expect_pay_to", "expect_networks")
+
 
 def register(app: typer.Typer) -> None:
     app.command()(check)
@@ -98,8 +101,9 @@ def _options(flags: dict[str, Any], config: Path | None) -> CheckOptions:
         raise UserError("--all-methods goes with --site")
     if "allow_loopback" in flags and not (options.live or options.site):
         raise UserError("--allow-loopback goes with --site or --live")
-    if options.route and not (options.site or options.sources):
-        raise UserError("[[check.route]] needs a site to ask: give --site, or set site under [check]")
+    for key in () if options.site or options.sources else _OF_A_SELLERS_OWN:
+        if getattr(options, key):
+            raise UserError(f"the setting {key} needs a site or a file: give --site, or set site under [check]")
     if options.site is not None:
         origin_of(options.site, "--site")
     own_addresses = [address.strip() for given in options.expect_pay_to for address in given.split(",")]

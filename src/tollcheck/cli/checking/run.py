@@ -146,5 +146,5 @@ class CheckRun:
             if ignore in self._used_ignores:
                 notes.append(f"{ignore.rule} on {ignore.route} is ignored: {ignore.reason}")
             elif not self._failures:  # Else its route may be one that was not read.
-                notes.append(f"{ignore.rule} on {ignore.route} is listed to ignore, and matches nothing")
+                notes.append(f"{ignore.rule} on {ignore.route} is listed to ignore, and matches nothing checked here")
         return notes
