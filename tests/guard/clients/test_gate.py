@@ -78,6 +78,11 @@ def test_it_asks_no_forbidden_host_and_sends_no_secret(market, tmp_path, ledger)
     assert (codes, market.arrivals(url), rows(ledger, "id")) == (["host_not_allowed", "secret_in_request"], [], [])
 
 
+def test_it_says_how_to_ask_a_server_on_this_machine(market):
+    exit_code, output = gate(url := market.ask())
+    assert (exit_code, "add --allow-loopback" in output, market.arrivals(url)) == (1, True, [])
+
+
 def test_only_book_counts_a_yes(tmp_path, ledger):
     write_policy(tmp_path, {"ledger": "ledger.db", "budget_usd": "0.01"})
     runs = [gate(URL, "--terms", "-", *flag, stdin=json.dumps(payment_required())) for flag in ([], ["--book"], [])]

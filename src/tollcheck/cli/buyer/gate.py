@@ -13,7 +13,7 @@ import typer
 from tollcheck.cli.buyer.policy_file import LoopbackOption, PolicyOption
 from tollcheck.cli.console import ExitCode
 from tollcheck.listing.shapes import RawItem
-from tollcheck.listing.urls import site_of
+from tollcheck.listing.urls import is_loopback, site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.result.live_state import LiveState
 
@@ -115,7 +115,9 @@ def _ask_endpoint(url: str, method: str, allow_loopback: bool) -> RawItem | str:
     if reading.state is LiveState.UNREACHABLE:
         # The cause may quote the seller's certificate.
         return "No 402 could be read: the endpoint cannot be reached; `tollcheck check --live` says why."
-    return reading.terms or f"No 402 could be read: {reading.cause}."
+    is_local = reading.state is LiveState.REFUSED and not allow_loopback and is_loopback(url)
+    advice = " For a server on this machine, add --allow-loopback." if is_local else ""
+    return reading.terms or f"No 402 could be read: {reading.cause}.{advice}"
 
 
 def _read_terms(name: str) -> RawItem:
