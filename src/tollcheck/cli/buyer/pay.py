@@ -11,7 +11,13 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
-from tollcheck.cli.buyer.policy_file import KeyFileOption, LoopbackOption, PolicyOption, open_wallet
+from tollcheck.cli.buyer.policy_file import (
+    KeyFileOption,
+    LoopbackOption,
+    PolicyOption,
+    open_wallet,
+    read_untrusted_folders_policy,
+)
 from tollcheck.cli.console import ExitCode, progress_bar, tell
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import spelled
@@ -51,7 +57,6 @@ def pay(
     allow_loopback: LoopbackOption = False,
 ) -> None:
     """Fetch a URL as curl would, and pay for it if the guard agrees."""
-    from tollcheck.wallet.policy_file import read_untrusted_folders_policy
 
     if context.args:
         # It is not repeated, since it may be a key.
