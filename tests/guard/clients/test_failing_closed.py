@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from x402.schemas import PaymentRequired, RecoveredPayloadResult, RecoveredResponseResult
 
 from tests.guard.market import BURN, Buyer, v2_402
@@ -74,6 +74,17 @@ def test_a_bare_402_after_a_payment_is_not_reported_as_a_refusal(market, buyer):
         return lambda *request: next(replies)(*request)
 
     assert buyer.guard().get(market.open(shop_at)).status_code == 402
+
+
+def test_a_402_that_never_ends_is_refused(market, buyer):
+    async def endless():
+        while True:
+            yield b" " * (1 << 20)
+            await asyncio.sleep(0.001)
+
+    url = market.open(lambda url: StreamingResponse(endless(), 402))
+    refusal = buyer.guard().refusal(url)
+    assert (refusal.code, "over 8 MiB" in str(refusal.__cause__), buyer.signer.signed) == ("error", True, [])
 
 
 def test_an_error_inside_the_guard_is_a_refusal(market, buyer, monkeypatch):
