@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { SILENCE_MS } from "./judge.js";
 
 const SLICE_BYTES = 256 << 10;
+const SIGN_OF_LIFE_MS = 500;
 
 export interface GateRequest {
   op: string;
@@ -42,7 +43,7 @@ export class GateProcess {
   /** A child that hangs does not notice that its input has closed. */
   readonly #kill = () => void this.#child.kill("SIGKILL");
   #lastId = 0;
-  #movedAt = 0;
+  #lastSignOfLifeAt = 0;
   #failure: Error | undefined;
 
   constructor([program, ...first]: readonly [string, ...string[]]) {
@@ -100,9 +101,10 @@ export class GateProcess {
       return;
     }
     if (reply.working) {
-      keepWaiting(this.#waiting.get(reply.id));
-      // Thousands may say so each second, and once is enough for those that the child has yet to read.
-      if (performance.now() - this.#movedAt > 1000) this.#keepWaitingAfter(reply.id);
+      // A child that is busy with thousands of requests cannot speak for each in time, so one speaks for all.
+      if (performance.now() - this.#lastSignOfLifeAt < SIGN_OF_LIFE_MS) return;
+      this.#lastSignOfLifeAt = performance.now();
+      for (const waiting of this.#waiting.values()) keepWaiting(waiting);
       return;
     }
     const waiting = this.#take(reply.id);
@@ -110,12 +112,7 @@ export class GateProcess {
     else if (reply.error) waiting.reject(new Error(reply.error));
     else waiting.resolve(reply);
     // A queue that moves is no silence, unless it moves only as fast as a locked ledger fails.
-    if (reply.code !== "error") this.#keepWaitingAfter(reply.id);
-  }
-
-  #keepWaitingAfter(earlierId: number): void {
-    this.#movedAt = performance.now();
-    for (const [id, later] of this.#waiting) if (id > earlierId) keepWaiting(later);
+    if (reply.code !== "error") for (const [id, later] of this.#waiting) if (id > reply.id) keepWaiting(later);
   }
 
   #giveUp(id: number, cause: Error): void {
@@ -145,8 +142,7 @@ export class GateProcess {
   }
 }
 
-function keepWaiting(waiting: Waiting | undefined): void {
-  if (!waiting) return;
+function keepWaiting(waiting: Waiting): void {
   waiting.isSilent = false;
   waiting.timer?.refresh();
 }
