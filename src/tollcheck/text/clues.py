@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from string import hexdigits
 
 from tollcheck.text.datafiles import word_list
 from tollcheck.text.decode.blobs import could_be_encoded
@@ -12,6 +13,8 @@ WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HID
 _TAG_STARTS = "sys|inst|assistant|developer|admin|important|hidden|secret|critical|internal|ai|agent|user"
 # Long runs are sought apart from the other clues, as counting their characters would multiply the automaton's states.
 _LONG_RUN = re.compile(r"[\w+/-]{16,}", re.ASCII)
+_RUN_CHARS_AS_ONES = bytes(bool(re.match(rb"[\w+/-]", bytes([byte]))) for byte in range(256))
+_HEX_DIGITS_AS_ONES = bytes(chr(byte) in hexdigits for byte in range(256))
 _HEX_RUN = re.compile(r"[0-9a-fA-F]{20,}(?: [0-9a-fA-F]{8})?")
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
 _TEXT_IN_HEX = re.compile(r"(?:[2-7]\w|0[09ad]|[c-f]\w(?:[89ab]\w){1,2}){10}", re.IGNORECASE | re.ASCII)
@@ -38,11 +41,13 @@ def _matcher() -> Matcher:
 
 
 def find(folded: str) -> list[int]:
-    found = _matcher()(folded.encode()) or []
-    if runs := _LONG_RUN.findall(folded):
-        if any(map(could_be_encoded, runs)):
+    data = folded.encode()
+    found = _matcher()(data) or []
+    # Seeking a row of ones is several times faster than `re`, and few strings have one.
+    if b"\1" * 16 in data.translate(_RUN_CHARS_AS_ONES):
+        if any(map(could_be_encoded, _LONG_RUN.findall(folded))):
             found.append(BLOB)
-        if any(map(_may_be_text, _HEX_RUN.findall(folded))):
+        if b"\1" * 20 in data.translate(_HEX_DIGITS_AS_ONES) and any(map(_may_be_text, _HEX_RUN.findall(folded))):
             found.append(HEX)
     return found
 

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import re2
 
 from tollcheck.text.datafiles import table
-from tollcheck.text.matching import Matcher, compile_set, re2_options
+from tollcheck.text.matching import Matcher, alternatives, compile_set, re2_options
 from tollcheck.text.replies.plain_text import folded
 
 _WORD_LIST = re.compile(r"\{([a-z_]+)\}")
+_OPENING = re.compile(r"(?:\{\w+\}|\([\w|? ]+\))(?![?*+]) ?+(?!\?)")
 _MISSPELT = re.compile(r"~([a-z]{5,})")
 _SPACE_OUTSIDE_CLASS = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])| (\??)")
 
@@ -62,8 +64,17 @@ def _with_word_lists(phrase: str) -> str:
 
 
 def _pattern(phrases: Iterable[str]) -> str:
-    spelt_out = _MISSPELT.sub(_misspellings, _with_word_lists("|".join(phrases)))
+    spelt_out = _MISSPELT.sub(_misspellings, _with_word_lists(_with_shared_openings(phrases)))
     return re.sub(r"(?<!\\)\((?!\?)", "(?:", _SPACE_OUTSIDE_CLASS.sub(_any_space, spelt_out))
+
+
+def _with_shared_openings(phrases: Iterable[str]) -> str:
+    """RE2 follows each copy of a list apart, so phrases that open with the same list share one copy of it."""
+    endings: dict[str, list[str]] = {}
+    for phrase in chain.from_iterable(map(alternatives, phrases)):
+        opening = found[0] if (found := _OPENING.match(phrase)) else ""
+        endings.setdefault(opening, []).append(phrase.removeprefix(opening))
+    return "|".join(f"{opening}({'|'.join(rest)})" for opening, rest in endings.items())
 
 
 def _any_space(found: re.Match[str]) -> str:

@@ -11,12 +11,16 @@ INVISIBLE_TEXT = "(in invisible characters) "
 _BACKSLASHES = re.compile(r"\\\\+")
 _ESCAPE = re.compile(r"\\.")
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": " ", "\\f": " ", "\\b": "", '\\"': '"', "\\/": "/", "\\x": "%"}
+# `unquote` is slow on the text between them.
+_PERCENT_ESCAPES = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*+")
 # Python refuses to convert thousands of digits, and no character needs more than seven.
 _LONG_NUMBER = re.compile(r"&#[0-9]+(?=[0-9]{7})")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,40}[mK]")
 _ASCII = bytes(range(128))
 # A pattern that opens with one character is sought several times faster than one that opens with a repeat.
 _NOT_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*+(?: [^\0-\x7f]++)*+")
+# Folding leaves these as they are, and they are the bulk of Chinese and Korean.
+_IDEOGRAPHS = re.compile("[\u4e00-\u9fff\uac00-\ud7a3]+")
 _MAX_CHARS_TO_REPLACE = 30
 # A flag's emoji needs seven tag characters at most.
 _INVISIBLE_RUN = re.compile("[\U000e0020-\U000e007e\U000e0100-\U000e01ef]{12,}")
@@ -58,7 +62,7 @@ def plain(text: str) -> bytes:
     if "\\" in text:
         text = _without_backslash_escapes(text)
     if "%" in text:
-        text = unquote(text.replace("%25", "%"), errors="ignore")
+        text = _PERCENT_ESCAPES.sub(lambda run: unquote(run[0], errors="ignore"), text.replace("%25", "%"))
     if "&" in text:
         text = html.unescape(_LONG_NUMBER.sub("&#", text.replace("&amp;", "&")))
     if "\x1b" in text:
@@ -99,10 +103,10 @@ def _without_backslash_escapes(text: str) -> str:
 def folded(text: str) -> str:
     if text.isascii():
         return text
-    unusual = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    unusual = _IDEOGRAPHS.sub("", text.encode(errors="ignore").translate(None, _ASCII).decode())
     if _INVISIBLE_RUN.search(unusual):
         text = _INVISIBLE_RUN.sub(lambda run: INVISIBLE_TEXT + run[0].translate(_SELECTORS_AS_BYTES), text)
-    if len(chars := set(unusual)) > _MAX_CHARS_TO_REPLACE:
+    if len(chars := [char for char in set(unusual) if _folded_chars[ord(char)] != char]) > _MAX_CHARS_TO_REPLACE:
         return _NOT_ASCII.sub(lambda run: run[0].translate(_folded_chars), text)
     # Most text holds only a few dashes and quotation marks, and this is many times faster.
     for char in sorted(chars):
