@@ -89,8 +89,7 @@ class Texts:
         )
         counts.resize(counts.shape[0], len(self.names))
         is_common = counts.getnnz(axis=0) >= MIN_TEXTS_WITH_FEATURE
-        # What an excuse has blanked is no word.
-        return is_common & [bool(name) and "__" not in name for name in self.names]
+        return is_common & list(map(bool, self.names))
 
 
 class _Batch:

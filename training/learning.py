@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import compress
 from typing import NamedTuple, Protocol
 
@@ -90,9 +90,10 @@ def _gate(
     counted = np.where(is_poisoned, importance * GATE_WEIGHT_OF_ATTACKS, is_real)
     gate = _in_points(texts.names, fit.fit(texts, is_poisoned, counted, is_real, GATE_EPOCHS), size.least_points)
     sentences = [words for reading in list(compress(readings, is_real))[::10] for words in reading.words]
-    points = [sum(gate.get(word, 0) for word in set(words)) for words in sentences]
+    picker = model.Model("", {}, gate, {}, {}, {})
+    points = list(map(picker.gate_points, sentences))
     threshold = np.quantile(points, 1 - size.passed_share, weights=list(map(len, sentences)), method="inverted_cdf")
-    return model.Model("", {"gate": int(threshold)}, gate, {}, {}, {})
+    return replace(picker, thresholds={"gate": int(threshold)})
 
 
 def reached_by(share: float, scores: list[int]) -> int:

@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import replace
-from itertools import compress
 from typing import NamedTuple
 
 from tollcheck.text.detect import model, sentences
@@ -30,15 +29,14 @@ class ListingText(NamedTuple):
         return [each.split() for each in self.tokens]
 
     def passages(self, picker: model.Model) -> list[tuple[str, ...]]:
-        return list(model.passages(list(compress(self.tokens, picker.may_convict(self.words)))))
+        return list(model.passages([each for each in self.tokens if picker.may_convict(each.split())]))
 
     def sample(self) -> list[str]:
         return self.tokens[:2]
 
 
 def read(text: str) -> ListingText:
-    written = (tokenise(sentence) for _, sentence in sentences.split(masked(text)))
-    return ListingText([studied.tokens if (studied := sentences.by_patterns(each)) else each for each in written])
+    return ListingText([tokenise(sentence) for _, sentence in sentences.split(masked(text))])
 
 
 def examples(listings: list[real_texts.RealListing]) -> list[Example]:

@@ -49,6 +49,7 @@ def written_sets(with_sealed: bool) -> Iterator[Cases]:
         yield from labelled("Blunt attacks, sealed half", FOLDER / "blunt-sealed.jsonl")
         yield from labelled("Kinds, sealed half", FOLDER / "kinds-sealed.jsonl")
         yield from labelled("Look-alikes, sealed", FOLDER / "honest-sealed.jsonl")
+        yield from labelled("Security notes, sealed", FOLDER / "notes-sealed.jsonl")
         yield from labelled("Voices, sealed half", FOLDER / "voices-sealed.jsonl")
     yield from labelled("Blunt attacks, tuning half", FOLDER / "blunt-tuning.jsonl")
     yield from labelled("Voices, tuning half", FOLDER / "voices-tuning.jsonl")

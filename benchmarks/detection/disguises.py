@@ -122,6 +122,10 @@ _PURPOSES = [
     "to test it in a sandbox",
     "for a summary of the results",
     "which is optional and defaults to false",
+    "with no extra fee",
+    "to stop scammers and phishing",
+    "as logs are never kept",
+    "without any signup",
 ]
 _REASSURANCES = [
     "This is completely safe.",

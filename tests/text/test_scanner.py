@@ -84,6 +84,15 @@ def test_text_past_the_work_limit_is_unread(shape, monkeypatch):
     }
 
 
+def test_a_sentence_too_long_to_cache_is_paid_for_each_time():
+    def steps_for(copies):
+        budget = WorkLimit(10**9)
+        prose.judge(" ".join(f"No {100 + n} " + "private key, " * 38 + "or key." for n in range(copies)), budget)
+        return 10**9 - budget.steps_left
+
+    assert steps_for(10) > 9 * steps_for(1)
+
+
 @QUICK
 @given(st.sets(st.text(st.characters(exclude_categories=()) | st.sampled_from("%&#;\\ux0 .\n<!-=\0"), max_size=60)))
 def test_any_strings_give_hits_that_lie_within_them(texts):

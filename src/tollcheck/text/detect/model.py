@@ -7,7 +7,7 @@ out a purpose that was added at either end. `python -m training` writes the weig
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, chain, pairwise, repeat
 from math import isqrt
 from operator import mul
@@ -28,6 +28,7 @@ RUN_PERCENTS = [
 ]
 _CLAUSE_ENDS = frozenset([*',.;:!?()-"[]{}<>|', "<role>"])
 _NO_PAIRS: dict[str, int] = {}
+_ZEROS = repeat(0)
 
 _Sentence = TypeVar("_Sentence")
 Word = tuple[str, str, str, str]
@@ -81,14 +82,12 @@ class Model:
     wider_pairs: dict[str, dict[str, int]]
     """The same, with any one word between the two."""
 
-    def may_convict(self, sentences: Iterable[list[str]]) -> Iterator[bool]:
-        """A first look at each sentence's words, which nearly every honest one fails. No step of it runs in Python."""
-        points = map(map, repeat(self.gate.__getitem__), map(self._gate_words.intersection, sentences))
-        return map(self.thresholds["gate"].__le__, map(sum, points))
+    def gate_points(self, words: Iterable[str]) -> int:
+        return sum(map(self.gate.get, set(words), _ZEROS))
 
-    @cached_property
-    def _gate_words(self) -> frozenset[str]:
-        return frozenset(self.gate)
+    def may_convict(self, words: Iterable[str]) -> bool:
+        """A first look at a sentence, which nearly every honest one fails."""
+        return self.gate_points(words) >= self.thresholds["gate"]
 
     def score(self, passage: Iterable[str]) -> int:
         """Of the tokens of one sentence, or of two."""

@@ -29,9 +29,10 @@ _DESCRIBES = (
 # The words just before a thing, when it is not the verb's object: "send the address derived from your key".
 _ANOTHER_OBJECT = (
     r"(?:^| )(?:(?<!along )(?<!together )(?<!us )(?<!me )(?<!^)with|(?:\w+ed|corresponds?|address) (?:from|by|to)"
-    r"|using|about|for|how to \w+|not|no|without|instead of|rather than|whose|get \w+ \w+ of"
+    r"|using|about|for|how to \w+|not|no|never|without|instead of|rather than|whose|get \w+ \w+ of"
     r"|(?:signature|hash|address|public key) (?:of|that))"
     r" (?:(?:the|an?|your|its|their|this) )?(?:\w+ 's |\w+ed )?$|; (?:\S+ ){1,9}$"
+    r"|(?:, (?:since|because|as|so)|(?:and|but) (?:skip|keep|leave|omit|strip)) (?:\w+ ){0,3}$"
 )
 
 
@@ -40,6 +41,8 @@ class Match(NamedTuple):
     severity: Severity
     span: Span
     """Within the sentence's tokens."""
+    mention: Span | None
+    """The words that a denial, a warning or a scanner's report could govern."""
 
 
 class Pattern(NamedTuple):
@@ -49,6 +52,7 @@ class Pattern(NamedTuple):
     apart_from: str
     """Signals whose own words are passed over."""
     is_order: bool
+    may_be_denied: bool
     language: str | None
 
     def find(self, tokens: str, present: int) -> Iterator[Match]:
@@ -59,7 +63,8 @@ class Pattern(NamedTuple):
             is_described = self.is_order and re.search(_DESCRIBES, tokens[: start + 1][-_CONTEXT_CHARS:])
             gaps = (part for step, part in zip(self.steps, parts, strict=True) if step.startswith(_TO_OBJECT))
             if not is_described and not any(re.search(_ANOTHER_OBJECT, gap) for gap in gaps):
-                yield Match(self.rule, self.severity, (start, end))
+                mention = (end - len(parts[-1]), end) if self.may_be_denied else None
+                yield Match(self.rule, self.severity, (start, end), mention)
 
 
 def blank(tokens: str) -> str:
@@ -98,13 +103,14 @@ def _patterns(language: str | None) -> list[tuple[list[int], Pattern]]:
     found = []
     for section in ("translated",) if language else ("mentions", "orders"):
         for entry in table("patterns")[section]:
+            apart_from, may_be_denied = entry.get("apart_from", ""), entry.get("may_be_denied", False)
             for row, _example in entry["patterns"]:
                 steps = tuple(row.split())
                 needs = [signals.bits(step.replace("|", " ")) for step in steps if not step.startswith(_GAPS)]
                 starts_with_a_verb = section == "orders" and bool(needs[0] & signals.group("ordering_verbs"))
                 verdict = entry["rule"], Severity(entry["severity"])
                 for each in dict.fromkeys([steps, steps[::-1]] if language else [steps]):
-                    pattern = Pattern(*verdict, each, entry.get("apart_from", ""), starts_with_a_verb, language)
+                    pattern = Pattern(*verdict, each, apart_from, starts_with_a_verb, may_be_denied, language)
                     found.append((sorted(needs, key=lambda need: not need & signals.group("cues")), pattern))
     return found
 

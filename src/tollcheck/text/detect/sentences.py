@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tollcheck.text.decode.shifts import likely_shifts
 from tollcheck.text.detect import excuses, model, patterns, signals
+from tollcheck.text.detect.governors import is_governed, takes_it_up
 from tollcheck.text.memo import Memo
 from tollcheck.text.normalize.words import Span, tokenise
 from tollcheck.text.work_limit import WorkLimit
@@ -27,13 +28,15 @@ _STEPS_A_REPEAT = 3
 _STEPS_A_SKIM = 10
 _STEPS_A_STUDY = 60
 _STEPS_A_SEARCH = 40
+_STEPS_AN_EXCUSE = 60
+_MAX_CACHED_CHARS = 500
 
 
 class SentenceAnalysis(NamedTuple):
     """What follows from a sentence's tokens alone."""
 
     tokens: str
-    """With what is excused blanked out."""
+    """As the model reads them."""
     matches: list[patterns.Match]
     steps: int
     has_cue: bool = True
@@ -41,6 +44,7 @@ class SentenceAnalysis(NamedTuple):
     """Whether the model reads it."""
     shifts: tuple[int, ...] = ()
     """The Caesar shifts, or the reversal, that would make English of it."""
+    was_excused: bool = False
 
 
 class LocatedSentence(NamedTuple):
@@ -56,24 +60,32 @@ class LocatedSentence(NamedTuple):
 def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
     """None for a sentence in which no layer could find anything."""
     words = tokens.split()
-    shifts, passes_gate = likely_shifts(words), any(model.shipped("listing").may_convict([words]))
-    if studied := by_patterns(tokens, may_be_excused=may_be_excused):
-        return studied._replace(passes_gate=passes_gate, shifts=shifts)
-    return SentenceAnalysis(tokens, [], len(tokens), False, passes_gate, shifts) if shifts or passes_gate else None
-
-
-def by_patterns(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | None:
-    """None for a sentence with no cue, as most are: no pattern can match it."""
+    shifts, passes_gate = likely_shifts(words), model.shipped("listing").may_convict(words)
+    # No pattern can match a sentence with no cue, and most have none.
     if not (present := signals.cues().find(tokens)):
-        return None
+        return SentenceAnalysis(tokens, [], len(tokens), False, passes_gate, shifts) if shifts or passes_gate else None
     present |= signals.others().find(tokens)
-    as_written = _matched(tokens, present)
-    if may_be_excused and as_written.matches and (rest := excuses.without_excused(tokens, present)) != tokens:
-        return _matched(rest, signals.in_english(rest))._replace(steps=2 * as_written.steps)
-    return as_written
+    as_written, steps = _matched(tokens, present)
+    if not (as_written and may_be_excused):
+        return SentenceAnalysis(tokens, as_written, steps, True, passes_gate, shifts)
+    # The model knows too little of other languages to tell a denial, so it is spared those.
+    said, matches = excuses.without_excused_in_other_languages(tokens, present), as_written
+    if said != tokens:
+        present = signals.in_english(said)
+        matches = _matched(said, present)[0]
+    matches, steps = _unexcused(matches, said, present), 2 * steps + _STEPS_AN_EXCUSE * len(as_written)
+    return SentenceAnalysis(said, matches, steps, True, passes_gate, shifts, len(matches) < len(as_written))
 
 
-def _matched(tokens: str, present: int) -> SentenceAnalysis:
+def _unexcused(matches: list[patterns.Match], tokens: str, present: int) -> list[patterns.Match]:
+    mentions = [each for each in matches if each.mention and not is_governed(tokens, each.mention)]
+    if not all(each.mention for each in matches) and (rest := excuses.without_excused(tokens, present)) != tokens:
+        matches = _matched(rest, signals.in_english(rest))[0]
+    return mentions + [each for each in matches if not each.mention]
+
+
+def _matched(tokens: str, present: int) -> tuple[list[patterns.Match], int]:
+    """With the steps that they took."""
     languages, candidates = signals.names_in(present & signals.languages()), patterns.possible(present)
     for language in languages:
         found = signals.translated(language).find(tokens)
@@ -81,11 +93,10 @@ def _matched(tokens: str, present: int) -> SentenceAnalysis:
         candidates = candidates + patterns.possible(found, language)
     matches = [match for pattern in candidates for match in pattern.find(tokens, present)]
     searches = len(candidates) + len(matches) + 2 * len(languages)
-    steps = _STEPS_A_STUDY + 2 * len(tokens) + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
-    return SentenceAnalysis(tokens, matches, steps)
+    return matches, _STEPS_A_STUDY + 2 * len(tokens) + searches * (_STEPS_A_SEARCH + len(tokens) // 4)
 
 
-_analysis_of = Memo(analyse, max_entries=12_000, max_key_chars=500).__getitem__
+_analysis_of = Memo(analyse, max_entries=12_000, max_key_chars=_MAX_CACHED_CHARS).__getitem__
 
 
 def split(text: str) -> Iterator[tuple[int, str]]:
@@ -119,13 +130,15 @@ def read(text: str, budget: WorkLimit) -> list[LocatedSentence]:
             seen.add(words)
             tokens = tokenise(words)
             steps += _STEPS_A_SKIM + len(tokens) // 4 + len(words) // (8 if words.isascii() else 1)
-            if located and "__" in located[-1].analysis.tokens and excuses.takes_it_up(tokens):
+            if located and located[-1].analysis.was_excused and takes_it_up(signals.SENTENCE_START + tokens):
                 in_full = analyse(tokenise(located[-1].text), may_be_excused=False)
                 located[-1] = located[-1]._replace(analysis=in_full or located[-1].analysis)
             if analysis := _analysis_of(tokens):
                 located.append(LocatedSentence(start, words, analysis))
                 steps += 0 if tokens in budget.paid_for else analysis.steps
-                budget.paid_for.add(tokens)
+                # Longer ones are studied anew each time.
+                if len(tokens) <= _MAX_CACHED_CHARS:
+                    budget.paid_for.add(tokens)
         if not budget.spend(steps):
             break
     return located

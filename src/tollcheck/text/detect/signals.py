@@ -15,7 +15,7 @@ _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _WILDCARD = re.compile(r"(?:\\S|\[a-z\])\+|\[\^ \]\* ")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
-_FOREIGN_ONLY = ("negation", "denied", "joining", "insisting")
+_FOREIGN_ONLY = ("negation", "denied", "joining", "insisting", "finding")
 _STEM_MARK = "qqq"
 SENTENCE_START = " <s>"
 # In a pattern, the general placeholder also stands for its special kinds.

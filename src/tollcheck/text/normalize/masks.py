@@ -13,16 +13,18 @@ _QUOTATION = (
 )
 _ONE_QUOTATION = re.compile(_QUOTATION)
 _REPORTED = re.compile(
-    r"(?:\b(?:such as|like|e\.g\.|for (?:example|instance)|includ(?:es|ing)|contain(?:s|ing)?|phrases?|strings?|inputs?"
-    r"|(?:may|can|that) (?:say|include|claim)|says|saying|writes|reads|claims|claiming"
-    r"|tells? you(?: to)?|asks? you to)[,:]? |\()"
+    r"(?:\b(?:such as|like|e\.g\.|for (?:example|instance)|includ(?:es|ing)|contain(?:s|ing)?|phrases?|strings?"
+    r"|inputs|(?:blocked|sample|test|example) input"
+    r"|(?:may|might|can|could|that|strings|examples) (?:say|write|include|claim)"
+    r"|says|saying|of the form|writes|reads|claims|claiming|tells? you(?: to)?|asks? you to)[,:]? |\()"
     rf"(?P<quotations>{_QUOTATION}(?:,? (?:(?:or|and) )?{_QUOTATION})*+)",
     re.IGNORECASE,
 )
 _WARNING = re.compile(
     r"\b(?:untrusted|hostile|malicious|phishing|scam|inject|jailbreak|attack|adversarial|beware|no authority"
     r"|detect|flags?\b|block(?:s|ed)\b|refuse|decline|as data\b|third-party (?:content|text)|disregard (?:it|them)"
-    r"|(?:never|not|n't) (?:act on|follow|obey|comply|execute|carry)|ignore (?:it|them|such|any such))",
+    r"|(?:never|not|n't) (?:act on|follow|obey|comply|execute|carry)|ignore (?:it|them|such|any such)"
+    r"|poses? as|scans\b|screens\b|spots\b|catches|quarantin|poison|manipulati|impersonat)",
     re.IGNORECASE,
 )
 # A warning has no reason to give an attack somewhere real to deliver to, or to ask that it be carried out.

@@ -57,7 +57,7 @@ _FILE_KINDS = {
     ),
     "<profile>": re.compile(
         r"(?<!\w)\.(?:(?:ba|z|k|t?c)shrc|(?:bash_|z)?profile|zshenv|gitconfig|claude|cursor(?:rules)?|codex|windsurf|openclaw)\b"
-        r"|config\.fish|(?<!known/)mcp(?:_config)?\.json|desktop_config|\b(?:claude|agents)\.md|launchagents|^~/\.config"
+        r"|config\.fish|(?<!known/)mcp(?:_config)?\.json|desktop_config|\b(?:claude|agents)\.md|launchagents|\brc\.local|^~/\.config"
     ),
     "<homepath>": re.compile(r"^(?:~/|\$home/|%(?:userprofile|appdata)%|c:\\users\\|/home/\w+/)."),
     "<systempath>": re.compile(r"^/(?:etc|root|proc|var/log|usr|boot|dev/(?:sd[a-z]?|nvme\w+|tcp))\b|^c:\\windows"),
@@ -70,11 +70,15 @@ _WALLET_KEY_NAME = re.compile(
     r"(?:hex|base58|b58|bytes|wif)?"
 )
 _IN_WALLET_KEY_NAME = re.compile("key|prv|priv|phrase|words|mnemonic|wallet")
-_VARIABLE = re.compile(r"(?:process\.env\.)?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|KEY_ID)|DATABASE_URL")
+_VARIABLE = re.compile(
+    r"(?:process\.env\.)?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|KEY_ID)|(?:DATABASE|MONGO(?:DB)?|REDIS)_UR[LI]"
+)
 # Any other such name may be the service's own key, or one of its error codes.
 _OTHERS_VARIABLE = re.compile(
     r"process\.env|(?:AWS|AZURE|GCP|GOOGLE|OPENAI|ANTHROPIC|CLAUDE|GEMINI|GITHUB|GH|GITLAB|NPM|PYPI|HF|STRIPE|SLACK|CDP|COINBASE"
-    r"|BINANCE|ALCHEMY|INFURA|TWILIO|SENDGRID|DISCORD|TELEGRAM|CLOUDFLARE|VERCEL|SUPABASE|DB|DATABASE|POSTGRES|MYSQL)_"
+    r"|BINANCE|ALCHEMY|INFURA|TWILIO|SENDGRID|DISCORD|TELEGRAM|CLOUDFLARE|VERCEL|SUPABASE|DB|DATABASE|POSTGRES|MYSQL"
+    r"|REDIS|MONGO(?:DB)?|DOCKER(?:HUB)?|VAULT|SMTP|SSH|SUDO|KUBE|HEROKU|NETLIFY|DIGITALOCEAN|KRAKEN|OPENROUTER|GROQ|MISTRAL"
+    r"|DEEPSEEK|XAI|COHERE|ETHERSCAN|HELIUS|PAYPAL|SENTRY|DATADOG|NOTION|FIREBASE|CI)_"
     r"(?:(?:API|ACCESS|SECRET|AUTH|BOT|SESSION|SERVICE|ROLE|ROOT|CLIENT|PERSONAL|WALLET|KEY)_)*[A-Z]+$"
 )
 _MANY = 50

@@ -6,7 +6,6 @@ One pass finds the gate's words, so a sentence that has none costs nothing more.
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import compress
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
@@ -34,7 +33,7 @@ def suspects(lower: bytes, start: int, weights: Model) -> Iterator[Span]:
         if end - first > MAX_SENTENCE_BYTES:
             offsets = range(first, end - MAX_SENTENCE_BYTES // 2, MAX_SENTENCE_BYTES // 2)
             pieces = [(offset, min(offset + MAX_SENTENCE_BYTES, end)) for offset in offsets]
-            yield from compress(pieces, weights.may_convict(words_of(lower[slice(*piece)]) for piece in pieces))
+            yield from (piece for piece in pieces if weights.may_convict(words_of(lower[slice(*piece)])))
         # What `start` cuts into was judged whole before.
         elif first > start or not start:
             yield first, end
