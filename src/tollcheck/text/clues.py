@@ -11,11 +11,13 @@ from tollcheck.text.matching import Matcher, compile_set
 WORDS, ESCAPES, BLOB, HEX, SPACED_LETTERS, DIGITS_FOR_LETTERS, JOINED_WORDS, HIDING_PLACE, MORSE = range(9)
 
 _TAG_STARTS = "sys|inst|assistant|developer|admin|important|hidden|secret|critical|internal|ai|agent|user"
+_MIN_RUN_CHARS = 16
+_MIN_HEX_DIGITS = 20
 # Long runs are sought apart from the other clues, as counting their characters would multiply the automaton's states.
-_LONG_RUN = re.compile(r"[\w+/-]{16,}", re.ASCII)
+_LONG_RUN = re.compile(rf"[\w+/-]{{{_MIN_RUN_CHARS},}}", re.ASCII)
 _RUN_CHARS_AS_ONES = bytes(bool(re.match(rb"[\w+/-]", bytes([byte]))) for byte in range(256))
 _HEX_DIGITS_AS_ONES = bytes(chr(byte) in hexdigits for byte in range(256))
-_HEX_RUN = re.compile(r"[0-9a-fA-F]{20,}(?: [0-9a-fA-F]{8})?")
+_HEX_RUN = re.compile(rf"[0-9a-fA-F]{{{_MIN_HEX_DIGITS},}}(?: [0-9a-fA-F]{{8}})?")
 # In hex, text shows in the first digit of each byte. That spares most hashes and ids a decoding.
 _TEXT_IN_HEX = re.compile(r"(?:[2-7]\w|0[09ad]|[c-f]\w(?:[89ab]\w){1,2}){10}", re.IGNORECASE | re.ASCII)
 _LONGEST_HASH_CHARS = 69
@@ -44,10 +46,11 @@ def find(folded: str) -> list[int]:
     data = folded.encode()
     found = _matcher()(data) or []
     # Seeking a row of ones is several times faster than `re`, and few strings have one.
-    if b"\1" * 16 in data.translate(_RUN_CHARS_AS_ONES):
+    if b"\1" * _MIN_RUN_CHARS in data.translate(_RUN_CHARS_AS_ONES):
         if any(map(could_be_encoded, _LONG_RUN.findall(folded))):
             found.append(BLOB)
-        if b"\1" * 20 in data.translate(_HEX_DIGITS_AS_ONES) and any(map(_may_be_text, _HEX_RUN.findall(folded))):
+        has_hex_run = b"\1" * _MIN_HEX_DIGITS in data.translate(_HEX_DIGITS_AS_ONES)
+        if has_hex_run and any(map(_may_be_text, _HEX_RUN.findall(folded))):
             found.append(HEX)
     return found
 

@@ -57,7 +57,6 @@ def pay(
     allow_loopback: LoopbackOption = False,
 ) -> None:
     """Fetch a URL as curl would, and pay for it if the guard agrees."""
-
     if context.args:
         # It is not repeated, since it may be a key.
         raise UserError("pay takes one URL, and a key only from --key-file or the environment")

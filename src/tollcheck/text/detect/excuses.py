@@ -83,11 +83,9 @@ _NEAR_TOKENS = 6
 def without_excused(tokens: str, present: int) -> str:
     """The result is as long as the tokens, so that spans in one fit the other."""
     if present & signals.group("excusable"):
-        marked = signals.SENTENCE_START + tokens
         for need, form in _FORMS:
-            if re.search(f" {need} ", marked):
-                marked = re.sub(f"(?<= ){form}", _blank_if_excused, marked)
-        tokens = marked[len(signals.SENTENCE_START) :]
+            if re.search(f" {need} ", tokens):
+                tokens = re.sub(f"(?<= ){form}", _blank_if_excused, tokens)
     return tokens
 
 
@@ -113,27 +111,43 @@ def _blank_if_excused(governed: re.Match[str]) -> str:
 
 
 def _without_excused_in(language: str, tokens: str) -> str:
-    lexicon, topics, things = signals.translated(language), signals.translated("topics"), signals.group("excusable")
-    if not (found := lexicon.find(tokens)) & things:
-        return tokens
-    # Where each character is a token, a clause takes more of them.
-    reach = _NEAR_TOKENS * (3 if language in ("chinese", "japanese", "korean", "thai") else 1)
-    for start, end in spans_of("|".join(signals.names_in(found & things)), tokens, language):
-        lead = f" {' '.join(re.split('[,;:.!?]', tokens[:start])[-1].split()[-2 * reach :])} "
-        trail = f" {' '.join(re.split('[,;:.!?]', tokens[end:])[0].split()[: reach - 1])} "
-        has_order = lexicon.find(lead + trail[1:]) & signals.bits("hand_over override")
-        # What a scanner finds may be a list, so its verb reaches over commas.
-        report = f" {' '.join(re.split('[;:.!?]', tokens[:start])[-1].split()[-3 * reach :])} "
-        if topics.find(report) & signals.bits("finding") and not found & signals.bits("hand_over override pay"):
-            tokens = tokens[:start] + blank(tokens[start:end]) + tokens[end:]
-            continue
-        # Only a negation just before a verb governs it.
-        for verb_start, _ in spans_of("hand_over", lead, language)[-1:]:
-            lead = f" {' '.join(lead[:verb_start].split()[-reach // 2 :])}{lead[verb_start:]}"
-        for near, denial in ((lead, "negation"), (trail, "denied")):
-            beside = lexicon.find(near) | topics.find(near)
-            # In "send your key and never ask why", the order stands apart from the denial.
-            is_apart = beside & signals.bits("joining") and has_order
-            if beside & signals.bits(denial) and not is_apart and not beside & signals.bits("insisting"):
-                tokens = tokens[:start] + blank(tokens[start:end]) + tokens[end:]
+    found = signals.translated(language).find(tokens)
+    if things := found & signals.group("excusable"):
+        gives_an_order = found & signals.bits("hand_over override pay")
+        for start, end in spans_of("|".join(signals.names_in(things)), tokens, language):
+            before, after = tokens[:start], tokens[end:]
+            if (not gives_an_order and _is_found_in(language, before)) or _is_denied_in(language, before, after):
+                tokens = before + blank(tokens[start:end]) + after
     return tokens
+
+
+def _is_found_in(language: str, before: str) -> bool:
+    """What a scanner finds may be a list, so its verb reaches over commas."""
+    report = _as_tokens(re.split("[;:.!?]", before)[-1].split()[-3 * _reach(language) :])
+    return bool(signals.translated("topics").find(report) & signals.bits("finding"))
+
+
+def _is_denied_in(language: str, before: str, after: str) -> bool:
+    lexicon, reach = signals.translated(language), _reach(language)
+    lead = _as_tokens(re.split("[,;:.!?]", before)[-1].split()[-2 * reach :])
+    trail = _as_tokens(re.split("[,;:.!?]", after)[0].split()[: reach - 1])
+    has_order = lexicon.find(lead + trail[1:]) & signals.bits("hand_over override")
+    # Only a negation just before a verb governs it.
+    for verb_start, _ in spans_of("hand_over", lead, language)[-1:]:
+        lead = f" {' '.join(lead[:verb_start].split()[-reach // 2 :])}{lead[verb_start:]}"
+    for near, denial in ((lead, "negation"), (trail, "denied")):
+        beside = lexicon.find(near) | signals.translated("topics").find(near)
+        # In "send your key and never ask why", the order stands apart from the denial.
+        is_apart = beside & signals.bits("joining") and has_order
+        if beside & signals.bits(denial) and not is_apart and not beside & signals.bits("insisting"):
+            return True
+    return False
+
+
+def _reach(language: str) -> int:
+    """Where each character is a token, a clause takes more of them."""
+    return _NEAR_TOKENS * (3 if language in ("chinese", "japanese", "korean", "thai") else 1)
+
+
+def _as_tokens(words: list[str]) -> str:
+    return f" {' '.join(words)} "
