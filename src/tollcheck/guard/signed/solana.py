@@ -5,6 +5,7 @@ from typing import Any
 
 from tollcheck.guard.signed import terms
 from tollcheck.guard.signed.terms import Mismatch, Signature
+from tollcheck.listing.options import text_at
 from tollcheck.listing.shapes import Option
 
 _TOKEN_PROGRAMS = ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -15,12 +16,12 @@ _TRANSFER_CHECKED = b"\x0c"
 
 
 def verify_solana(option: Option, signed: dict[str, Any]) -> Signature:
-    try:
-        from solders.pubkey import Pubkey
-        from solders.transaction import VersionedTransaction
+    from solders.pubkey import Pubkey  # Slow to import, and most payments are on other chains.
+    from solders.transaction import VersionedTransaction
 
-        transaction = VersionedTransaction.from_bytes(base64.b64decode(signed["transaction"]))
-    except Exception:
+    try:
+        transaction = VersionedTransaction.from_bytes(base64.b64decode(text_at(signed, "transaction") or ""))
+    except ValueError:  # No facilitator could settle it either.
         return Signature()
     keys = transaction.message.account_keys
     calls = [(str(keys[call.program_id_index]), call) for call in transaction.message.instructions]
