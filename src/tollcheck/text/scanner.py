@@ -40,7 +40,12 @@ def scan(texts: Set[str]) -> list[Hit]:
     hits = {hit for each in found for hit in each.hits}
     if halves := {each.text: each.rank_as_half for each in found if each.rank_as_half is not None}:
         hits.update(joins.find(texts, halves))
-    return sorted(hits, key=lambda hit: (-hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence))
+    return sorted(hits, key=_place_in_order)
+
+
+def _place_in_order(hit: Hit) -> tuple[object, ...]:
+    """Every field counts, or the order of a set would show through."""
+    return -hit.severity.deduction, hit.rule, hit.text, hit.spans, hit.evidence, hit.is_inferred
 
 
 _TOO_MUCH_WORK = StringScan("", [], None)
