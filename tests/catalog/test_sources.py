@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 
 import pytest
@@ -17,9 +17,10 @@ from tests.support.listings import THEFT, URL, listing, many
 from tests.support.tls_servers import internet, reply
 from tollcheck.catalog.sync.pipeline import announce_sync, sync_sources
 from tollcheck.db.store import Store, parse_database_url
-from tollcheck.db.tables import sources
 
 __all__ = ["internet"]
+
+KEYED_PATH, MASKED_PATH = "/platform-discovery/9f3Kq7Zx2LmB8vT4sesame/rows", "/platform-discovery/***/rows"
 
 
 @pytest.fixture
@@ -37,6 +38,15 @@ def stored_bytes(operator):
     return b"".join(path.read_bytes() for path in operator.folder.glob("catalog.db*"))
 
 
+@contextmanager
+def store_at(migration, database_url):
+    with Store(parse_database_url(database_url), read_only=False) as old, old.write() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(ROOT / "src/tollcheck/db/migrations"))
+        command.upgrade(config, migration)
+        yield connection
+
+
 class TestSecrets:
     def test_a_new_key_is_the_same_source_and_no_key_is_stored_or_shown(self, local, internet):
         server, runs = internet.site(tls=False), []
@@ -50,16 +60,36 @@ class TestSecrets:
         assert "sesame" not in "".join(run.out + run.err for run in runs)
         assert b"sesame" not in stored_bytes(local)
 
-    def test_a_key_in_the_path_is_not_shown_to_the_public(self, local, internet):
-        server = internet.site({"*": reply(200, {"items": [listing()]})}, tls=False)
-        source = server.url("/platform-discovery/9f3Kq7Zx2LmB8vT4sesame/rows")
-        sync_sources(local.store, [source])
-        shown = [local.row().source.name]
-        with local.store.write() as connection:
-            connection.execute(sources.update().values(name=source))  # As the last release stored it.
-        sync_sources(local.store, [source])
-        shown += [one.name for one in local.catalog.sources()]
-        assert shown == [server.url("/platform-discovery/***/rows")] * 2
+    def test_a_key_in_the_path_is_shown_nowhere(self, local, internet):
+        rows = [listing(description=THEFT), {"name": "tides", "inputSchema": {}, "description": THEFT}, 7]
+        server = internet.site({"*": reply(200, rows)}, tls=False)
+        source = server.url(KEYED_PATH)
+        runs = [local.command("sync", "--source", source), local.command("rescore", URL)]
+        assert local.row().source.name == server.url(MASKED_PATH)
+        runs += [tollcheck("check", source, "--format", name) for name in ("text", "json", "csv", "sarif")]
+        runs += [tollcheck("diff", source, source), local.command("sync", "--drop", server.url("/other"))]
+        runs.append(local.command("sync", "--drop", source))
+        assert "dropped" in runs[-1].err
+        assert "sesame" not in "".join(run.out + run.err for run in runs)
+
+    def test_a_key_in_the_path_leaves_the_names_and_history_of_an_older_store(self, blank_database_url, tmp_path):
+        origin = "https://index.example"
+        values = {"keyed": f"{origin}{KEYED_PATH}".encode(), "file": b"rows.json", "at": "2026-01-01T00:00:00Z"}
+        with store_at("0006", blank_database_url) as connection:
+            for statement in (
+                "sources (id, location, name, dropped, complete_syncs) VALUES (1, :keyed, :keyed, true, 1)",
+                "sync_attempts (location_key, name, state, started_at, rows_done) "
+                "VALUES ('k', :keyed, 'cut_off', :at, 0)",
+                "changes (listing_id, at, field, cause, worsened, before, after) "
+                "VALUES ('a', :at, 'source', 'listing', false, :keyed, :file), "
+                "('b', :at, 'source', 'listing', false, :file, :keyed)",
+            ):
+                connection.execute(text(f"INSERT INTO {statement}"), values)
+        with Operator(blank_database_url, tmp_path) as operator, operator.store.read() as connection:
+            places = "name FROM sources", "name FROM sync_attempts", "before FROM changes", "after FROM changes"
+            names = [{bytes(name) for name in connection.scalars(text(f"SELECT {place}"))} for place in places]
+        masked = {f"{origin}{MASKED_PATH}".encode()}
+        assert names == [masked, masked, masked | {b"rows.json"}, masked | {b"rows.json"}]
 
     @pytest.mark.parametrize(
         "name",
@@ -80,10 +110,7 @@ class TestSecrets:
 
     def test_the_keys_in_a_released_store_go_and_its_sources_become_one(self, blank_database_url, internet, tmp_path):
         server = internet.site({"*": reply(200, [listing()])}, tls=False)
-        with Store(parse_database_url(blank_database_url), read_only=False) as old, old.write() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(ROOT / "src/tollcheck/db/migrations"))
-            command.upgrade(config, "0006")
+        with store_at("0006", blank_database_url) as connection:
             add = "INSERT INTO sources (id, location, name, dropped, complete_syncs) VALUES (:n, :at, :name, false, 1)"
             for n in 1, 2:
                 place = {"at": server.url(f"/rows?api_key=sesame{n}").encode(), "name": server.url("/rows").encode()}

@@ -39,7 +39,7 @@ def diff(
     sources = Source(old), Source(new)
     crawls = []
     for source in sources:
-        crawl = read_crawl(source, known_as=sources[1].name)
+        crawl = read_crawl(source, known_as=sources[1].identity)
         if not crawl.copies:
             raise UserError(f"{source.name}: {source.error or 'it holds no listings that could be read'}")
         tell(source.describe() + (f"; {crawl.skipped:,} with no URL or tool name left out" if crawl.skipped else ""))

@@ -20,6 +20,7 @@ from tollcheck.result import Finding, Result
 from tollcheck.rules.registry import RULES
 from tollcheck.rules.rule import Rule
 from tollcheck.scoring.verdict import SCOPES
+from tollcheck.sources.names import shown_name
 from tollcheck.sources.source import STANDARD_INPUT, is_url
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
@@ -130,7 +131,7 @@ def _sarif_result(result: Result, finding: Finding, uri: str, line: int) -> dict
 def _uri(source: str, result: Result) -> str:
     """GitHub refuses a URL here, so what came over the network gets a made-up path, with no port or query."""
     if is_url(source):
-        url = result.endpoint_url if site_of(result.endpoint_url or "") else source
+        url = result.endpoint_url if site_of(result.endpoint_url or "") else shown_name(source)
         site = site_of(url or "")
         steps = [site.host if site else "", *path_of(url or "").split("/")]
         return quote("/".join(["x402", *(step for step in steps if step.strip("."))]), errors="replace")

@@ -1,10 +1,11 @@
-"""A source's name without its secrets: the form that is stored and shown, and that tells two sources apart."""
+"""A source's name without its secrets: the form that tells two sources apart, and the form that is shown."""
 
 import re
 from urllib.parse import unquote_plus
 
 # A URL may be mistyped, or lack its scheme. It is then taken for a file, and its name shows in the error.
 _SCHEME = re.compile(r"\s*[A-Za-z][\w+.-]*:?//|(?=[\w.-]+:[^/\\@]*@|[\w-]+[.:][^?]*\?[^=]*=)")
+_URL = re.compile(r"(?P<origin>\s*[A-Za-z][\w+.-]*:?//[^/?]*)(?P<path>[^?]*)(?P<query>.*)", re.DOTALL)
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:[0-9]*)?")
 _SECRET_WORDS = re.compile(
     r"(key|token|secret|password|passwd|passphrase|credential|signature)s?\d*$"
@@ -23,6 +24,12 @@ def public_name(name: str) -> str:
     address, _, query = _without_user(name[scheme.end() :]).partition("#")[0].partition("?")
     kept = "&".join(part for part in query.split("&") if not _names_a_secret(part.partition("=")[0]))
     return scheme[0] + address + (f"?{kept}" if kept else "")
+
+
+def shown_name(name: str) -> str:
+    """For messages and logs. A key in a URL's path cannot be told from an id, so it is kept in the name, but masked."""
+    url = _URL.fullmatch(name := public_name(name))
+    return url["origin"] + masked_path(url["path"]) + url["query"] if url else name
 
 
 def masked_path(path: str) -> str:

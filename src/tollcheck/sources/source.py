@@ -11,7 +11,7 @@ from tollcheck.net.inflation import CHUNK_BYTES
 from tollcheck.sources.bounds import MAX_SOURCE_BYTES, MAX_SOURCE_ITEMS, OverLimit, SourceError
 from tollcheck.sources.decoding import decoded_text
 from tollcheck.sources.document import Document
-from tollcheck.sources.names import public_name
+from tollcheck.sources.names import public_name, shown_name
 
 BAZAAR_URL = "https://api.cdp.coinbase.com/platform/v2/x402/discovery/resources"
 STANDARD_INPUT = "-"
@@ -29,7 +29,9 @@ class Source:
     """One read of a source. Iterating never raises: when it ends, `error` says whether it ended early."""
 
     def __init__(self, name: str) -> None:
-        self.name = public_name(name)
+        self.name = shown_name(name)
+        self.identity = public_name(name)
+        """Part of the id of each MCP tool that it lists."""
         self.count = 0
         self.error: str | None = None
         self.total: int | None = None
@@ -42,7 +44,7 @@ class Source:
                 if self.count == MAX_SOURCE_ITEMS:
                     raise OverLimit(f"it has more than the limit of {MAX_SOURCE_ITEMS:,} items")
                 self.count += 1
-                yield RawItem(item.text, self.name, *item[2:])
+                yield RawItem(item.text, self.identity, *item[2:])
             if not self.count:
                 raise SourceError("it holds no listings")
         except SourceError as error:

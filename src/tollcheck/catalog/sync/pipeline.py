@@ -40,6 +40,7 @@ from tollcheck.listing.urls import site_of
 from tollcheck.messages.errors import UserError
 from tollcheck.net.hosts import registrable_domain
 from tollcheck.scoring.workers import fewer_collections
+from tollcheck.sources.names import shown_name
 from tollcheck.sources.source import STANDARD_INPUT, Source, is_file, is_url
 
 # A catalogue that is failing gives few rows, and so does one that has been purged. Only time, or its operator, tells.
@@ -95,7 +96,7 @@ def _turn_to_sync(store: Store, watcher: SyncReporter, locations: Collection[str
     """Gives the sync's number. New rules come first, so that history does not blame a listing for what they changed."""
     with store.sync_lock(on_wait=lambda: watcher.tell("waiting for another sync to finish")), fewer_collections():
         for location in forget_unused_sources(store, locations) if locations else ():
-            watcher.tell(f"{location} never gave a listing and is no longer named, so it is forgotten")
+            watcher.tell(f"{shown_name(location)} never gave a listing and is no longer named, so it is forgotten")
         begin_attempts(store, locations)
         with watcher.progress("Applying new rules") as progress:
             if rescored := rescore_outdated(store, progress):
@@ -114,9 +115,10 @@ def drop_sources(store: Store, names: Sequence[str], watcher: SyncReporter = _NO
         locations = list(map(location_of, names))
         for location in locations:
             if location not in known:
-                raise UserError(f"{location} is not a source of this catalog; it has {', '.join(known) or 'none'}")
+                others = ", ".join(map(shown_name, known)) or "none"
+                raise UserError(f"{shown_name(location)} is not a source of this catalog; it has {others}")
         for location in locations:
-            watcher.tell(f"{location}: dropped; {drop_sources_at(store, location):,} delisted")
+            watcher.tell(f"{shown_name(location)}: dropped; {drop_sources_at(store, location):,} delisted")
         forget_attempts(store, locations)
 
 

@@ -16,7 +16,7 @@ from tollcheck.db.store import Store
 from tollcheck.db.tables import entries, sources
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.urls import site_of
-from tollcheck.sources.names import masked_path, public_name
+from tollcheck.sources.names import public_name, shown_name
 from tollcheck.sources.source import STANDARD_INPUT, Source, is_file, is_url
 
 _ROWS_PER_FETCH = 2000
@@ -107,7 +107,6 @@ def relocate_source(store: Store, source: SourceRecord, location: str) -> None:
 
 def record_sync(store: Store, source: SourceRecord, count: int, error: str | None, **columns: object) -> None:
     values = columns | {"dropped": False, "last_attempt_at": store.now(), "last_count": count, "last_error": error}
-    values["name"] = name_for_the_public(source.location)  # An earlier release may have stored more of it.
     if error is None:
         values |= {"complete_syncs": source.round, "last_complete_at": values["last_attempt_at"]}
     _update(store, source, values)
@@ -167,7 +166,5 @@ def _could_be_read(location: str) -> bool:
 def name_for_the_public(location: str) -> str:
     """A query may hold a key under an odd name, and a path the operator's name."""
     if is_url(location):
-        scheme, _, address = location.partition("?")[0].partition("//")
-        host, slash, path = address.partition("/")
-        return f"{scheme}//{host}{slash}{masked_path(path)}"
+        return shown_name(location.partition("?")[0])
     return "standard input" if location == STANDARD_INPUT else Path(location.partition("?")[0]).name

@@ -14,7 +14,7 @@ from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store, start_logging
 from tollcheck.messages.errors import UserError
-from tollcheck.sources.names import public_name
+from tollcheck.sources.names import shown_name
 from tollcheck.sources.source import STANDARD_INPUT
 
 _SHUTDOWN_SECONDS = 5
@@ -73,7 +73,7 @@ def serve(
         with working_on(store, [*queues, VisitQueue(prober)] if prober else queues):
             tell(f"serving {store} at {_address(listener)}; Ctrl-C stops it")
             for name in sources:
-                tell(f"syncing {public_name(name)} every {settings.sync_interval_hours:g} hours")
+                tell(f"syncing {shown_name(name)} every {settings.sync_interval_hours:g} hours")
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             server.run([listener])
 
