@@ -103,11 +103,14 @@ def test_without_a_working_child_nothing_is_paid(market, command, cause):
 
 
 def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(market):
-    """All in one wait. A slow child wakes when the second payment comes. Waiting one's turn is no silence."""
+    """All in one wait. A slow child wakes when the second payment comes. Waiting one's turn is no silence,
+    and nor is waiting for a child that says it is at work on another request.
+    """
     script = """
         const patient = buyer(await newGuard({ max_undelivered: 1, ledger: ":memory:" }).ready());
         const queued = Promise.all([1, 2].map(async () => (await patient(slow)).code));
         await fetch(whenPaid);
+        const behindOthers = buyer(newGuard({ command: busy, ledger: ":memory:" }))(later);
         const reasons = await Promise.all(cases.map(async ([command, wakes]) => {
             const buy = buyer(newGuard({ command, budget_usd: "0.01" }));
             const { reason } = await buy(url);
@@ -116,7 +119,7 @@ def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(ma
             for (let tries = 0; tries < 100; tries++) if ((await buy(honest)).code === "paid") return [reason, "paid"];
         }));
         await fetch(goOn);
-        return [reasons, await queued];
+        return [reasons, [...(await queued), (await behindOthers).code]];
     """
     is_paid, go_on = asyncio.Event(), asyncio.Event()
 
@@ -126,6 +129,8 @@ def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(ma
 
     queue = {"slow": Shop(market, slowly).url, "whenPaid": waiter(market, is_paid), "goOn": opener(market, go_on)}
     sleeps = "if (globalThis.wake) wake(); else await new Promise((done) => (globalThis.wake = done))"
+    works = "console.log(JSON.stringify({ id: 99, working: true })); await new Promise((go) => setTimeout(go, 1000))"
+    queue |= {"busy": failing_at("book", f"for (let second = 0; second < 6; second++) {{ {works} }}")}
     url, honest = market.ask(), market.ask()
     waker = market.ask(option(payTo=BURN))
     cases = [
@@ -134,8 +139,8 @@ def test_a_silent_child_is_a_refusal_and_what_it_books_too_late_is_given_back(ma
         [failing_at("book", sleeps), True],
     ]
     silence = "The guard could not be asked: it did not answer in time."
-    reasons, queued = run(script, cases=cases, url=url, waker=waker, honest=honest, **queue)
-    assert (reasons, queued) == ([[silence], [silence], [silence, "paid"]], ["paid", "paid"])
+    reasons, queued = run(script, cases=cases, url=url, waker=waker, honest=honest, later=market.ask(), **queue)
+    assert (reasons, queued) == ([[silence], [silence], [silence, "paid"]], ["paid"] * 3)
     assert market.signatures(url) == []
 
 
