@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -15,6 +16,7 @@ import pytest
 from tests.support.command import tollcheck
 from tests.support.listings import POISON, listing, many
 from tollcheck.sources import fetching, paged_api
+from tollcheck.sources.bounds import MAX_KEPT_ITEM_CHARS
 from tollcheck.sources.source import Source
 
 ROWS = many(235)
@@ -68,6 +70,22 @@ def bazaar_page(query, rows=ROWS, cap=40, states=("limit", "offset", "total")):
 def read(url):
     source = Source(url)
     return [json.loads(item.text) for item in source], source.error
+
+
+@pytest.mark.parametrize("takes_offset", [True, False])
+def test_a_fault_of_the_page_itself_is_no_row(serve, takes_offset):
+    def answer(query, nth):
+        rows = ROWS[int(query["offset"]) * takes_offset : 12][:5]
+        too_long_to_hold = " " * MAX_KEPT_ITEM_CHARS
+        return 200, {}, f'{{"items": {json.dumps(rows)}, {too_long_to_hold} "notice": "Back on Monday."}}'.encode()
+
+    url, log = serve(answer)
+    items = list(islice(Source(url), 30))
+    assert [json.loads(item.text) for item in items if item.text] == ROWS[: 12 if takes_offset else 5]
+    assert {item.problem for item in items if not item.text} == {
+        "text follows more rows than can be held, so it was not read with them"
+    }
+    assert len(log) < 10
 
 
 def test_rounding_snapping_throttling_and_breaking_lose_and_double_nothing(serve):

@@ -130,12 +130,15 @@ class PagedApi:
             document = Document(decoded_text(body, MAX_PAGE_BYTES), source_url=source_url, listings_only=True)
             page.paging = document.paging
             for item in document.items():
+                if not item.text:  # A fault of the page, which takes up no offset and makes no page new.
+                    yield item._replace(line=None)
+                    continue
                 page.rows += 1
                 self._chars_read += len(item.text)
                 if self._chars_read > MAX_SOURCE_BYTES:
                     raise OverLimit(f"it is larger than the limit of {MAX_SOURCE_BYTES >> 20:,} MiB")
                 # A row that an earlier page or try gave counts once. Twins on one page are two items.
-                fingerprint = _fingerprint(item, (offset, page.rows))
+                fingerprint = _fingerprint(item)
                 if fingerprint not in self._seen or fingerprint in this_try:
                     self._seen.add(fingerprint)
                     this_try.add(fingerprint)
@@ -143,13 +146,13 @@ class PagedApi:
                     yield item._replace(line=None)
 
 
-def _fingerprint(item: RawItem, place: tuple[int, int]) -> bytes:
+def _fingerprint(item: RawItem) -> bytes:
     """Of the content, not the identity: a second, different listing of one URL must still be scored."""
     try:
         row = json.loads(item.text, object_pairs_hook=lambda pairs: {"": sorted(pairs, key=lambda pair: pair[0])})
         content = json.dumps([pair for pair in row[""] if pair[0] not in _CHANGES_BETWEEN_PAGES])
     except (ValueError, TypeError, RecursionError):
-        content = json.dumps(item.text or place)
+        content = json.dumps(item.text)
     return hashlib.blake2b(content.encode(), digest_size=12).digest()
 
 
