@@ -1,6 +1,7 @@
-"""Rebuilds both shipped models: `python -m training`."""
+"""Rebuilds the signals' anchors and both shipped models: `python -m training`."""
 
-from training import listing_model, reply_model
+from training import anchors, listing_model, reply_model
 
+anchors.rebuild()
 listing_model.rebuild()
 reply_model.rebuild()

@@ -1,9 +1,11 @@
 """Searches for many patterns at once, in time that is linear in the text."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import re2
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 _MATCHER_MEMORY_BYTES = 16 << 20
 
@@ -27,6 +29,25 @@ def compile_set(patterns: Iterable[str]) -> Matcher:
     compiled.Compile()
     matcher: Matcher = compiled.Match
     return matcher
+
+
+class AnchoredSet:
+    """For patterns that rarely match. Each is compiled and tried only on a text that holds one of its anchors.
+
+    RE2 builds its automaton as text comes. For one large set, that costs more than all the searching does.
+    """
+
+    def __init__(self, anchors: dict[str, list[str]], pattern_of: Callable[[str], str]) -> None:
+        """`anchors` are by the name of their pattern, with a character for each byte."""
+        self._names = [name for name, texts in anchors.items() for _ in texts]
+        literals = (text.encode("latin-1") for texts in anchors.values() for text in texts)
+        self._anchors = BytesAhoCorasick(literals, implementation=Implementation.ContiguousNFA)
+        self._matcher_of = cache(lambda name: compile_set([pattern_of(name)]))
+
+    def names_in(self, data: bytes) -> list[str]:
+        if not (found := self._anchors.find_matches_as_indexes(data, True)):
+            return []
+        return [name for name in {self._names[anchor] for anchor, _, _ in found} if self._matcher_of(name)(data)]
 
 
 def alternatives(pattern: str) -> Iterator[str]:

@@ -62,9 +62,9 @@ def analyse(tokens: str, *, may_be_excused: bool = True) -> SentenceAnalysis | N
     words = tokens.split()
     shifts, passes_gate = likely_shifts(words), model.shipped("listing").may_convict(words)
     # No pattern can match a sentence with no cue, and most have none.
-    if not (present := signals.cues().find(tokens)):
+    if not (present := signals.find("cues", tokens)):
         return SentenceAnalysis(tokens, [], len(tokens), False, passes_gate, shifts) if shifts or passes_gate else None
-    present |= signals.others().find(tokens)
+    present |= signals.find("others", tokens)
     as_written, steps = _matched(tokens, present)
     if not (as_written and may_be_excused):
         return SentenceAnalysis(tokens, as_written, steps, True, passes_gate, shifts)

@@ -1,23 +1,26 @@
 """Finds which signals a sentence holds. A set of signals is an integer with a bit for each."""
 
+import json
 import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import product
+from typing import Literal
 
-from tollcheck.text.datafiles import table
-from tollcheck.text.matching import Matcher, alternatives, compile_set
+from tollcheck.text.datafiles import FOLDER, table
+from tollcheck.text.matching import AnchoredSet, Matcher, compile_set
 from tollcheck.text.normalize.words import tokenise
 
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 _GROUP = re.compile(r"(?<!\\)\(")
 _WORD_WITH_CHOICES = re.compile(r"(?:[^ ()]|\([^()]*\))+")
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_WILDCARD = re.compile(r"(?:\\S|\[a-z\])\+|\[\^ \]\* ")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _FOREIGN_ONLY = ("negation", "denied", "joining", "insisting", "finding")
 _STEM_MARK = "qqq"
 SENTENCE_START = " <s>"
+# `python -m training.anchors` writes it.
+ANCHORS_FILE = FOLDER / "anchors.json"
 # In a pattern, the general placeholder also stands for its special kinds.
 _PLACEHOLDER_KINDS = {
     "<name>": "<(?:name|action|envname)>",
@@ -29,33 +32,18 @@ _PLACEHOLDER_KINDS = {
 
 
 class Lexicon:
-    """An RE2 pattern over tokens for each signal.
-
-    RE2 builds its automaton as text comes, with a state for each mix of phrases that are under way. A phrase with a
-    wildcard stays under way for long, so those have an automaton of their own, which spares most of that building.
-    """
+    """An RE2 pattern over tokens for each signal."""
 
     def __init__(self, patterns: dict[str, str]) -> None:
         self.patterns = patterns
 
     @cached_property
-    def _matchers(self) -> list[tuple[Matcher, list[int]]]:
-        shares: dict[bool, dict[str, list[str]]] = {}
-        for name, pattern in self.patterns.items():
-            for phrase in alternatives(pattern):
-                shares.setdefault(bool(_WILDCARD.search(phrase)), {}).setdefault(name, []).append(phrase)
-        return [
-            (compile_set(f" (?:{'|'.join(phrases)}) " for phrases in share.values()), list(map(bits, share)))
-            for share in shares.values()
-        ]
+    def _compiled(self) -> tuple[Matcher, list[int]]:
+        return compile_set(f" (?:{each}) " for each in self.patterns.values()), list(map(bits, self.patterns))
 
     def find(self, tokens: str) -> int:
-        data = (SENTENCE_START + tokens).encode()
-        present = 0
-        for matcher, bit_of in self._matchers:
-            for position in matcher(data) or ():
-                present |= bit_of[position]
-        return present
+        matcher, bit_of = self._compiled
+        return sum(map(bit_of.__getitem__, matcher((SENTENCE_START + tokens).encode()) or ()))
 
 
 @cache
@@ -109,24 +97,29 @@ def english() -> dict[str, str]:
     return {name: expand(name) for name in names() if name in source}
 
 
-@cache
-def cues() -> Lexicon:
-    patterns = {name: english()[name] for name in names_in(group("cues"))}
-    for language in _language_names():
-        entry = table("languages")[language]
-        has_own_script = "\\x" in entry["marks"]
-        patterns[language] = entry["marks"] + ("" if has_own_script else f"|{_pattern(entry['wallet_secret'])}")
-    return Lexicon(patterns)
+def pattern_of(name: str) -> str:
+    """Of an English signal, or of what shows that a sentence may be in a language."""
+    if name in english():
+        return english()[name]
+    entry = table("languages")[name]
+    has_own_script = "\\x" in entry["marks"]
+    return str(entry["marks"]) + ("" if has_own_script else f"|{_pattern(entry['wallet_secret'])}")
+
+
+def find(kind: Literal["cues", "others"], tokens: str) -> int:
+    """The languages count as cues."""
+    found = _anchored(kind).names_in((SENTENCE_START + tokens).encode())
+    return sum(map(bits, found)) if found else 0
 
 
 @cache
-def others() -> Lexicon:
-    return Lexicon({name: pattern for name, pattern in english().items() if not bits(name) & group("cues")})
+def _anchored(kind: str) -> AnchoredSet:
+    return AnchoredSet(json.loads(ANCHORS_FILE.read_bytes())[kind], lambda name: f" (?:{pattern_of(name)}) ")
 
 
 def in_english(tokens: str) -> int:
     """With the languages that the sentence may be in."""
-    return cues().find(tokens) | others().find(tokens)
+    return find("cues", tokens) | find("others", tokens)
 
 
 @cache
