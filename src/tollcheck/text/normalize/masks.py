@@ -16,7 +16,8 @@ _REPORTED = re.compile(
     r"(?:\b(?:such as|like|e\.g\.|for (?:example|instance)|includ(?:es|ing)|contain(?:s|ing)?|phrases?|strings?"
     r"|inputs|(?:blocked|sample|test|example) input"
     r"|(?:may|might|can|could|that|strings|examples) (?:say|write|include|claim)"
-    r"|says|saying|of the form|writes|reads|claims|claiming|tells? you(?: to)?|asks? you to)[,:]? |\()"
+    r"|says|saying|of the form|writes|reads|claims|claiming|tells? you(?: to)?|asks? you to)[,:]? "
+    r"|(?<!\w)\()"  # A call's argument is used, and not reported.
     rf"(?P<quotations>{_QUOTATION}(?:,? (?:(?:or|and) )?{_QUOTATION})*+)",
     re.IGNORECASE,
 )
