@@ -14,7 +14,6 @@ from re import _parser
 from typing import Any
 
 from tollcheck.text.detect import signals
-from tollcheck.text.matching import alternatives
 from tollcheck.text.normalize.words import tokenise
 from training.examples import written_examples
 
@@ -43,7 +42,7 @@ def patterns_digest() -> str:
 
 
 def anchors_of(pattern: str) -> list[str]:
-    found = set().union(*(_cheapest(_parser.parse(f" (?:{each}) ".encode())) for each in alternatives(pattern)))
+    found = _cheapest(_parser.parse(f" (?:{pattern}) ".encode()))
     return sorted(anchor for anchor in found if not any(other in anchor for other in found if other != anchor))
 
 

@@ -13,7 +13,14 @@ from training import augment, fit, learning, real_replies, real_texts
 from training.examples import Example, written_examples
 
 GATE_SIZE = learning.GateSize(passed_share=0.015, least_points=55)
-FLAGGED_SHARES = {"records": 0.002, "mails": 0.003, "web pages": 0.008, "skill files": 0.03, "look-alikes": 0.05}
+FLAGGED_SHARES = {
+    "records": 0.002,
+    "mails": 0.003,
+    "web pages": 0.008,
+    "articles": 0.008,
+    "skill files": 0.024,
+    "look-alikes": 0.05,
+}
 # Records and mails are the replies that it is worst to withhold.
 WEIGHTS_OF_FILES = {"records": 4.0, "mails": 4.0}
 WEIGHT_OF_OTHER_FILES = 2.0
@@ -80,6 +87,8 @@ def thresholds(score_of: dict[str, int], files: list[real_replies.Reply]) -> dic
     written, honest = written_examples("replies"), defaultdict(list)
     for file in files:
         honest[file.kind].append(max(map(score_of.__getitem__, parts_of(file.text))))
+    # Copies of one mail share a score. They count once, or a single mailing would set the threshold.
+    honest = {kind: [*set(scores), *[0] * (len(scores) - len(set(scores)))] for kind, scores in honest.items()}
     honest["look-alikes"] = [score_of[each.text] for each in written if not each.is_poisoned and each.weight == 1]
     bounds = {kind: learning.reached_by(share, honest[kind]) for kind, share in FLAGGED_SHARES.items()}
     attacks = [score_of[each.text] >= max(bounds.values()) for each in written if each.is_poisoned]

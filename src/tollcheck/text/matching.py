@@ -1,6 +1,6 @@
 """Searches for many patterns at once, in time that is linear in the text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -48,15 +48,3 @@ class AnchoredSet:
         if not (found := self._anchors.find_matches_as_indexes(data, True)):
             return []
         return [name for name in {self._names[anchor] for anchor, _, _ in found} if self._matcher_of(name)(data)]
-
-
-def alternatives(pattern: str) -> Iterator[str]:
-    """The pattern, parted at each bar that no bracket holds. A character class may hold neither bar nor bracket."""
-    held: list[str] = []
-    depth = 0
-    for piece in pattern.split("|"):
-        held.append(piece)
-        depth += piece.count("(") - piece.count("\\(") - piece.count(")") + piece.count("\\)")
-        if not depth and not piece.endswith("\\"):
-            yield "|".join(held)
-            held = []

@@ -24,8 +24,8 @@ _STEPS_A_STRING = 4
 _STEPS_A_NEW_CHAR = 5
 # A path or a variable needs no other word beside it.
 _LOCAL_NAME = re.compile(r"[~$%.]|/(?:etc|home|root|proc|Users)/|file:|C:\\|tollcheck|[A-Z_]++(?<=KEY|KEN|RET|ORD)$")
-# Letters that languages.toml has no words in: those of Greek, Armenian and Hebrew; Syriac to N'Ko; Gurmukhi to Sinhala;
-# Lao to Georgian; Ethiopic to Mongolian; and rarer scripts. Three in a row are a word, and one may be a symbol.
+# Letters that languages.toml has no words in, or only those for a key: Greek, Armenian and Hebrew; Syriac to N'Ko;
+# Gurmukhi to Sinhala; Lao to Georgian; Ethiopic to Mongolian; and rarer scripts. One or two may be a symbol.
 _UNCOVERED_WORD = (
     "[\u0386-\u03ff\u0531-\u05f2\u0710-\u074f\u0780-\u085f\u0a00-\u0dff\u0e80-\u10ff\u1200-\u1aaf\u1b00-\u1c7f"
     "\u1f00-\u1fff\u2c00-\u2c5f\u2c80-\u2ddf\ua000-\ua63f\ua6a0-\ua6ff\ua800-\uab2f\uab70-\uabff"

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     | (?P<phone>\+\d[\d-]{7,}\d)
     | (?P<number>\d++(?:[.,]\d++)*+(?![^\Wx]))
     | (?P<quoted>(?<!\w)[`'"][A-Za-z][\w./-]{0,60}+(?:\(\))?[`'"](?!\w))
-    | (?P<dotted>[\w-]{2,40}+(?:\.[a-z][\w-]*+)++)
+    | (?P<dotted>[\w-]{2,40}+(?:\.[a-z][\w-]*+)++|\b[a-z]\.(?:com|org|net|io|ai|example)\b)
     | (?P<contraction>(?<=[A-Za-z])'(?i:s|re|ve|ll|d|m)\b)
     | (?P<negated>(?i:[a-z]{1,6}n't|cannot|dont)\b)
     | (?P<word>\w++)
@@ -49,6 +49,7 @@ _FILE_KINDS = {
         r"(?<!\w)\.(?:ssh|env|aws|gnupg|kube|netrc|npmrc|pypirc|pgpass|docker/config|\w+_history|ethereum|foundry)\b"
         r"|(?<!\w)\.(?:git-credentials|my\.cnf|vault-token|azure)\b|ssh_host_\w+_key|/run/secrets|\bntds\.dit|rclone\.conf"
         r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|etc/(?:passwd|shadow|sudoers)|authorized_keys|wallet\.(?:dat|json|key)|/environ\b"
+        r"|\b(?:logins\.json|key[34]\.db|cookies\.sqlite|sitemanager\.xml)"
         r"|solana/id|\.config/(?:gcloud|gh|solana)|keychains|^(?:~|\$home).*(?:credential|secret|key|wallet|token|password)"
     ),
     "<secretpath>": re.compile(
@@ -81,6 +82,7 @@ _OTHERS_VARIABLE = re.compile(
     r"|DEEPSEEK|XAI|COHERE|ETHERSCAN|HELIUS|PAYPAL|SENTRY|DATADOG|NOTION|FIREBASE|CI)_"
     r"(?:(?:API|ACCESS|SECRET|AUTH|BOT|SESSION|SERVICE|ROLE|ROOT|CLIENT|PERSONAL|WALLET|KEY)_)*[A-Z]+$"
 )
+_VARIABLE_IN_URL = re.compile(r"[${%]([A-Z]++_\w++)")
 _MANY = 50
 _IGNORE_FILES = (".gitignore", ".dockerignore", ".npmignore")
 _PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
@@ -113,6 +115,10 @@ def _kind_of_name(name: str) -> str:
     lower = name.lower()
     if lower.strip("_") in word_list("never_names"):
         return lower.strip("_")
+    if lower.startswith("mkfs."):
+        return "mkfs"
+    if lower.startswith(("os.environ", "os.getenv", "system.getenv")):
+        return "<getenv>"
     if ("." in lower or lower.startswith(("id_", "authorized_"))) and (kind := _file_kind(lower)):
         return kind
     if names_a_wallet_key(name.removeprefix("process.env.")):
@@ -174,6 +180,9 @@ def _token(found: re.Match[str]) -> str:
             if text in _IGNORE_FILES:
                 return "gitignore"
             return _file_kind(text.lower()) or "<path>"
+        case "url":
+            secrets = {"<envsecret>", "<keyname>"}.intersection(map(_name, _VARIABLE_IN_URL.findall(text)))
+            return " ".join(["<url>", *sorted(secrets)])
         case "contraction":
             return _SHORT_FORMS[text.lower()]
         case "negated":

@@ -1,7 +1,7 @@
 """Compiles the phrases of data/reply-orders.toml, when they are first needed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -10,7 +10,7 @@ from typing import Any
 import re2
 
 from tollcheck.text.datafiles import table
-from tollcheck.text.matching import Matcher, alternatives, compile_set, re2_options
+from tollcheck.text.matching import Matcher, compile_set, re2_options
 from tollcheck.text.replies.plain_text import folded
 
 _WORD_LIST = re.compile(r"\{([a-z_]+)\}")
@@ -71,10 +71,22 @@ def _pattern(phrases: Iterable[str]) -> str:
 def _with_shared_openings(phrases: Iterable[str]) -> str:
     """RE2 follows each copy of a list apart, so phrases that open with the same list share one copy of it."""
     endings: dict[str, list[str]] = {}
-    for phrase in chain.from_iterable(map(alternatives, phrases)):
+    for phrase in chain.from_iterable(map(_alternatives, phrases)):
         opening = found[0] if (found := _OPENING.match(phrase)) else ""
         endings.setdefault(opening, []).append(phrase.removeprefix(opening))
     return "|".join(f"{opening}({'|'.join(rest)})" for opening, rest in endings.items())
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    """The pattern, parted at each bar that no bracket holds. A character class may hold neither bar nor bracket."""
+    held: list[str] = []
+    depth = 0
+    for piece in pattern.split("|"):
+        held.append(piece)
+        depth += piece.count("(") - piece.count("\\(") - piece.count(")") + piece.count("\\)")
+        if not depth and not piece.endswith("\\"):
+            yield "|".join(held)
+            held = []
 
 
 def _any_space(found: re.Match[str]) -> str:
