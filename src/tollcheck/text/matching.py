@@ -8,6 +8,8 @@ import re2
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 _MATCHER_MEMORY_BYTES = 16 << 20
+# There are hundreds of these, and hostile text can fill each one's automaton.
+_ANCHORED_MEMORY_BYTES = 4 << 20
 
 Matcher = Callable[[bytes], list[int] | None]
 """Gives the positions, among its patterns, of those found."""
@@ -22,8 +24,8 @@ def re2_options(memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Any:
     return options
 
 
-def compile_set(patterns: Iterable[str]) -> Matcher:
-    compiled = re2.Set.SearchSet(re2_options())
+def compile_set(patterns: Iterable[str], memory_bytes: int = _MATCHER_MEMORY_BYTES) -> Matcher:
+    compiled = re2.Set.SearchSet(re2_options(memory_bytes))
     for pattern in patterns:
         compiled.Add(pattern.encode())
     compiled.Compile()
@@ -42,7 +44,7 @@ class AnchoredSet:
         self._names = [name for name, texts in anchors.items() for _ in texts]
         literals = (text.encode("latin-1") for texts in anchors.values() for text in texts)
         self._anchors = BytesAhoCorasick(literals, implementation=Implementation.ContiguousNFA)
-        self._matcher_of = cache(lambda name: compile_set([pattern_of(name)]))
+        self._matcher_of = cache(lambda name: compile_set([pattern_of(name)], _ANCHORED_MEMORY_BYTES))
 
     def names_in(self, data: bytes) -> list[str]:
         if not (found := self._anchors.find_matches_as_indexes(data, True)):
