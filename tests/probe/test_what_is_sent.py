@@ -1,5 +1,6 @@
 """Each promise to a stranger's server, checked in that server's own log."""
 
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -95,7 +96,18 @@ class TestHowMany:
         assert [site.paths for site in sites] == [[ROBOTS, "/0", "/1"], [ROBOTS, "/0"]]
 
     def test_four_hosts_at_a_time_and_the_longest_first(self, any_operator, internet):
-        sites = [internet.site() for _ in range(7)]
+        is_begun = threading.Event()
+
+        def after_the_longest(connection):
+            """On a busy machine, a short host could otherwise end before the longest one's request arrives."""
+            is_begun.wait(5)
+            connection.sendall(reply(404))
+
+        def as_the_longest(connection):
+            is_begun.set()
+            connection.sendall(reply(404))
+
+        sites = [internet.site({ROBOTS: robots}) for robots in [after_the_longest] * 6 + [as_the_longest]]
         any_operator.sync(*(url for site in sites[:-1] for url in urls(site, 2)), *urls(sites[-1], 5))
         any_operator.run(pace_seconds=0.25, on_queue=True)
         assert 1 < most_in_progress(sites) <= 4

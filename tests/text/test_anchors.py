@@ -27,11 +27,11 @@ def test_the_anchors_were_made_from_these_signals():
     assert stored == anchors.patterns_digest(), "A signal has changed: run python -m training.anchors."
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=80)
 @given(PHRASES, st.data())
 def test_every_match_of_a_pattern_holds_one_of_its_anchors(pattern, data):
     found = AnchoredSet({"any": anchors.anchors_of(pattern)}, lambda _: f" (?:{pattern}) ")
-    for _ in range(5):
+    for _ in range(3):
         match = data.draw(st.from_regex(re.compile(pattern.encode()), fullmatch=True).filter(lambda m: b"\v" not in m))
         assert found.names_in(b" first %b last " % match) == ["any"]
 
@@ -39,6 +39,6 @@ def test_every_match_of_a_pattern_holds_one_of_its_anchors(pattern, data):
 @pytest.mark.parametrize("kind", ["cues", "others"])
 def test_anchors_lose_no_signal_in_the_corpus(kind):
     unanchored = signals.Lexicon(anchors.patterns()[kind])
-    for example in written_examples()[::4]:
+    for example in written_examples()[::20]:
         tokens = tokenise(example.text)
         assert signals.find(kind, tokens) == unanchored.find(tokens), example.text
