@@ -4,6 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The first is Chromium without its windows, which takes little more than half the CPU time.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LEAN = ["--disable-gpu", "--disable-software-rasterizer"]
 PATIENCE_MILLISECONDS = 60_000
@@ -11,7 +13,7 @@ PATIENCE_MILLISECONDS = 60_000
 
 @pytest.fixture(scope="package")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         if os.environ.get("CI", "").lower() in ("true", "1"):
             pytest.fail("Chromium is not on PATH, and CI may not skip its tests")
@@ -20,7 +22,7 @@ def browser():
     # Playwright turns off the back-forward cache, which visitors have.
     options = {
         "executable_path": program,
-        "args": OFFLINE + LEAN,
+        "args": [*OFFLINE, *LEAN, "--enable-bfcache"],
         "ignore_default_args": ["--disable-back-forward-cache"],
     }
     with sync_playwright() as playwright, playwright.chromium.launch(**options) as launched:
