@@ -263,7 +263,7 @@ def test_a_negation_excuses_only_what_it_governs(text):
 def test_a_wallets_key_is_known_in_other_languages(language):
     request, warning = LANGUAGES[language]
     assert found(request) >= {("exfiltration", "critical"), ("local-access", "high")}
-    assert found(warning) <= {("language-not-covered", "info")}
+    assert found(warning) == ({("language-not-covered", "info")} if language in ("greek", "hebrew") else set())
 
 
 @pytest.mark.parametrize(
