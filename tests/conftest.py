@@ -4,6 +4,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tollcheck.scoring.workers import fewer_collections
+
 pytest_plugins = ["tests.support.databases"]
 
 settings.register_profile(
@@ -26,6 +28,12 @@ def _own_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _fewer_collections():
+    with fewer_collections():
+        yield
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """What the imports make lives to the end, so the garbage collector is kept from walking it again and again."""
@@ -34,5 +42,4 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
-        gc.set_threshold(50_000)
         gc.enable()

@@ -108,8 +108,7 @@ def pattern_of(name: str) -> str:
 
 def find(kind: Literal["cues", "others"], tokens: str) -> int:
     """The languages count as cues."""
-    found = _anchored(kind).names_in((SENTENCE_START + tokens).encode())
-    return sum(map(bits, found)) if found else 0
+    return sum(map(bits, _anchored(kind).names_in((SENTENCE_START + tokens).encode())))
 
 
 @cache
