@@ -51,51 +51,51 @@ class PagedApi:
         self._offsets: list[int] = []
 
     def items(self) -> Iterator[RawItem]:
-        last = yield from self._pages()
-        if self.total and len(self._seen) * 100 < self.total * _COMPLETE_PERCENT:
-            cause = "" if last.fresh else "the last page held no new rows, and "
-            raise SourceError(
-                f"{cause}only {len(self._seen):,} of the {self.total:,} rows that it stated were distinct"
-            )
-        last.paging.refuse_if_unfinished()
-        yield from self._rows_that_moved()
+        with open_client() as client:
+            last = yield from self._pages(client)
+            if self.total and len(self._seen) * 100 < self.total * _COMPLETE_PERCENT:
+                cause = "" if last.fresh else "the last page held no new rows, and "
+                raise SourceError(
+                    f"{cause}only {len(self._seen):,} of the {self.total:,} rows that it stated were distinct"
+                )
+            last.paging.refuse_if_unfinished()
+            yield from self._rows_that_moved(client)
 
-    def _rows_that_moved(self) -> Iterator[RawItem]:
+    def _rows_that_moved(self, client: httpx.Client) -> Iterator[RawItem]:
         """A row can move onto a page that has been read, so a read that falls short of the total goes round again."""
         self._chars_read = 0
-        with suppress(SourceError), open_client() as client:  # The read is complete without them.
+        with suppress(SourceError):  # The read is complete without them.
             for offset in self._offsets:
                 if len(self._seen) < (self.total or 0):
                     yield from self._page_with_retries(client, offset)
 
-    def _pages(self) -> Generator[RawItem, None, _Page]:
+    def _pages(self, client: httpx.Client) -> Generator[RawItem, None, _Page]:
         """The longest page may be a full one, so it is never the last, whatever the total."""
         offset = page_end = longest_page = 0
         is_partial = False
-        with open_client() as client:
-            for _ in range(MAX_PAGES):
-                page = yield from self._page_with_retries(client, offset)
-                paging = self._last_paging = page.paging
-                is_partial = paging.is_partial = paging.is_partial or is_partial
-                if not paging.is_page and offset == 0:
-                    return page
-                self._offsets.append(offset)
-                # The largest counts: a catalogue that is failing says that it has fewer rows, or none.
-                self._largest_total = max(paging.total or 0, self._largest_total)
-                # Some state 0, or the count of one page.
-                self.total = self._largest_total if self._largest_total >= len(self._seen) else None
-                longest_page = max(longest_page, page.rows)
-                size = paging.limit or -(-longest_page // 10) * 10
-                if page.fresh:
-                    start = offset if paging.offset is None else min(offset, paging.offset)
-                    # A short page is either capped or thinned out. Asking for the next row tells which.
-                    offset, page_end = start + page.rows, start + max(size, page.rows)
-                elif offset < page_end:
-                    offset = page_end
-                else:
-                    return page
-                if self._is_past_total(offset) and page.rows < longest_page:
-                    return page
+        for _ in range(MAX_PAGES):
+            page = yield from self._page_with_retries(client, offset)
+            paging = self._last_paging = page.paging
+            is_partial = paging.is_partial = paging.is_partial or is_partial
+            if not paging.is_page and offset == 0:
+                return page
+            self._offsets.append(offset)
+            # The largest counts: a catalogue that is failing says that it has fewer rows, or none.
+            self._largest_total = max(paging.total or 0, self._largest_total)
+            # Some state 0, or the count of one page.
+            self.total = self._largest_total if self._largest_total >= len(self._seen) else None
+            longest_page = max(longest_page, page.rows)
+            size = paging.limit or -(-longest_page // 10) * 10
+            if page.fresh:
+                start = offset if paging.offset is None else min(offset, paging.offset)
+                # A short page is either capped or thinned out. Asking for the next row tells which.
+                offset, page_end = start + page.rows, start + max(size, page.rows)
+            elif offset < page_end:
+                offset = page_end
+            else:
+                return page
+            if self._is_past_total(offset) and page.rows < longest_page:
+                return page
         raise SourceError(f"it has more than the limit of {MAX_PAGES:,} pages")
 
     def _is_past_total(self, offset: int) -> bool:

@@ -14,6 +14,7 @@ from tollcheck.cli.console import ExitCode, tell
 from tollcheck.cli.failures import failures_reported
 from tollcheck.cli.operator.store_access import SourceOption, chosen_sources, opened_store, start_logging
 from tollcheck.messages.errors import UserError
+from tollcheck.scoring.workers import fewer_collections, follow_parent
 from tollcheck.sources.names import shown_name
 from tollcheck.sources.source import STANDARD_INPUT
 
@@ -97,10 +98,10 @@ def _address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
+@fewer_collections()
 def _sync(sources: Sequence[str]) -> None:
     """The whole life of a sync's process."""
     from tollcheck.catalog.sync.pipeline import SyncReporter, sync_sources
-    from tollcheck.scoring.workers import follow_parent
 
     follow_parent()
     if hasattr(os, "nice"):
