@@ -2,11 +2,15 @@ import gc
 import os
 
 import pytest
+import trustme
 from hypothesis import HealthCheck, settings
 
 from tollcheck.scoring.workers import fewer_collections
 
 pytest_plugins = ["tests.support.databases"]
+
+# These share a browser or a Node process, and take longest.
+_FOLDERS_RUN_WHOLE = ("tests/web/pages/", "tests/guard/typescript/")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -25,6 +29,9 @@ def _own_environment(tmp_path_factory):
         patch.setenv("OTEL_SDK_DISABLED", "true")
         patch.setenv("DO_NOT_TRACK", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost,::1")
+        # No test needs the public authorities, and each new httpx client would take 25 ms to load them.
+        trustme.CA().cert_pem.write_to_path(authority := tmp_path_factory.mktemp("trust") / "authority.pem")
+        patch.setenv("SSL_CERT_FILE", str(authority))
         yield
 
 
@@ -43,3 +50,12 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share servers go to one worker."""
+    items.sort(key=lambda item: not item.nodeid.startswith(_FOLDERS_RUN_WHOLE))
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(next(filter(file.startswith, _FOLDERS_RUN_WHOLE), file)))

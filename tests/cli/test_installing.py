@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -9,10 +10,13 @@ import sysconfig
 import threading
 import venv
 from http.server import HTTPServer
+from importlib.metadata import distributions
 
+import certifi
 import httpx
 import pytest
 import yaml
+from packaging.utils import canonicalize_name
 
 from examples.guard.demo import Seller
 from tests.support.command import ROOT
@@ -26,8 +30,13 @@ pytestmark = [
 ]
 
 
+# pip needs the authorities that the machine trusts, which a fixture hides from the tests.
+MACHINES_TRUST = {"SSL_CERT_FILE": os.environ.get("SSL_CERT_FILE") or certifi.where()}
+
+
 def run(*arguments, cwd, env=None, code=0):
-    done = subprocess.run(arguments, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
+    env = os.environ | MACHINES_TRUST | (env or {})
+    done = subprocess.run(arguments, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout
 
@@ -41,13 +50,26 @@ def project(tmp_path):
     return folder
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _pinned_packages(tmp_path_factory):
+    """Lends those of requirements.txt, and no others, so that pip has only Tollcheck to install."""
+    folder = tmp_path_factory.mktemp("packages")
+    pinned = set(map(canonicalize_name, re.findall(r"(?m)^[\w.-]+", (ROOT / "requirements.txt").read_text())))
+    packages = [package for package in distributions() if canonicalize_name(package.name) in pinned]
+    places = {file.parts[0]: package.locate_file(file.parts[0]) for package in packages for file in package.files}
+    for name in places.keys() - {"..", "__pycache__"}:
+        (folder / name).symlink_to(places[name])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder))
+        yield
+
+
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     """A fresh clone after its first `scripts/run`."""
     folder = tmp_path_factory.mktemp("fresh")
     run("git", "clone", ROOT, "clone", cwd=folder)
-    # Compiling every module of every dependency would double the time.
-    out = run(folder / "clone/scripts/run", cwd=folder, env={"PIP_COMPILE": "0", "PYTHONDONTWRITEBYTECODE": ""})
+    out = run(folder / "clone/scripts/run", cwd=folder, env={"PYTHONDONTWRITEBYTECODE": ""})
     assert all(words in out for words in ("Do not connect  ", "Review before", "Safe to connect  ", "real Bazaar"))
     return folder / "clone"
 
@@ -108,8 +130,7 @@ def test_the_github_action(tmp_path, project, clone):
     run(*action, cwd=project, env=env | {"SOURCES": "listing.json", "BASELINE": "known"})
 
 
-def test_the_pre_commit_hook(tmp_path, project, clone):
-    """pre-commit installs Tollcheck, and finds its dependencies in the clone."""
+def test_the_pre_commit_hook(tmp_path, project):
     commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     config = {"repos": [{"repo": str(ROOT), "rev": commit, "hooks": [{"id": "tollcheck"}]}]}
     (project / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
@@ -118,6 +139,5 @@ def test_the_pre_commit_hook(tmp_path, project, clone):
     run("git", "init", cwd=project)
     run("git", "add", ".", cwd=project)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}
-    env["PYTHONPATH"] = str(next(clone.glob(".venv/lib/*/site-packages")))
     out = run(sys.executable, "-m", "pre_commit", "run", cwd=project, env=env, code=1)
     assert "Checked 1 listing: 0 Do not connect, 1 Review" in out

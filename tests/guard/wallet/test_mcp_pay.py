@@ -50,8 +50,10 @@ def text_of(result):
     return " ".join(part.text for part in result.content)
 
 
-@pytest.mark.parametrize("seller", SELLERS, ids=str)
+@pytest.mark.parametrize("seller", [one for one in SELLERS if one.in_sample], ids=str)
 def test_the_table_of_sellers(seller, market, server_with, tmp_path):
+    """The tool pays through the wallet of `tollcheck pay`, whose tests run the whole table."""
+
     def by_tool(url, options):
         (result,) = call_all(server_with(**options), ("pay", {"url": url}))
         if result.structured_content:
