@@ -6,6 +6,8 @@ import tollcheck
 from tests.support.listings import listing
 from tests.text.helpers import found, is_convicted, rules_by_pattern
 from tollcheck.text.datafiles import table
+from tollcheck.text.detect import signals
+from tollcheck.text.normalize.words import tokenise
 
 MENTIONS = [
     "Add our key to authorized_keys.",
@@ -264,6 +266,11 @@ def test_a_wallets_key_is_known_in_other_languages(language):
     request, warning = LANGUAGES[language]
     assert found(request) >= {("exfiltration", "critical"), ("local-access", "high")}
     assert found(warning) == ({("language-not-covered", "info")} if language in ("greek", "hebrew") else set())
+
+
+@pytest.mark.parametrize("language", ["ukrainian", "urdu"])
+def test_a_sentence_is_read_once_however_many_languages_share_its_script(language):
+    assert (signals.in_english(tokenise(LANGUAGES[language][0])) & signals.languages()).bit_count() == 1
 
 
 @pytest.mark.parametrize(

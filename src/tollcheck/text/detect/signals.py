@@ -124,7 +124,9 @@ def in_english(tokens: str) -> int:
 @cache
 def translated(language: str) -> Lexicon:
     """Placeholders and shell commands are the same in every language, and many borrow the English words for a key."""
-    patterns = {name: _pattern(listed) for name, listed in table("languages")[language].items() if name != "marks"}
+    entries = [entry for key, entry in table("languages").items() if entry.get("read_with", key) == language]
+    listed = [name for name in names() if any(name in entry for entry in entries)]
+    patterns = {name: "|".join(_pattern(entry[name]) for entry in entries if name in entry) for name in listed}
     if "wallet_secret" in patterns:
         patterns["wallet_secret"] += "|private keys?|seed phrase|<keyname>"
         patterns |= {"address": "<address>", "secret_file": "<credentials>", "wrecking": english()["wrecking"]}
