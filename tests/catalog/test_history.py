@@ -84,7 +84,7 @@ def test_a_dear_option_reaches_the_ranges_the_feed_and_diff(operator):
     assert (seller.lowest_usd, seller.highest_usd) == (row.price_usd, row.highest_usd) == ("0.009", "900")
     assert operator.row().highest_usd == "900"
     assert "0.01 -> 900 in USDC on Base" in operator.command("changes", "--worse").out
-    assert "+ $900 in USDC on Base" in tollcheck("diff", old, operator.folder / "listings.json").out
+    assert "+ $900.00 in USDC on Base" in tollcheck("diff", old, operator.folder / "listings.json").out
 
 
 @sqlite_only

@@ -20,6 +20,12 @@ def jumped(before: Decimal, after: Decimal) -> bool:
     return after > EXACT.multiply(before, PRICE_JUMP_FACTOR)
 
 
+def in_dollars(usd: Decimal | str) -> str:
+    """For people, as in $1,200.50. Every digit is kept, since most prices are fractions of a cent."""
+    whole, _, fraction = f"{Decimal(usd):,f}".partition(".")
+    return f"${whole}.{fraction.rstrip('0'):0<2}"
+
+
 def parse_usd(value: str | Decimal | int, name: str = "it") -> Decimal:
     """An amount of dollars as a person gives it, with or without the sign. Raises NotDollars."""
     with suppress(InvalidOperation):

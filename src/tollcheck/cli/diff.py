@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.cli.console import ExitCode, tell
 from tollcheck.messages.errors import UserError
 from tollcheck.messages.escaping import visible
@@ -78,12 +79,13 @@ def _print(terminal: Terminal, one: "ListingDifference") -> None:
     result, (field, before, after, _, findings, option) = one
     call = " ".join(filter(None, (result.method, result.endpoint_url))) or result.name
     terminal.line(f"{terminal.paint(f'{_heading(one):<11}', 'strong')}  {visible(call, _MAX_VALUE_CHARS)}")
+    if field == "price":
+        before, after = before and in_dollars(before), after and in_dollars(after)
     if field != "status":
         max_chars = _MAX_LINES_CHARS if field in _FIELDS_OF_LINES else _MAX_VALUE_CHARS
         for sign, value in zip("-+", shortened(before or "", after or "", max_chars), strict=True):
-            unit = "$" if value and field == "price" else ""
             lines = (value or "(none)").split("\n") if field in _FIELDS_OF_LINES else [value or "(none)"]
             for line in lines:
-                terminal.line(f"  {sign} {unit}{visible(line)}" + (f" in {option}" if option else ""))
+                terminal.line(f"  {sign} {visible(line)}" + (f" in {option}" if option else ""))
     for finding in findings:
         terminal.line(f"  {terminal.paint(finding.severity, finding.severity)} {finding.rule}: {finding.evidence}")

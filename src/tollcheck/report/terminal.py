@@ -6,6 +6,7 @@ import textwrap
 from itertools import groupby
 from typing import TextIO
 
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.listing.severity import Severity
 from tollcheck.messages.escaping import visible
 from tollcheck.result import Decision, Finding, Result
@@ -75,5 +76,5 @@ def _call_and_price(result: Result) -> list[str]:
     call = " ".join(visible(part, _MAX_LABEL_CHARS) for part in (result.method, result.endpoint_url) if part)
     if not (result.networks or result.pay_to):
         return [call]
-    price = f"${result.price_usd}" if result.price_usd is not None else "price not converted"
+    price = in_dollars(result.price_usd) if result.price_usd is not None else "price not converted"
     return [call, f"{price} (test network)" if result.testnet_only else price]

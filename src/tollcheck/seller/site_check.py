@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from tollcheck.chains.tokens import format_usd
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.listing.reader import read_listing
 from tollcheck.listing.shapes import Listing, RawItem
 from tollcheck.net.endpoint import EndpointReading, ask_endpoint, own_egress, reading_of
@@ -108,7 +108,7 @@ class SiteCheck:
             findings += run_rules(LiveRule, LivePair(listing, live))
             declared_prices |= {declared.price_usd, listing.terms.price_usd}
         others = sorted(price for price in declared_prices if price is not None and price != live.terms.price_usd)
-        remark = f"price differs: declared as {' and '.join(f'${format_usd(one)}' for one in others)}" if others else ""
+        remark = f"price differs: declared as {' and '.join(map(in_dollars, others))}" if others else ""
         result = judge(live, dict.fromkeys(findings))
         # Baselines were once written without the method that was asked.
         former_id = read_listing(terms, url=live.url).id

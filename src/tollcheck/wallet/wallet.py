@@ -18,6 +18,7 @@ from x402.http.clients.httpx import PaymentError
 from x402.schemas import NoMatchingRequirementsError
 
 from tollcheck import __version__
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.chains.networks import find_network
 from tollcheck.config.settings import EgressSettings
 from tollcheck.guard.clients.http_call import current_call
@@ -125,7 +126,7 @@ class Wallet:
 
 def in_words(receipt: Receipt) -> str:
     """The guard has checked the recipient on any network that it knows. A transaction is the seller's word."""
-    amount = f"${receipt.usd}" if receipt.usd else "an unpriced amount"
+    amount = in_dollars(receipt.usd) if receipt.usd else "an unpriced amount"
     network = find_network(receipt.network or "")
     place = f" to {receipt.pay_to} on {network.name}" if network.kind != "unknown" else ""
     transaction = f", transaction {receipt.transaction}" if _HASH.fullmatch(receipt.transaction or "") else ""

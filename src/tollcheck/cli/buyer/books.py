@@ -7,14 +7,13 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from enum import StrEnum
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tollcheck.chains.tokens import format_usd
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.cli.buyer.policy_file import LedgerOption, PolicyOption, open_ledger, read_host
 from tollcheck.cli.console import tell
 from tollcheck.messages.errors import UserError
@@ -152,7 +151,7 @@ def _print_payments(rows: list[dict[str, Any]]) -> None:
     table = [["Id", "At", "Dollars", "Outcome", "Task", "URL"]]
     for row in rows:
         outcome = row["outcome"] if row["code"] == "safe" else f"{row['outcome']} ({row['code']})"
-        usd = _dollars(Decimal(row["usd"])) if row["usd"] else "-"
+        usd = in_dollars(row["usd"]) if row["usd"] else "-"
         table.append([str(row["id"]), row["at"], usd, outcome, visible(row["task"] or "-"), visible(row["url"], 200)])
     heading, *lines = _aligned(table, right=(0, 2))
     print(heading)
@@ -165,7 +164,7 @@ def _print_payments(rows: list[dict[str, Any]]) -> None:
 def _print_spending(by: str, summary: "Summary", budgets: "list[Budget]", *, is_test: bool) -> None:
     def cell(spending: "Spending", column: str) -> str:
         count = getattr(spending, column)
-        return f"{_dollars(getattr(spending, f'{column}_usd'))} ({count:,})" if count else "-"
+        return f"{in_dollars(getattr(spending, f'{column}_usd'))} ({count:,})" if count else "-"
 
     table = [[heading.capitalize() for heading in (by, *_COLUMNS)]]
     for name, spending in (*summary.groups.items(), ("Total", summary.total)):
@@ -175,11 +174,10 @@ def _print_spending(by: str, summary: "Summary", budgets: "list[Budget]", *, is_
     else:
         print("Nothing was signed or refused.")
     if not is_test and (summary.elsewhere.signed or summary.elsewhere.refused):
-        print(f"Not counted: {_dollars(summary.elsewhere.signed_usd)} on test networks, which --testnet shows.")
+        print(f"Not counted: {in_dollars(summary.elsewhere.signed_usd)} on test networks, which --testnet shows.")
     for budget in budgets:
-        print(
-            f"{_dollars(budget.left_usd)} is left of the {_dollars(budget.limit_usd)} {budget.name} ({budget.option})."
-        )
+        left, limit = in_dollars(budget.left_usd), in_dollars(budget.limit_usd)
+        print(f"{left} is left of the {limit} {budget.name} ({budget.option}).")
 
 
 def _notes(total: "Spending") -> list[str]:
@@ -207,8 +205,3 @@ def _counts(codes: Counter[str]) -> str:
 
 def _moment(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def _dollars(usd: Decimal) -> str:
-    whole, _, fraction = format_usd(usd).partition(".")
-    return f"${whole}.{fraction.ljust(2, '0')}"

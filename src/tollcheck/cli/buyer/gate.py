@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.cli.buyer.policy_file import LoopbackOption, PolicyOption
 from tollcheck.cli.console import ExitCode
 from tollcheck.listing.shapes import RawItem
@@ -75,7 +76,7 @@ def gate(
         answer = {"pay": decision.pay, "code": decision.code, "reason": decision.reason}
         print(json.dumps(answer | {"price_usd": price, "ledger_id": decision.id if book else None}))
     elif decision.pay:
-        print(f"Pay{f' up to ${price}' if price else ''} ({decision.code}). {decision.reason}")
+        print(f"Pay{f' up to {in_dollars(price)}' if price else ''} ({decision.code}). {decision.reason}")
     else:
         print(f"Do not pay ({decision.code}). {decision.reason}")
     raise typer.Exit(0 if decision.pay else ExitCode.FLAGGED)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TextIO
 
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.messages.escaping import visible
 from tollcheck.report.terminal import Terminal
 from tollcheck.seller.site_check import RouteReport
@@ -58,5 +59,5 @@ def _cells(report: RouteReport) -> tuple[str, str, str, str, str]:
     findings = [*report.outcome.obstacles, *(one for one in result.findings if one.severity.deduction)]
     rules = ", ".join(dict.fromkeys(finding.rule for finding in findings))
     notes = rules, "test money only" if result.testnet_only else "", visible(report.remark)
-    price = "" if result.price_usd is None else f"${result.price_usd}"
+    price = "" if result.price_usd is None else in_dollars(result.price_usd)
     return _route(report), price, result.answer, _verdict(report), "; ".join(filter(None, notes))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from tollcheck.catalog.records import Change, Detail, FeedItem, Field, ListRow
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.messages.escaping import visible
 from tollcheck.report.formats import Format, open_report
 from tollcheck.report.terminal import Terminal
@@ -28,7 +29,7 @@ def print_rows(rows: list[ListRow], layout: Layout) -> None:
         result = row.result
         answer = terminal.paint(result.answer, result.decision)
         terminal.line(f"{answer}  {result.trust_score}/100  {visible(result.name, _MAX_VALUE_CHARS)}")
-        price = " to ".join(f"${usd}" for usd in (row.price_usd, row.highest_usd) if usd) if row.price_usd else None
+        price = row.price_usd and " to ".join(in_dollars(usd) for usd in (row.price_usd, row.highest_usd) if usd)
         place = f"in {visible(row.source)}" if result.surface == "mcp" else price
         state = "delisted" if row.delisted else "test network" if result.testnet_only else None
         facts = _call(result), place, state, f"id {result.id}"
@@ -79,7 +80,7 @@ def _facts(detail: Detail) -> Iterable[tuple[str, str]]:
     if twin := detail.twin:
         yield "Also listed", f"{_call(twin)}: {twin.answer}"
     if detail.highest_usd != result.price_usd and detail.highest_usd and result.price_usd:
-        yield "Prices", f"${result.price_usd} to ${detail.highest_usd}"
+        yield "Prices", f"{in_dollars(result.price_usd)} to {in_dollars(detail.highest_usd)}"
     yield "First seen", detail.first_seen_at
     if result.pay_to:
         yield "Pays", ", ".join(visible(address, _MAX_VALUE_CHARS) for address in result.pay_to)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tollcheck.catalog.seller_records import Seller, SellerSort, Wallet
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.chains.networks import find_network
 from tollcheck.cli.console import tell
 from tollcheck.cli.operator.catalog_commands import LayoutOption
@@ -99,7 +100,8 @@ def _seller_facts(seller: Seller) -> Iterator[tuple[str, str]]:
     yield "Answers", _answers(seller.decisions)
     yield "Hosts", ", ".join([*seller.hosts, *_and_more(seller.host_count, len(seller.hosts))])
     yield "Networks", _networks(seller.networks)
-    yield "Prices", " to ".join(f"${usd}" for usd in dict.fromkeys((seller.lowest_usd, seller.highest_usd)) if usd)
+    prices = dict.fromkeys(filter(None, (seller.lowest_usd, seller.highest_usd)))
+    yield "Prices", " to ".join(map(in_dollars, prices))
     yield "Live 402s", _counted({LiveState(state).label: count for state, count in seller.live_states.items()})
     changes = f"changes: {seller.recipient_changes:,}, the last at {seller.recipient_changed_at}"
     yield "Recipients", changes if seller.recipient_changes else "no change seen"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from tollcheck.chains.dollars import NOTHING, PRICE_JUMP_FACTOR, jumped
+from tollcheck.chains.dollars import NOTHING, PRICE_JUMP_FACTOR, in_dollars, jumped
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.decision.objections import Code, Objection
 from tollcheck.guard.decision.terms import Assessment
@@ -133,5 +133,5 @@ def _price_jump(assessment: Assessment, lowest: Decimal | None) -> Iterator[Obje
     if jumped(lowest, option.price_usd):
         detail = f"the price was ${format_usd(lowest)}, and is now ${format_usd(option.price_usd)}"
         found = replace(LIVE_PRICE_JUMP.finding(Flaw(option.amount_pointer, detail)), severity=Severity.HIGH)
-        reason = f"It costs over {PRICE_JUMP_FACTOR} times the ${format_usd(lowest)} that the same request cost before."
+        reason = f"It costs over {PRICE_JUMP_FACTOR} times the {in_dollars(lowest)} that the same request cost before."
         yield Objection(Code.REVIEW, reason, detail, found)

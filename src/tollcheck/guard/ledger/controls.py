@@ -1,5 +1,6 @@
 """What the wallet's owner can do to a ledger. Each takes effect at the next payment of every guard that shares it."""
 
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.chains.networks import find_network
 from tollcheck.chains.tokens import format_usd
 from tollcheck.guard.decision.limits import Budget, budgets_of
@@ -32,7 +33,7 @@ def find_row(ledger: Ledger, row_id: int) -> Row | None:
 
 def explain(row: Row) -> str:
     """A refusal, for the person who is asked to approve it."""
-    amount = f"${row['usd']}" if row["usd"] else "an unknown sum"
+    amount = in_dollars(row["usd"]) if row["usd"] else "an unknown sum"
     lines = [f"Refusal {row['id']} ({row['code']}): {row['method'] or ''} {row['url']}".replace(":  ", ": ")]
     if row["recipient"]:
         lines.append(f"It asked for {amount}, to {row['recipient']} on {find_network(row['network']).name}.")

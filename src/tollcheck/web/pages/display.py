@@ -2,12 +2,11 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from typing import Literal
 
 from tollcheck.catalog.records import Cause, Change, Field, SourceStatus, SyncState
+from tollcheck.chains.dollars import in_dollars
 from tollcheck.chains.networks import find_network
-from tollcheck.chains.tokens import format_usd
 from tollcheck.db.search.words import unicode_host
 from tollcheck.messages.escaping import RIGHT_TO_LEFT, visible
 from tollcheck.result import Decision
@@ -60,12 +59,6 @@ def clock(moment: datetime | str) -> str:
 
 def stamp(moment: datetime | str) -> str:
     return f"{_in_utc(moment):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def dollars(price: Decimal | str) -> str:
-    """Every digit is kept, since most prices are fractions of a cent."""
-    whole, _, fraction = format_usd(Decimal(price)).partition(".")
-    return f"${int(whole):,}.{fraction:0<2}"
 
 
 def network_name(network_id: str) -> str:
@@ -141,7 +134,7 @@ FILTERS = {
     "days": days,
     "difference": difference,
     "direction": direction,
-    "dollars": dollars,
+    "dollars": in_dollars,
     "duration": duration,
     "headline": headline,
     "live_state": LiveState,
