@@ -27,6 +27,7 @@ def back_up(database_url: str, target: Path) -> int:
     try:
         with TemporaryDirectory(prefix=".tollcheck-backup-", dir=target.parent) as folder:
             copy = Path(folder, "copy.db")
+            copy.touch(0o600)
             listings = _checked_copy(catalog, copy)
             copy.replace(target)
     except sqlite3.Error as error:

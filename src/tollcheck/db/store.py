@@ -132,7 +132,8 @@ def _prepare(store: Store, read_only: bool, must_exist: bool) -> None:
     if store.file and not store.file.exists():
         if read_only or must_exist:
             raise StoreError(f"there is no catalog at {store}; `tollcheck sync` makes one")
-        store.file.parent.mkdir(parents=True, exist_ok=True)
+        # A catalog holds withheld text, and any key in a source's path.
+        store.file.parent.mkdir(0o700, parents=True, exist_ok=True)
     with store.read() as connection:
         version = schema.stored_version(connection)
     known = schema.known_versions()

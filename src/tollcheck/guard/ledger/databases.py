@@ -122,7 +122,7 @@ class SQLite:
             return
         from filelock import FileLock
 
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(f"{path}.lock", timeout=LOCK_WAIT_SECONDS):
             logs = [log for suffix in ("-wal", "-shm") if (log := Path(f"{path}{suffix}")).exists()]
             # A guard whose file was deleted or emptied may still hold these open, and they would spoil the new one.
