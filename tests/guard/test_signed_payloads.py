@@ -150,6 +150,24 @@ def outcome_with(scheme, offered, market):
     return getattr(outcome, "reason", None) or repr(outcome), len(market.signatures(url))
 
 
+def solana_scheme_and_option():
+    from solders.keypair import Keypair
+    from x402.mechanisms.svm.constants import SOLANA_MAINNET_CAIP2, TOKEN_PROGRAM_ADDRESS
+    from x402.mechanisms.svm.exact.client import ExactSvmScheme
+    from x402.mechanisms.svm.signers import KeypairSigner
+
+    scheme = ExactSvmScheme(KeypairSigner(Keypair()))
+    mint = SimpleNamespace(value=SimpleNamespace(owner=TOKEN_PROGRAM_ADDRESS, data=bytes([6] * 82)))
+    scheme._get_client = lambda network: SimpleNamespace(get_account_info=lambda address: mint)  # No node is asked.
+    seller, fee_payer, blockhash = (str(Keypair().pubkey()) for _ in range(3))
+    return scheme, option(
+        network=SOLANA_MAINNET_CAIP2,
+        asset="EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v",
+        payTo=seller,
+        extra={"feePayer": fee_payer, "recentBlockhash": blockhash},
+    )
+
+
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
@@ -160,23 +178,32 @@ def outcome_with(scheme, offered, market):
     ],
 )
 def test_solana(market, changes, expected):
-    from solders.keypair import Keypair
-    from x402.mechanisms.svm.constants import SOLANA_MAINNET_CAIP2, TOKEN_PROGRAM_ADDRESS
-    from x402.mechanisms.svm.exact.client import ExactSvmScheme
-    from x402.mechanisms.svm.signers import KeypairSigner
-
-    scheme = ExactSvmScheme(KeypairSigner(Keypair()))
-    mint = SimpleNamespace(value=SimpleNamespace(owner=TOKEN_PROGRAM_ADDRESS, data=bytes([6] * 82)))
-    scheme._get_client = lambda network: SimpleNamespace(get_account_info=lambda address: mint)  # No node is asked.
-    seller, fee_payer, blockhash = (str(Keypair().pubkey()) for _ in range(3))
-    offered = option(
-        network=SOLANA_MAINNET_CAIP2,
-        asset="EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v",
-        payTo=seller,
-        extra={"feePayer": fee_payer, "recentBlockhash": blockhash},
-    )
+    scheme, offered = solana_scheme_and_option()
     said, signatures = outcome_with(misled(scheme, **changes), offered, market)
     assert (expected[0] in said, signatures) == (True, expected[1]), said
+
+
+def test_a_solana_transaction_that_cannot_be_read_is_never_sent(market):
+    scheme, offered = solana_scheme_and_option()
+    scheme.create_payment_payload = lambda *_, **__: {"transaction": "gQEAAQ=="}
+    said, signatures = outcome_with(scheme, offered, market)
+    assert ("The kind of transfer that" in said, signatures) == (True, 0), said
+
+
+def ton_scheme():
+    from x402.mechanisms.tvm.exact.client import ExactTvmScheme
+
+    wallet = "0:" + "33" * 32
+    scheme = ExactTvmScheme(
+        SimpleNamespace(
+            network="tvm:-239", address=wallet, wallet_id=1, state_init=None, sign_message=lambda _: bytes(64)
+        )
+    )
+    account = SimpleNamespace(is_active=True, is_uninitialized=True)
+    # No node is asked, for the wallet's state or for the fees.
+    node = SimpleNamespace(get_jetton_wallet=lambda *_: wallet, get_account_state=lambda _: account)
+    scheme._get_client, scheme._estimate_required_inner_value = lambda network: node, lambda **_: 30_000_000
+    return scheme
 
 
 @pytest.mark.parametrize(
@@ -191,17 +218,21 @@ def test_solana(market, changes, expected):
     ],
 )
 def test_ton(market, asked, changes, expected):
-    from x402.mechanisms.tvm.exact.client import ExactTvmScheme
-
-    wallet = "0:" + "33" * 32
-    scheme = ExactTvmScheme(
-        SimpleNamespace(
-            network="tvm:-239", address=wallet, wallet_id=1, state_init=None, sign_message=lambda _: bytes(64)
-        )
-    )
-    account = SimpleNamespace(is_active=True, is_uninitialized=True)
-    # No node is asked, for the wallet's state or for the fees.
-    node = SimpleNamespace(get_jetton_wallet=lambda *_: wallet, get_account_state=lambda _: account)
-    scheme._get_client, scheme._estimate_required_inner_value = lambda network: node, lambda **_: 30_000_000
-    said, signatures = outcome_with(misled(scheme, **changes), ton_option(**asked), market)
+    said, signatures = outcome_with(misled(ton_scheme(), **changes), ton_option(**asked), market)
     assert (expected[0] in said, signatures) == (True, expected[1]), said
+
+
+@pytest.mark.parametrize(
+    ("step", "change"),
+    [
+        ("serialize_out_list", lambda real: lambda actions: real(actions * 2)),
+        ("serialize_send_msg_action", lambda real: lambda message, mode: real(message, 128)),
+    ],
+    ids=["two transfers", "the whole balance attached"],
+)
+def test_a_ton_message_that_is_not_one_plain_transfer_is_never_sent(market, monkeypatch, step, change):
+    from x402.mechanisms.tvm.codecs import w5
+
+    monkeypatch.setattr(w5, step, change(getattr(w5, step)))
+    said, signatures = outcome_with(ton_scheme(), ton_option(), market)
+    assert ("The kind of transfer that" in said, signatures) == (True, 0), said

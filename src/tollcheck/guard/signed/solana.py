@@ -19,10 +19,12 @@ def verify_solana(option: Option, signed: dict[str, Any]) -> Signature:
     from solders.pubkey import Pubkey  # Slow to import, and most payments are on other chains.
     from solders.transaction import VersionedTransaction
 
+    if "transaction" not in signed:
+        return Signature()
     try:
         transaction = VersionedTransaction.from_bytes(base64.b64decode(text_at(signed, "transaction") or ""))
-    except ValueError:  # No facilitator could settle it either.
-        return Signature()
+    except ValueError:  # It may be in a newer format, which the chain would take.
+        raise Mismatch("kind of transfer") from None
     keys = transaction.message.account_keys
     calls = [(str(keys[call.program_id_index]), call) for call in transaction.message.instructions]
     moves = [(program, call) for program, call in calls if program in (*_TOKEN_PROGRAMS, _SYSTEM_PROGRAM)]

@@ -11,12 +11,16 @@ _MAX_FEE_NANOTONS = 200_000_000
 
 
 def verify_ton(option: Option, signed: dict[str, Any]) -> Signature:
+    if "settlementBoc" not in signed:
+        return Signature()
     try:
         from x402.mechanisms.tvm.exact.codec import parse_exact_tvm_payload
-
-        message = parse_exact_tvm_payload(signed["settlementBoc"])
-    except Exception:
+    except ImportError:
         return Signature()
+    try:
+        message = parse_exact_tvm_payload(signed["settlementBoc"])
+    except ValueError:  # The chain would still take a message with two transfers, say.
+        raise Mismatch("kind of transfer") from None
     transfer = message.transfer
     terms.verify_address(option, transfer.destination, option.recipient, "recipient")
     terms.verify_address(option, signed.get("asset"), option.asset, "token")
