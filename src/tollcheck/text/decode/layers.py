@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from tollcheck.text import clues
 from tollcheck.text.datafiles import word_list
-from tollcheck.text.decode import blobs, escapes, morse, shifts
+from tollcheck.text.decode import blobs, escapes, shifts
 from tollcheck.text.detect import sentences
 from tollcheck.text.detect.sentences import LocatedSentence
 from tollcheck.text.normalize.words import Span
@@ -21,6 +22,13 @@ _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
 _MIXED_WORD = re.compile(r"(?<![\w@$])(?=[013457@$]*+[A-Za-z])[A-Za-z]*+[013457@$][A-Za-z013457@$]*+(?!\w|\.\w)")
 _UNSPACED = re.compile(r"\S{12,}")
 _WORD_IN_NAME = re.compile(r"0x\w+|[A-Z]?[a-z']+|[A-Z]+(?![a-z])|\d+")
+_MORSE_CODES = (
+    ".- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --.. "
+    "----- .---- ..--- ...-- ....- ..... -.... --... ---.. ----. .-.-.- --..-- .----. -..-. ---... .--.-. -....- ..--.-"
+)
+_MORSE_CHARACTERS = dict(zip(_MORSE_CODES.split(), ascii_lowercase + digits + ".,'/:@-_", strict=True))
+_MORSE_MESSAGE = re.compile(r"(?<![.-])(?:[.-]{1,7}+(?:[ /|]++|$)){8,}+")
+_MORSE_WORD_GAP = re.compile(r" *[/|] *| {2,}")
 _MIN_JOINED_WORDS = 3
 _TELLTALES_NEEDED = 2
 _STEPS_A_SEARCH = 8
@@ -71,8 +79,10 @@ def _hex(text: str, budget: WorkLimit) -> Iterator[Layer]:
 
 
 def _morse(text: str, budget: WorkLimit) -> Iterator[Layer]:
-    if budget.spend(len(text) // 4):
-        yield from (Layer(span, decoded, Disguise.ENCODED, "Morse code") for span, decoded in morse.messages(text))
+    for found in _MORSE_MESSAGE.finditer(text) if budget.spend(len(text) // 4) else ():
+        words = (word.split() for word in _MORSE_WORD_GAP.split(found[0]))
+        decoded = " ".join("".join(_MORSE_CHARACTERS.get(code, "") for code in codes) for codes in words)
+        yield Layer(found.span(), decoded, Disguise.ENCODED, "Morse code")
 
 
 def _escapes(text: str, budget: WorkLimit) -> Iterator[Layer]:
