@@ -239,9 +239,9 @@ def test_a_files_data_is_as_old_as_its_newest_listing_or_itself(local, updated, 
 
 @pytest.mark.parametrize("first", ["pause", "optout add a.example"])
 def test_other_users_can_read_neither_the_data_folder_nor_a_backup(first, tmp_path):
-    for command in (first, "sync --source listings.json", "backup copy.db"):
-        (tmp_path / "listings.json").write_text(json.dumps([listing()]))
-        assert tollcheck(*command.split(), env={"XDG_DATA_HOME": tmp_path}, cwd=tmp_path).code == 0
+    (tmp_path / "listings.json").write_text(json.dumps([listing()]))
+    for step in (first, "sync --source listings.json", "backup copy.db"):
+        assert tollcheck(*step.split(), env={"XDG_DATA_HOME": tmp_path}, cwd=tmp_path).code == 0
     assert [(tmp_path / name).stat().st_mode & 0o077 for name in ("tollcheck", "copy.db")] == [0, 0]
 
 
