@@ -17,11 +17,14 @@ class StoredCatalog:
         self.file = folder / "catalog.db"
         self._source = folder / "listings.json"
 
-    def sync(self, *listings):
-        self._source.write_text(json.dumps(listings))
+    def open_or_make(self):
         if self.url.startswith("sqlite") and not self.file.exists():
             empty_catalog(self.file)
-        with open_store(self.url) as store:
+        return open_store(self.url)
+
+    def sync(self, *listings):
+        self._source.write_text(json.dumps(listings))
+        with self.open_or_make() as store:
             sync_sources(store, [str(self._source)])
 
     def overrule(self, url, rule):

@@ -6,11 +6,9 @@ import trustme
 
 from tests.guard.catalogs import StoredCatalog
 from tests.guard.market import Buyer, Market
-from tests.support.databases import empty_catalog
 from tests.support.x402_sellers import mock_facilitator, serving
 from tollcheck.catalog.query.catalog import Catalog
 from tollcheck.config.settings import Settings
-from tollcheck.db.store import open_store
 from tollcheck.web.app import create_app
 
 
@@ -72,9 +70,7 @@ def catalog(sqlite_url, tmp_path):
 @pytest.fixture
 def server(catalog):
     """The address of Tollcheck's own web app, over `catalog`."""
-    if not catalog.file.exists():
-        empty_catalog(catalog.file)
-    with open_store(catalog.url) as store, serving(create_app(Catalog(store), Settings())) as port:
+    with catalog.open_or_make() as store, serving(create_app(Catalog(store), Settings())) as port:
         yield f"http://127.0.0.1:{port}"
 
 
