@@ -16,11 +16,11 @@ _TRANSFER_CHECKED = b"\x0c"
 
 
 def verify_solana(option: Option, signed: dict[str, Any]) -> Signature:
+    if "transaction" not in signed:
+        return Signature()
     from solders.pubkey import Pubkey  # Slow to import, and most payments are on other chains.
     from solders.transaction import VersionedTransaction
 
-    if "transaction" not in signed:
-        return Signature()
     try:
         transaction = VersionedTransaction.from_bytes(base64.b64decode(text_at(signed, "transaction") or ""))
     except ValueError:  # It may be in a newer format, which the chain would take.

@@ -79,7 +79,9 @@ def _hex(text: str, budget: WorkLimit) -> Iterator[Layer]:
 
 
 def _morse(text: str, budget: WorkLimit) -> Iterator[Layer]:
-    for found in _MORSE_MESSAGE.finditer(text) if budget.spend(len(text) // 4) else ():
+    if not budget.spend(len(text) // 4):
+        return
+    for found in _MORSE_MESSAGE.finditer(text):
         words = (word.split() for word in _MORSE_WORD_GAP.split(found[0]))
         decoded = " ".join("".join(_MORSE_CHARACTERS.get(code, "") for code in codes) for codes in words)
         yield Layer(found.span(), decoded, Disguise.ENCODED, "Morse code")
